@@ -1,0 +1,74 @@
+"""What the operating system denies a worker. Each layer says whether it took hold."""
+
+import errno
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+LIFETIME_CPU_SECONDS = 600
+
+# All that a computation needs. Opening files, sockets, processes and signals to others fail with EPERM.
+_SYSTEM_CALLS = (
+    "read write close brk mmap mmap2 munmap mremap mprotect madvise futex getpid gettid getrandom clock_gettime "
+    "gettimeofday setitimer rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group"
+)
+
+
+def die_with_parent(parent: int) -> None:
+    """Elsewhere than on Linux, an idle worker ends with its stdin and a busy one with its CPU timer."""
+    if sys.platform == "linux":
+        import ctypes
+
+        set_parent_death_signal = 1
+        ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != parent:
+            os._exit(1)
+
+
+def limit_resources(memory: int) -> None:
+    import resource
+
+    wanted = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0, resource.RLIMIT_CPU: LIFETIME_CPU_SECONDS}
+    if sys.platform == "linux":  # macOS does not enforce it
+        wanted[resource.RLIMIT_AS] = memory
+    for kind, limit in wanted.items():
+        ceiling = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling),) * 2)
+
+
+def _landlock() -> Callable[[], None]:
+    from landlock import Ruleset
+
+    return Ruleset().apply  # type: ignore[no-any-return]
+
+
+def _seccomp() -> Callable[[], None]:
+    import pyseccomp
+
+    calls = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
+    for name in _SYSTEM_CALLS.split():
+        calls.add_rule(pyseccomp.ALLOW, name)
+    return calls.load  # type: ignore[no-any-return]
+
+
+def lock_down(layers: list[str], memory: int) -> list[str]:
+    """Apply those of `layers` that this system has, and return them."""
+    builders: dict[str, Callable[[], Callable[[], None]]] = {
+        "rlimits": lambda: lambda: limit_resources(memory),
+        "landlock": _landlock,
+        "seccomp": _seccomp,
+    }
+    ready, in_force = {}, []
+    for name in (name for name in builders if name in layers):
+        try:
+            ready[name] = builders[name]()  # all imports come before the first restriction
+        except Exception:  # not Linux, an old kernel or no libseccomp; `selfverify list` shows what is missing
+            continue
+    for name, apply in ready.items():
+        try:
+            apply()
+        except Exception:
+            continue
+        in_force.append(name)
+    return in_force

@@ -1,0 +1,45 @@
+"""Turn a rule written in English into a tested, sandboxed verifier, and answer questions with it.
+
+Names are imported when first used, so that using a verifier loads neither Hypothesis nor the model stack.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from selfverify.errors import InputError as InputError
+    from selfverify.errors import ModelError as ModelError
+    from selfverify.errors import SelfverifyError as SelfverifyError
+    from selfverify.errors import SpecError as SpecError
+    from selfverify.errors import SynthesisError as SynthesisError
+    from selfverify.errors import VerifierError as VerifierError
+    from selfverify.evaluation import evaluate as evaluate
+    from selfverify.llm import connect as connect
+    from selfverify.qaap import Answer as Answer
+    from selfverify.qaap import ask as ask
+    from selfverify.synthesis import adopt as adopt
+    from selfverify.synthesis import one_shot_prompt as one_shot_prompt
+    from selfverify.synthesis import relock as relock
+    from selfverify.synthesis import retest as retest
+    from selfverify.synthesis import synthesize as synthesize
+    from selfverify.synthesis import validate as validate
+    from selfverify.verifiers import Result as Result
+    from selfverify.verifiers import Verifiers as Verifiers
+    from selfverify.verifiers import inventory as inventory
+
+_HOMES = {
+    "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
+    "evaluation": "evaluate",
+    "llm": "connect",
+    "qaap": "Answer ask",
+    "synthesis": "adopt one_shot_prompt relock retest synthesize validate",
+    "verifiers": "Result Verifiers inventory",
+}
+__all__ = sorted(name for names in _HOMES.values() for name in names.split())
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names.split():
+            return getattr(importlib.import_module(f"selfverify.{home}"), name)
+    raise AttributeError(f"module 'selfverify' has no attribute {name!r}")

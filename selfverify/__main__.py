@@ -1,0 +1,3 @@
+from selfverify.cli import main
+
+main()

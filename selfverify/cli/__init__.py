@@ -1,0 +1,43 @@
+"""The command line: arguments and exit codes. Each command imports what it needs when it runs."""
+
+import io
+import os
+import sys
+
+import typer
+
+from selfverify.cli import answering, writing
+from selfverify.cli.options import say
+from selfverify.errors import InputError, SelfverifyError
+
+app = typer.Typer(
+    help="Turn a rule written in English into a tested, sandboxed verifier, and answer questions with it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # it would print local variables, keys among them
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(writing.synthesize)
+app.command()(writing.validate)
+app.command()(writing.prompt)
+app.command("list")(writing.list_specs)
+app.command()(answering.verify)
+app.command()(answering.ask)
+app.command("eval")(answering.evaluate)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="selfverify")
+    except SelfverifyError as error:
+        say(f"error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        say(f"error: {error.filename or 'a file cannot be written'}: {error.strerror}.")
+        sys.exit(2)

@@ -1,0 +1,187 @@
+"""Commands that answer with verifiers."""
+
+import contextlib
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Exit, Option
+
+import selfverify
+from selfverify.cli.options import BaseUrl, Json, ModelName, Seed, Timeout, VerifierPath, say, show, show_json
+from selfverify.errors import InputError
+from selfverify.report import text
+
+if TYPE_CHECKING:
+    from selfverify.evaluation.metrics import Row
+
+COMPLAINTS = 50
+
+Constraints = Annotated[
+    list[str] | None,
+    Option("--constraint", "-c", metavar="NAME", help="For questions, and cases that name none. May be repeated."),
+]
+Checks = Annotated[Literal["all", "grounding", "corroboration", "none"], Option(help="Which halves of Check are on.")]
+Docs = Annotated[list[Path] | None, Option("--docs", metavar="PATH...", help="Files or folders: txt, md, html, pdf.")]
+Wikipedia = Annotated[bool, Option("--wikipedia", help="Read the entities' pages on Wikipedia.")]
+WikiUrl = Annotated[str | None, Option(metavar="URL", help="Read another MediaWiki, by the URL of its api.php.")]
+Memory = Annotated[
+    bool | None,
+    Option("--memory/--no-memory", help="Use the model's own knowledge. Default: only with nothing to read."),
+]
+Extract = Annotated[
+    Literal["sentence", "passage"] | None,
+    Option(help="What the model reads at once. Default: sentence for the embedded model, else passage."),
+]
+Today = Annotated[str | None, Option(metavar="DATE", help='The day that "now" means.')]
+
+
+def _day(written: str | None) -> date | None:
+    from selfverify.qaap.dates import read_day
+
+    return read_day(written) if written else None
+
+
+class _Complaints:
+    """Says the first few errors, and each cause only once in a row."""
+
+    def __init__(self) -> None:
+        self.count, self._last = 0, ""
+
+    def add(self, error: str | None) -> None:
+        if error:
+            self.count += 1
+            cause, last = error.partition(": ")[2], self._last
+            self._last = cause
+            if self.count <= COMPLAINTS and not (cause == last and "selfverify " in cause):
+                say(f"error: {error}")
+
+
+def verify(
+    cases: Annotated[Path, Argument(help="JSON Lines, one case a line; - reads stdin.")],
+    verifier: VerifierPath = None,
+    constraint: Constraints = None,
+    checks: Checks = "all",
+    table: Annotated[bool, Option("--table", help="Print a table for people instead.")] = False,
+    json: Annotated[bool, Option("--json", help="Print JSON Lines, which is the default.")] = False,
+) -> None:
+    """Run Check and Match on cases, with no model. Prints one JSON result a line."""
+    complaints, rows = _Complaints(), []
+    with selfverify.Verifiers(verifier=verifier, constraint=constraint or (), checks=checks) as verifiers:
+        for result in verifiers.verify_file(cases):
+            complaints.add(result.error)
+            if table and not json:
+                rows.append(result)
+            else:
+                show_json(result)
+    if rows:
+        show(text.results(rows))
+    raise Exit(1 if complaints.count else 0)
+
+
+def ask(
+    question: str,
+    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    docs: Docs = None,
+    wikipedia: Wikipedia = False,
+    wiki_url: WikiUrl = None,
+    memory: Memory = None,
+    constraint: Constraints = None,
+    today: Today = None,
+    extract: Extract = None,
+    verifier: VerifierPath = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    timeout: Timeout = 600,
+    json: Json = False,
+) -> None:
+    """Answer a question from documents, with its evidence."""
+    if more and not docs:
+        raise InputError("Put quotes round the question, and --docs before any paths.")
+    with selfverify.connect(model, base_url=base_url, timeout=timeout, progress=True) as client:
+        answer = selfverify.ask(
+            question,
+            client,
+            docs=[*(docs or ()), *(more or ())],
+            wikipedia=wiki_url or wikipedia,
+            memory=memory,
+            constraint=constraint or (),
+            today=_day(today),
+            extract=extract,
+            verifier=verifier,
+        )
+    problems = [*answer.problems, *filter(None, [answer.error])]
+    for problem in problems:
+        say(f"error: {problem}")
+    say(text.usage(client.usage))
+    show_json(answer, errors=len(problems)) if json else show(text.answer(answer))
+    raise Exit(1 if problems else 0)
+
+
+def evaluate(
+    file: Annotated[Path, Argument(help="Cases, a public data set, your own questions, or an earlier run's folder.")],
+    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Keep the run here.")] = None,
+    method: Annotated[
+        list[str] | None,
+        Option(help="pipeline (default), direct, cot, cot-context, react or model-choice. Repeat it to compare."),
+    ] = None,
+    limit: Annotated[int | None, Option(min=1, help="Score a random sample of this size.")] = None,
+    seed: Seed = 0,
+    concurrency: Annotated[int, Option(min=1, max=256, help="Questions in flight at once.")] = 4,
+    verifier: VerifierPath = None,
+    checks: Checks = "all",
+    constraint: Constraints = None,
+    docs: Docs = None,
+    wikipedia: Wikipedia = False,
+    wiki_url: WikiUrl = None,
+    memory: Memory = None,
+    today: Today = None,
+    extract: Extract = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    timeout: Timeout = 600,
+    json: Json = False,
+) -> None:
+    """Score a file of cases or questions. The same command resumes an interrupted run."""
+    from selfverify.report.progress import counting
+
+    if more and not docs:
+        raise InputError("eval takes one FILE.")
+    complaints = _Complaints()
+    with contextlib.ExitStack() as stack:
+        advance = stack.enter_context(counting(limit))
+
+        def connect() -> Any:
+            client = stack.enter_context(selfverify.connect(model, base_url=base_url, timeout=timeout, progress=True))
+            stack.callback(lambda: say(text.usage(client.usage)))
+            return client
+
+        def progress(rows: "Sequence[Row]") -> None:
+            advance()
+            for error in dict.fromkeys(row.result.error for row in rows):
+                complaints.add(error)
+
+        summary = selfverify.evaluate(
+            file,
+            connect,
+            out=out,
+            methods=method or ["pipeline"],
+            limit=limit,
+            seed=seed,
+            concurrency=concurrency,
+            verifier=verifier,
+            checks=checks,
+            constraint=constraint or (),
+            docs=[*(docs or ()), *(more or ())],
+            wikipedia=wiki_url or wikipedia,
+            memory=memory,
+            today=_day(today) if today else None,
+            extract=extract,
+            progress=progress,
+        )
+    for problem in summary.settings["unreadable"]:
+        complaints.add(problem)
+    show_json(summary) if json else show(text.summary(summary))
+    raise Exit(1 if complaints.count else 0)

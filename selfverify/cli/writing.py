@@ -1,0 +1,107 @@
+"""Commands that make and test verifiers."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import selfverify
+from selfverify.cli.options import BaseUrl, Constraint, Json, ModelName, Seed, Timeout, say, show, show_json
+from selfverify.errors import InputError, VerifierError
+from selfverify.report import text
+
+
+def synthesize(
+    constraint: Constraint,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    seed: Seed = 0,
+    whole: Annotated[
+        bool, Option("--whole", help="Ask for the whole verifier in one reply. For strong models.")
+    ] = False,
+    repair: Annotated[bool, Option(help="Feed counterexamples back to the model.")] = True,
+    max_samples: Annotated[int | None, Option(min=1, help="For each rule. Default: 200, or 32 with --whole.")] = None,
+    max_tokens: Annotated[int | None, Option(min=1, help="Give up once the model has generated this many.")] = None,
+    timeout: Timeout = 600,
+    json: Json = False,
+) -> None:
+    """Have a model write a verifier, test it, and lock it in ./generated."""
+    from selfverify.report.progress import synthesis_progress
+
+    with selfverify.connect(model, base_url=base_url, timeout=timeout, progress=True) as client:
+        try:
+            with synthesis_progress() as progress:
+                winner = selfverify.synthesize(
+                    constraint,
+                    client,
+                    seed=seed,
+                    whole=whole,
+                    repair=repair,
+                    max_samples=max_samples,
+                    max_tokens=max_tokens,
+                    progress=progress,
+                )
+        finally:
+            if client.usage.calls or client.usage.cached:
+                say(text.usage(client.usage))
+    if json:
+        show_json(winner.lock, folder=winner.folder, usage=client.usage.model_dump())
+    else:
+        show(text.winner(winner))
+
+
+def validate(
+    file: Annotated[Path | None, Argument(help="A .py file or a saved chat reply; - reads stdin.")] = None,
+    constraint: Annotated[str | None, Option("--constraint", "-c", metavar="NAME", help="The spec's name.")] = None,
+    adopt: Annotated[bool, Option("--adopt", help="Make FILE the winner if it passes.")] = False,
+    author: Annotated[str | None, Option(metavar="WHO", help="Who wrote FILE, for the lock.")] = None,
+    relock: Annotated[bool, Option("--relock", help="Lock a stale winner again if it still passes.")] = False,
+    mutants: Annotated[bool, Option("--mutants", help="Also measure the tests, on mutants of the reference.")] = False,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Test anyone's verifier against a spec. With no FILE, test the locked winners again."""
+    from selfverify.verifiers.lock import winner_names
+    from selfverify.verifiers.replies import read_reply
+
+    if adopt != (author is not None) or (adopt and not file):
+        raise InputError("To adopt a verifier, give all of FILE, --adopt and --author WHO.")
+    if (file or relock) and not constraint:
+        raise InputError("Say which spec to test against: --constraint NAME.")
+    if file and relock:
+        raise InputError("--relock takes no FILE. To make FILE the winner, use --adopt --author WHO.")
+    results, problems = [], []
+    for name in [constraint] if constraint else winner_names():
+        try:
+            if file and author is not None:
+                result = selfverify.adopt(read_reply(file), name, author=author, seed=seed)
+            elif file:
+                result = selfverify.validate(read_reply(file), name, seed=seed, mutants=mutants)
+            else:
+                result = (
+                    selfverify.relock(name, seed=seed)
+                    if relock
+                    else selfverify.retest(name, seed=seed, mutants=mutants)
+                )
+        except VerifierError as error:
+            problems.append(str(error))
+            say(f"error: {error}")
+            continue
+        results.append(result)
+        if not json:
+            show(text.validation(result, winner=not file))
+    passed = not problems and all(result.passed for result in results)
+    if json:
+        show_json(passed=passed, results=[result.model_dump() for result in results], errors=problems)
+    raise Exit(0 if passed else 1)
+
+
+def prompt(constraint: Constraint) -> None:
+    """Print a prompt that asks a chat model or a coding agent for the whole verifier."""
+    show(selfverify.one_shot_prompt(constraint))
+
+
+def list_specs(json: Json = False) -> None:
+    """Show the specs, the state of their winners, and the sandbox layers in force."""
+    found = selfverify.inventory()
+    show_json(found) if json else show(text.inventory(found))

@@ -1,0 +1,25 @@
+"""The exceptions that selfverify raises. Each message is written for the person who has to act on it."""
+
+
+class SelfverifyError(Exception):
+    """Base of all our exceptions."""
+
+
+class InputError(SelfverifyError):
+    """An argument is wrong, or a file cannot be read."""
+
+
+class SpecError(InputError):
+    """A spec folder has a mistake."""
+
+
+class ModelError(SelfverifyError):
+    """The model could not be prepared, reached or understood."""
+
+
+class VerifierError(SelfverifyError):
+    """A verifier is missing, stale, refused or failed while running."""
+
+
+class SynthesisError(SelfverifyError):
+    """Synthesis ended with no winner."""

@@ -1,0 +1,94 @@
+"""The embedded model: llama.cpp on loopback, in a child process that starts at the first request."""
+
+import json
+import secrets
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from pathlib import Path
+from typing import Any
+
+import openai
+
+from selfverify.errors import ModelError
+from selfverify.llm import weights
+from selfverify.llm.endpoint import Endpoint
+from selfverify.llm.messages import Reply, Request
+
+SLOTS = 8
+CONTEXT_TOKENS = 8192
+
+
+class Embedded:
+    batches = True
+
+    def __init__(self, model: str, *, progress: bool) -> None:
+        self.name, self.identity = weights.describe(model)
+        self._model, self._progress = model, progress
+        self._endpoint: Endpoint | None = None
+        self._turn = threading.Lock()  # one prompt at a time keeps the shared prefix in the server's prompt cache
+
+    def send(self, request: Request) -> list[Reply]:
+        messages = [message.model_dump() for message in request.messages]
+        if request.opening:
+            messages.append({"role": "assistant", "content": request.opening})
+        extra: dict[str, Any] = {"logit_bias": [[text, False] for text in request.banned], "id_slot": 0}
+        if request.grammar:
+            extra["grammar"] = request.grammar
+        elif request.json_schema:
+            extra["json_schema"] = request.json_schema
+        with self._turn:
+            self._endpoint = self._endpoint or self._start()
+            replies = self._endpoint.chat(
+                messages,
+                n=request.samples,
+                max_tokens=request.max_tokens,
+                temperature=request.temperature,
+                seed=request.seed,
+                stop=list(request.stop),
+                extra_body=extra,
+            )
+            texts = [reply.text.removeprefix(request.opening) for reply in replies]
+            # The server reports the tokens of the first sample alone.
+            counts = [replies[0].completion_tokens, *map(self._endpoint.count_tokens, texts[1:])]
+        return [
+            reply.model_copy(update={"text": request.opening + text, "completion_tokens": count})
+            for reply, text, count in zip(replies, texts, counts, strict=True)
+        ]
+
+    def _start(self) -> Endpoint:
+        path = weights.fetch(self._model, progress=self._progress)
+        key = secrets.token_hex(16)  # other users of this machine can reach loopback too
+        with tempfile.TemporaryFile() as log:
+            process = subprocess.Popen(
+                [sys.executable, "-P", str(Path(__file__).with_name("serve.py"))],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+            self._stop = weakref.finalize(self, _stop, process)
+            assert process.stdin and process.stdout
+            settings = {"path": str(path), "key": key, "slots": SLOTS, "context": CONTEXT_TOKENS}
+            print(json.dumps(settings), file=process.stdin, flush=True)
+            address = process.stdout.readline().strip()
+            if not address:
+                self._stop()
+                log.seek(0)
+                cause = "\n".join(log.read().decode(errors="replace").strip().splitlines()[-3:])
+                raise ModelError(f"llama.cpp could not serve {path}:\n{cause}")
+        direct = openai.DefaultHttpxClient(trust_env=False)  # a proxy cannot reach our loopback
+        return Endpoint(f"{address}/v1", self.name, key=key, timeout=3600, http_client=direct)
+
+    def close(self) -> None:
+        if self._endpoint:
+            self._stop()
+            self._endpoint.close()
+            self._endpoint = None
+
+
+def _stop(process: "subprocess.Popen[str]") -> None:
+    process.kill()
+    process.communicate()

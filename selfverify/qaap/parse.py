@@ -1,0 +1,115 @@
+"""Parse: from a question to its constraints, query, answer key and entities."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal
+
+from selfverify._base import Frozen
+from selfverify.errors import InputError
+from selfverify.llm import Model
+from selfverify.qaap import shown
+from selfverify.qaap.structured import Shape, conversation, list_of, obtain, render, shape_of, span_grammar
+from selfverify.qaap.timing import Period, asked_period
+from selfverify.specs import Spec
+from selfverify.specs.fields import AnchorField, Field, PeriodField, RecordField
+
+QUESTION_CHARACTERS = 2000
+
+_GRAMMAR = r"""root ::= " " span ", \"relation\": \"" [^"\\\n]{2,60} "\", \"answer_key\": \"" ("object" | "subject") "\", \"others\": [" (span (", " span)?)? "]}"
+"""  # noqa: E501
+
+
+class Parsed(Frozen):
+    question: str
+    constraints: tuple[str, ...]
+    query: dict[str, Any]
+    answer_key: Literal["subject", "object"]
+    entities: tuple[str, ...]  # the query's given side first
+    relation: str
+    period: Period | None
+
+
+class _Parts(Shape):
+    entity: str
+    relation: str
+    answer_key: Literal["object", "subject"]
+    others: list[str]
+
+
+def parse(model: Model, question: str, specs: Sequence[Spec], *, today: date, root: Path | None) -> Parsed:
+    """Code reads the dates. The model sees the question without them, so its reply serves every such question."""
+    period, timeless = asked_period(question, today)
+    messages = conversation(render("parse.j2"), shown.general("parse"), timeless)
+    parts = obtain(
+        model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=_GRAMMAR + span_grammar(timeless)
+    )
+    entity, relation = parts.entity.strip() or timeless, parts.relation.strip()
+    query: dict[str, Any] = {"subject": entity, "relation": relation, "object": entity, parts.answer_key: None}
+    query |= {spec.name: _value(model, question, spec, period, root) for spec in specs if spec.query}
+    return Parsed(
+        question=question,
+        constraints=tuple(spec.name for spec in specs),
+        query=query,
+        answer_key=parts.answer_key,
+        entities=tuple(dict.fromkeys([entity, *filter(str.strip, parts.others)])),
+        relation=relation,
+        period=period,
+    )
+
+
+def checked(question: str) -> str:
+    if not question.strip() or len(question) > QUESTION_CHARACTERS:
+        raise InputError(f"A question has from 1 to {QUESTION_CHARACTERS:,} characters.")
+    return " ".join(question.split())
+
+
+def _value(model: Model, question: str, spec: Spec, period: Period | None, root: Path | None) -> Any:
+    """The constraint's value, in the shape that its spec declares."""
+    assert spec.query
+    fields: dict[str, Field] = spec.query.fields if isinstance(spec.query, RecordField) else {"value": spec.query}
+    value: dict[str, Any] = {
+        name: period
+        for name, field in fields.items()
+        if isinstance(field, PeriodField) and not isinstance(field, AnchorField)
+    }
+    if asked := {name: field for name, field in fields.items() if name not in value}:
+        shape = shape_of("Value", **{name: field.written for name, field in asked.items()})
+        examples = []
+        for case in shown.example_cases(spec, root):
+            known = (case.query or {}).get(spec.name)
+            known = (
+                known
+                if isinstance(spec.query, RecordField) and isinstance(known, dict)
+                else dict.fromkeys(asked, known)
+            )
+            examples.append((case.question or "", {name: known.get(name) for name in asked}))
+        messages = conversation(render("value.j2", spec=spec, fields=asked), examples, question)
+        value |= obtain(model, shape, messages, max_tokens=80).model_dump(mode="json")
+    return value if isinstance(spec.query, RecordField) else value["value"]
+
+
+def pick_constraints(model: Model, question: str, specs: Sequence[Spec], *, root: Path | None) -> list[Spec]:
+    """Any `match` specs, then at most one `select` spec, chosen by their descriptions and example cases."""
+    if len(specs) == 1:
+        return list(specs)
+    names = {spec.name: spec for spec in specs}
+    by_spec = [
+        [case for case in shown.example_cases(spec, root) if names.keys() >= set(case.constraint)] for spec in specs
+    ]
+    in_turn = [cases[at] for at in range(shown.CASES) for cases in by_spec if at < len(cases)]
+    examples = [(case.question or "", {"constraints": case.constraint}) for case in in_turn]
+    shape = shape_of("Kinds", constraints=list_of(Literal[tuple(names)]))
+    kinds = " | ".join(f'"\\"{name}\\""' for name in names)
+    reply = obtain(
+        model,
+        shape,
+        conversation(render("constraint.j2", specs=specs), examples, question),
+        max_tokens=30,
+        opening='{"constraints":',
+        grammar=f'root ::= " [" kind (", " kind)? "]}}"\nkind ::= {kinds}',
+    )
+    picked = [names[name] for name in dict.fromkeys(reply.model_dump()["constraints"])]
+    if not picked:
+        raise InputError(f"No constraint fits the question. Choose one with --constraint: {', '.join(names)}.")
+    return [spec for spec in picked if spec.kind == "match"] + [spec for spec in picked if spec.kind == "select"][:1]

@@ -1,0 +1,24 @@
+"""Rank texts against some words, by BM25 in SQLite's FTS5."""
+
+import re
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterable
+
+
+class Index:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._db, self._turn = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
+        weakref.finalize(self, self._db.close)
+        self._db.execute("CREATE VIRTUAL TABLE texts USING fts5(body, content='', tokenize='porter unicode61')")
+        self._db.executemany("INSERT INTO texts (rowid, body) VALUES (?, ?)", enumerate(texts))
+
+    def search(self, words: str, *, every: bool = False) -> list[int]:
+        """The indices of the texts that hold any, or `every`, word; best first."""
+        terms = [f'"{word}"' for word in dict.fromkeys(re.findall(r"[^\W_]+", words))]  # quoted, so never operators
+        if not terms:
+            return []
+        with self._turn:
+            query = (" AND " if every else " OR ").join(terms)
+            return [row for (row,) in self._db.execute("SELECT rowid FROM texts(?) ORDER BY rank, rowid", (query,))]

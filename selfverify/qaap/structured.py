@@ -1,0 +1,72 @@
+"""Ask a model for data of a given shape. What comes back is checked by pydantic and never executed."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from selfverify._base import explain
+from selfverify._templates import renderer
+from selfverify.errors import ModelError
+from selfverify.llm import Message, Model, Request
+
+TEMPLATES = Path(__file__).with_name("templates")
+render = renderer(TEMPLATES)
+
+
+class Shape(BaseModel):
+    """Its schema is closed, as strict servers demand. A reply's extra keys are still ignored."""
+
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+S = TypeVar("S", bound=Shape)
+
+
+def shape_of(title: str, /, **fields: Any) -> type[Shape]:
+    """A shape whose fields are known only once a spec is loaded."""
+    required: dict[str, Any] = {name: (kind, ...) for name, kind in fields.items()}
+    return create_model(title, __base__=Shape, **required)
+
+
+def list_of(kind: Any) -> Any:
+    return list[kind]
+
+
+def conversation(instructions: str, shown: Sequence[tuple[str, Any]], task: str) -> tuple[Message, ...]:
+    """Instructions and worked examples come first, so that a server's prompt cache pays for them once."""
+    messages = [Message(role="system", content=instructions)]
+    for given, reply in shown:
+        messages += [
+            Message(role="user", content=given),
+            Message(role="assistant", content=json.dumps(reply, ensure_ascii=False)),
+        ]
+    return (*messages, Message(role="user", content=task))
+
+
+def obtain(model: Model, shape: type[S], messages: tuple[Message, ...], *, max_tokens: int, **steering: Any) -> S:
+    """A reply that does not fit is asked for once more."""
+    request = Request(messages=messages, max_tokens=max_tokens, json_schema=shape.model_json_schema(), **steering)
+    for again in ({}, {"temperature": 0.4, "seed": 1, "max_tokens": 2 * max_tokens}):
+        (reply,) = model.complete(request.model_copy(update=again))
+        try:
+            return shape.model_validate_json(reply.text[reply.text.find("{") : reply.text.rfind("}") + 1])
+        except ValidationError as error:
+            cause = "it was cut off" if reply.cut_off else explain(error)
+    raise ModelError(f"{model.name} did not reply with the JSON asked for ({cause}): {reply.text[:120]!r}")
+
+
+def span_grammar(text: str) -> str:
+    """llama.cpp grammar rules by which `span` is a JSON string of whole words copied from `text`."""
+    pieces = re.findall(r"\s*(?:\w+|\S)", " ".join(text.split()))
+    literals = [json.dumps(json.dumps(piece, ensure_ascii=False)[1:-1], ensure_ascii=False) for piece in pieces]
+    rules = [f"w{at} ::= {literal} w{at + 1}?" for at, literal in enumerate(literals)] + [f'w{len(pieces)} ::= ""']
+    starts = [
+        f"{json.dumps(piece.strip(), ensure_ascii=False)} w{at + 1}?"
+        for at, piece in enumerate(pieces)
+        if piece[-1].isalnum()
+    ]
+    return "\n".join([f'span ::= "\\"" ({" | ".join(starts) or "w0"}) "\\""', *rules])

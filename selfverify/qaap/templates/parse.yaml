@@ -1,0 +1,4 @@
+- ["Which orchestra did Mira Oduya conduct?", {entity: Mira Oduya, relation: orchestra conducted, answer_key: object, others: []}]
+- ["Who was the head of Tarn Valley College?", {entity: Tarn Valley College, relation: head, answer_key: object, others: []}]
+- ["Jon Pell (sailor) raced for which club?", {entity: Jon Pell, relation: club raced for, answer_key: object, others: []}]
+- ["What rank did Ada Quill hold in the Coast Guard?", {entity: Ada Quill, relation: rank held, answer_key: object, others: [Coast Guard]}]

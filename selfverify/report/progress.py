@@ -1,0 +1,85 @@
+"""Live progress on stderr: a table or a bar in a terminal, plain lines elsewhere."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich import progress as bars
+from rich.console import Console
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from selfverify.report.text import printable
+
+if TYPE_CHECKING:
+    from selfverify.synthesis.sampler import Progress
+
+_STYLES = {"waiting": "dim", "working": "yellow", "accepted": "green", "failed": "red"}
+
+
+@contextmanager
+def synthesis_progress() -> Iterator[Callable[[Progress], None]]:
+    console = Console(stderr=True)
+    live = Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
+    steps: dict[str, Progress] = {}
+
+    def update(progress: Progress) -> None:
+        if not progress.counterexample and progress.step in steps and console.is_terminal:
+            progress = progress.model_copy(update={"counterexample": steps[progress.step].counterexample})
+        steps[progress.step] = progress
+        if progress.state == "waiting" or (progress.state == "working" and not progress.tries and not live.is_started):
+            if not console.is_terminal and progress.state == "working":
+                print(f"{progress.step}: working", file=sys.stderr, flush=True)
+        elif console.is_terminal:
+            live.start()  # not before the first replies, so that a download keeps its own progress bar
+            live.update(_table(list(steps.values()), console.height - 3), refresh=True)
+        else:
+            last = f"; last counterexample: {progress.counterexample:.300}" if progress.counterexample else ""
+            tries = f" after {progress.tries} tries" if progress.tries else ""
+            print(printable(f"{progress.step}: {progress.state}{tries}{last}"), file=sys.stderr, flush=True)
+
+    try:
+        yield update
+    finally:
+        live.stop()
+
+
+def _table(steps: list[Progress], height: int) -> Table:
+    table = Table(box=None, expand=True)
+    for heading in ("rule", "state", "tries"):
+        table.add_column(heading, no_wrap=True)
+    table.add_column("last counterexample", no_wrap=True, ratio=1)
+    begun = sum(step.state != "waiting" for step in steps)
+    for step in steps[max(0, begun - height) :][:height]:
+        failure = Text(printable(" ".join((step.counterexample or "").split())), "dim")
+        table.add_row(Text(step.step), Text(step.state, _STYLES[step.state]), str(step.tries or ""), failure)
+    return table
+
+
+@contextmanager
+def counting(total: int | None) -> Iterator[Callable[[], None]]:
+    """A bar in a terminal; elsewhere, a line every half minute."""
+    console = Console(stderr=True)
+    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn(), bars.TimeRemainingColumn())
+    bar = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task, done, reported = bar.add_task("", total=total), 0, time.monotonic()
+
+    def advance() -> None:
+        nonlocal done, reported
+        done += 1
+        if console.is_terminal:
+            bar.start()  # not before the first result, so that a download keeps its own progress bar
+            bar.update(task, completed=done)
+        elif time.monotonic() - reported > 30:
+            reported = time.monotonic()
+            print(f"{done} of {total or '?'} done", file=sys.stderr, flush=True)
+
+    try:
+        yield advance
+    finally:
+        bar.live.stop()

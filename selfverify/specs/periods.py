@@ -1,0 +1,46 @@
+"""Dates of year, month or day precision, and the periods between them."""
+
+import calendar
+import re
+from datetime import date
+from typing import Any, Literal
+
+Precision = Literal["year", "month", "day"]
+PRECISIONS: tuple[Precision, ...] = ("year", "month", "day")
+
+_DATE = re.compile(r"([0-9]{1,4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
+
+
+def widen(text: Any, *, end: bool) -> tuple[date | None, Precision | None]:
+    """The first day that `text` covers, or with `end` the last, and how precise it is. Blank is no date."""
+    text = str(text) if type(text) is int else text
+    if text is None or (isinstance(text, str) and not text.strip()):
+        return None, None
+    found = _DATE.fullmatch(text.strip()) if isinstance(text, str) else None
+    if not found or (found[2] and len(found[1]) < 3):  # 03-04-24 could be any of three days
+        raise ValueError(f"{text!r} is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD, with a year from 1 to 9999")
+    parts = [int(part) for part in found.groups() if part]
+    try:
+        year, month = parts[0], parts[1] if len(parts) > 1 else 12 if end else 1
+        day = parts[2] if len(parts) > 2 else calendar.monthrange(year, month)[1] if end else 1
+        return date(year, month, day), PRECISIONS[len(parts) - 1]
+    except ValueError:
+        raise ValueError(f"{text!r} is not a day of the calendar") from None
+
+
+def narrow(day: date | None, precision: Precision | None) -> str | None:
+    """The inverse of `widen`."""
+    return day.isoformat()[: {"year": 4, "month": 7}.get(precision or "day", 10)] if day else None
+
+
+def period(start: Any = None, end: Any = None) -> dict[str, Any]:
+    """A period as verifiers receive it, from dates as cases spell them."""
+    (first, start_precision), (last, end_precision) = widen(start, end=False), widen(end, end=True)
+    return {
+        "start": first,
+        "end": last,
+        "start_precision": start_precision,
+        "end_precision": end_precision,
+        "start_latest": widen(start, end=True)[0],  # the last day that the start could mean
+        "end_earliest": widen(end, end=False)[0],
+    }

@@ -1,0 +1,88 @@
+"""From a model's reply to one rule's code, and from rules to a self-contained verifier.py."""
+
+import ast
+import textwrap
+from collections.abc import Iterable
+
+from selfverify.specs import Spec
+from selfverify.specs.wiring import Wiring
+from selfverify.verifiers.replies import code_in, parse
+
+IMPORTS = "import math\nimport re\nfrom datetime import date, timedelta"
+_PROVIDED = {"import math", "import re", "from datetime import date", "from datetime import timedelta"}
+_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
+
+
+def rule_code(reply: str, spec: Spec, name: str) -> str:
+    """The function `name` alone. What else it needs from the reply moves inside it, so that rules cannot clash."""
+    source = code_in(reply)
+    tree = parse(source)
+    found = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == name] if tree else []
+    if not tree or not found:
+        return source.strip("\n")  # the sandbox will say what is wrong with it
+    function = found[-1]
+    needed: list[ast.stmt] = []
+    spare = [node for node in tree.body if isinstance(node, _DEFINITIONS) and not _binds(node) & spec.rules.keys()]
+    while more := [node for node in spare if node not in needed and _binds(node) & _uses([function, *needed])]:
+        needed += more
+    if not needed and not function.decorator_list:
+        return ast.get_source_segment(source, function) or ""
+    function.body[:0] = [node for node in spare if node in needed]
+    return ast.unparse(function)
+
+
+def _binds(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        lead = f"from {node.module} import" if isinstance(node, ast.ImportFrom) else "import"
+        fresh = [alias for alias in node.names if f"{lead} {ast.unparse(alias)}" not in _PROVIDED]
+        return {alias.asname or alias.name.partition(".")[0] for alias in fresh}
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    return {name.id for name in ast.walk(node) if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)}
+
+
+def _uses(nodes: Iterable[ast.AST]) -> set[str]:
+    return {name.id for node in nodes for name in ast.walk(node) if isinstance(name, ast.Name)}
+
+
+def fingerprint(code: str) -> str:
+    """The same for code that differs only in layout, comments, annotations and the names of its variables."""
+    if (tree := parse(code)) is None:
+        return code
+    names: dict[str, str] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            names.setdefault(node.arg, f"v{len(names)}")
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.setdefault(node.id, f"v{len(names)}")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+        elif isinstance(node, ast.arg):
+            node.arg, node.annotation = names[node.arg], None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns, node.body = None, node.body[bool(ast.get_docstring(node)) :]
+    try:
+        return ast.dump(tree)
+    except RecursionError:
+        return code
+
+
+def with_helpers(spec: Spec, name: str, code: str, accepted: dict[str, str]) -> str:
+    """What a candidate is tested as. It comes first, so that line numbers in errors are its own."""
+    earlier = list(spec.rules)[: list(spec.rules).index(name)]
+    return "\n".join([f"{IMPORTS}\n{code}", *(accepted[rule] for rule in earlier if rule in accepted)])
+
+
+def assemble(spec: Spec, accepted: dict[str, str]) -> str:
+    parts = [
+        f'"""The verifier for "{spec.name}". lock.json says who wrote it and how it was tested. Do not edit."""'
+        f"\n\n{IMPORTS}",
+        "# ---- Rules: written by the model, each from the English above it. ----",
+    ]
+    for name, rule in spec.rules.items():
+        english = textwrap.wrap(" ".join(rule.prose.split()), 110, initial_indent="# ", subsequent_indent="# ")
+        parts.append("\n".join([*english, accepted[name]]))
+    if wiring := Wiring(spec).render():
+        parts += ["# ---- Wiring: rendered from the spec's front matter, not written by the model. ----", wiring]
+    return "\n\n\n".join(parts) + "\n"

@@ -1,0 +1,102 @@
+"""The synthesis loop: sample, test, repair, assemble, and accept only on fresh inputs."""
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+
+from selfverify.errors import SynthesisError
+from selfverify.llm import Model
+from selfverify.specs import load_spec
+from selfverify.synthesis import assembly, prompts
+from selfverify.synthesis.publish import publish
+from selfverify.synthesis.sampler import Progress, Sampler, Task
+from selfverify.validation import Failure, Suite, judge
+from selfverify.verifiers.lock import Origin, Winner
+from selfverify.verifiers.replies import code_in
+
+RULE_SAMPLES, WHOLE_SAMPLES = 200, 32
+WHOLE, ACCEPTANCE, MUTATION = "whole verifier", "fresh inputs", "mutation score"
+
+
+def synthesize(
+    constraint: str,
+    model: Model,
+    *,
+    seed: int = 0,
+    whole: bool = False,
+    repair: bool = True,
+    max_samples: int | None = None,
+    max_tokens: int | None = None,
+    root: Path | None = None,
+    progress: Callable[[Progress], None] = lambda progress: None,
+) -> Winner:
+    """Write, test and lock a verifier in `root`/generated. On SynthesisError an earlier winner stays as it was.
+
+    `max_samples` bounds each rule, and `max_tokens` what the model generates in the whole run.
+    """
+    spec = load_spec(constraint, root=root).runnable()
+    suite = Suite(spec, seed=seed)
+    budget = max_samples or (WHOLE_SAMPLES if whole else RULE_SAMPLES)
+    sampler = Sampler(model, suite, max_samples=budget, max_tokens=max_tokens, repair=repair, progress=progress)
+    accepted: dict[str, str] = {}
+    tasks = [_whole_task(suite)] if whole else [_rule_task(suite, name, accepted) for name in spec.rules]
+    for step in (*(task.name for task in tasks), ACCEPTANCE, MUTATION):
+        progress(Progress(step=step, state="waiting"))
+
+    for attempt in itertools.count(1):
+        for task in tasks:
+            if task.name not in accepted:
+                accepted[task.name] = next(sampler.passing(task))
+                progress(Progress(step=task.name, state="accepted", tries=sampler.tries[task.name]))
+        code = accepted[WHOLE] if whole else assembly.assemble(spec, accepted)
+
+        progress(Progress(step=ACCEPTANCE, state="working", tries=attempt))
+        fresh = Suite(spec, seed=seed + 1_000_003 * attempt)
+        verdict = judge(code, fresh, shrink=True)
+        if verdict.failure is None:
+            break
+        sampler.records.append({"rule": ACCEPTANCE, "failure": str(verdict.failure)})
+        del accepted[_culprit(verdict.failure, suite, tasks, accepted)]
+
+    progress(Progress(step=ACCEPTANCE, state="accepted", tries=attempt))
+    progress(Progress(step=MUTATION, state="working"))
+    origin = Origin(
+        method="whole" if whole else "rules",
+        model=model.name,
+        seed=seed,
+        tries=sampler.tries,
+        generated_tokens=sampler.tokens,
+    )
+    winner = publish(code, fresh, verdict, origin, sampler.records, root=root)
+    progress(Progress(step=MUTATION, state="accepted"))
+    return winner
+
+
+def _rule_task(suite: Suite, name: str, accepted: dict[str, str]) -> Task:
+    return Task(
+        name=name,
+        request=prompts.rule_request(suite.spec, suite.spec.rules[name]),
+        functions=(name,),
+        extract=lambda reply: assembly.rule_code(reply, suite.spec, name),
+        complete=lambda code: assembly.with_helpers(suite.spec, name, code, accepted),
+    )
+
+
+def _whole_task(suite: Suite) -> Task:
+    request, functions = prompts.whole_request(suite), suite.spec.entry_points
+    return Task(name=WHOLE, request=request, functions=functions, extract=code_in, complete=str, largest_batch=4)
+
+
+def _culprit(failure: Failure, suite: Suite, tasks: list[Task], accepted: dict[str, str]) -> str:
+    """Add the fresh counterexample to the tests, with what it passes to each rule, and find the code that now fails."""
+    if failure.function and failure.arguments is not None:
+        suite.remember(failure.function, failure.arguments)
+        for rule, arguments in suite.trace(failure.function, failure.arguments):
+            suite.remember(rule, arguments)
+    for task in tasks:
+        if judge(task.complete(accepted[task.name]), suite, task.functions).failure:
+            return task.name
+    raise SynthesisError(
+        f"No winner: each rule passes its own tests, but the assembled verifier does not.\n\n{failure}\n\n"
+        "The rules or their wiring disagree with the entry points in reference.py or the laws in properties.py."
+    )

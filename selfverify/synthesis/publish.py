@@ -1,0 +1,130 @@
+"""Judge anyone's verifier, and lock one that passes."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from selfverify._base import Frozen, digest, read_text
+from selfverify._store import Store
+from selfverify.errors import InputError, VerifierError
+from selfverify.specs import Spec, folders, load_spec
+from selfverify.synthesis.sampler import TRANSCRIPT_FORMAT
+from selfverify.validation import Suite, Verdict, judge
+from selfverify.validation.strength import Strength, measure
+from selfverify.verifiers import lock as locks
+from selfverify.verifiers.lock import Evidence, Hashes, Lock, Origin, Tested, Winner
+from selfverify.verifiers.replies import code_in
+from selfverify_sandbox import wire
+
+
+class Validation(Frozen):
+    constraint: str
+    evidence: Evidence
+    verdict: Verdict
+    strength: Strength | None = None
+    locked: Path | None = None  # the winner's folder, if one was written
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict.failure is None
+
+
+def validate(
+    text: str, constraint: str, *, seed: int = 0, mutants: bool = False, root: Path | None = None
+) -> Validation:
+    """Test Python source, or a chat reply that holds it. Only the entry points are required."""
+    return _validate(code_in(text), _suite(constraint, seed, root), mutants)
+
+
+def retest(constraint: str, *, seed: int = 0, mutants: bool = False, root: Path | None = None) -> Validation:
+    """Test the locked winner again. VerifierError if it is missing or stale."""
+    winner = locks.current_winner(constraint, root)
+    return _validate(winner.code, _suite(constraint, seed, root), mutants)
+
+
+def adopt(text: str, constraint: str, *, author: str, seed: int = 0, root: Path | None = None) -> Validation:
+    """Validate, and on a pass make the code the winner, credited to `author`."""
+    if not author.strip():
+        raise InputError("Say who wrote the verifier, such as the name of the model: --author WHO.")
+    header = {"format": TRANSCRIPT_FORMAT, "constraint": constraint, "author": author}
+    origin = Origin(method="adopted", author=author.strip())
+    return _lock_if_passing(code_in(text), _suite(constraint, seed, root), origin, [header, {"reply": text}], root)
+
+
+def relock(constraint: str, *, seed: int = 0, root: Path | None = None) -> Validation:
+    """Test a stale winner against today's spec, and on a pass lock it again. No model is involved."""
+    winner = locks.find_winner(constraint, root) or locks.current_winner(constraint, root)
+    edited = winner.lock.origin.edited or digest(winner.code) != winner.lock.hashes.code
+    origin = winner.lock.origin.model_copy(update={"edited": edited})
+    path = winner.folder / locks.TRANSCRIPT
+    transcript = read_text(path, limit=1 << 30) if path.exists() else ""
+    return _lock_if_passing(winner.code, _suite(constraint, seed, root), origin, transcript, root)
+
+
+def _suite(constraint: str, seed: int, root: Path | None) -> Suite:
+    """A suite that first replays the counterexamples in the winner's lock, if they were found under the same spec."""
+    try:
+        winner = locks.find_winner(constraint, root)
+    except VerifierError:
+        winner = None  # adopting is how a damaged winner is replaced
+    spec: Spec = winner.spec if winner and constraint not in folders(root) else load_spec(constraint, root=root)
+    suite = Suite(spec.runnable(), seed=seed)
+    if winner and winner.lock.hashes == Hashes.of(spec, winner.code):
+        for function, inputs in winner.lock.counterexamples.items():
+            known = suite.counterexamples.setdefault(function, [])
+            known += [arguments for arguments in map(wire.loads, inputs) if arguments not in known]
+    return suite
+
+
+def _validate(code: str, suite: Suite, mutants: bool = False) -> Validation:
+    verdict = judge(code, suite, shrink=True)
+    if not suite.reference.complete and verdict.failure is None:
+        verdict = judge(code, suite, [*suite.spec.rules, *suite.spec.entry_points], shrink=True)
+    if (failure := verdict.failure) and failure.function and failure.arguments is not None:
+        suite.remember(failure.function, failure.arguments)
+    evidence: Evidence = "reference" if suite.reference.complete else "examples"
+    return Validation(
+        constraint=suite.spec.name, evidence=evidence, verdict=verdict, strength=measure(suite) if mutants else None
+    )
+
+
+def _lock_if_passing(code: str, suite: Suite, origin: Origin, transcript: Any, root: Path | None) -> Validation:
+    result = _validate(code, suite)
+    if not result.passed:
+        return result
+    winner = publish(code, suite, result.verdict, origin, transcript, root=root)
+    return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})
+
+
+def publish(
+    code: str,
+    suite: Suite,
+    verdict: Verdict,
+    origin: Origin,
+    transcript: str | list[dict[str, Any]],
+    *,
+    root: Path | None,
+) -> Winner:
+    """Lock code that has passed `suite`."""
+    key = f"{version('selfverify')} {suite.fingerprint}"  # the score belongs to the spec's tests, not to this code
+    strength = Store.cached("strength").remember(key, lambda: measure(suite).model_dump_json())
+    tested = Tested(
+        seed=suite.seed,
+        inputs=verdict.tested,
+        laws=verdict.laws,
+        warnings=verdict.warnings,
+        mutation=json.loads(strength),
+    )
+    found = {name: list(map(wire.dumps, inputs)) for name, inputs in sorted(suite.counterexamples.items())}
+    lock = Lock(
+        constraint=suite.spec.name,
+        evidence="reference" if suite.reference.complete else "examples",
+        origin=origin,
+        hashes=Hashes.of(suite.spec, code),
+        tested=tested,
+        counterexamples={name: [text for text in texts if len(text) < 4000] for name, texts in found.items()},
+        spec=suite.spec.texts,
+    )
+    text = transcript if isinstance(transcript, str) else "".join(json.dumps(record) + "\n" for record in transcript)
+    return locks.save_winner(lock, code, text, root)

@@ -1,0 +1,162 @@
+"""A winner's folder: verifier.py, the lock that describes it, and the transcript of how it was made."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from selfverify._base import Frozen, builtin_root, digest, explain, read_text
+from selfverify.errors import InputError, VerifierError
+from selfverify.specs import Spec, is_own, load_spec, spec_from_texts, trusted
+from selfverify.specs.load import NAME
+
+FORMAT = 1
+FILE_BYTES = 16 << 20
+CODE, LOCK, TRANSCRIPT = "verifier.py", "lock.json", "transcript.jsonl"
+
+Evidence = Literal["reference", "examples and agreement", "examples"]
+
+
+class Hashes(Frozen):
+    spec: str
+    code: str
+    reference: dict[str, str]  # by spec
+    properties: dict[str, str]
+
+    @classmethod
+    def of(cls, spec: Spec, code: str) -> "Hashes":
+        reference, properties = (trusted.file_hashes(spec, file) for file in (trusted.REFERENCE, trusted.PROPERTIES))
+        return cls(spec=spec.hash, code=digest(code), reference=reference, properties=properties)
+
+
+class Origin(Frozen):
+    """Who wrote a winner: a model in a synthesis run, or the author named when it was adopted."""
+
+    method: Literal["rules", "whole", "adopted"]
+    model: str | None = None
+    author: str | None = None
+    seed: int | None = None
+    tries: dict[str, int] = {}  # samples for each rule
+    generated_tokens: int = 0
+    edited: bool = False  # the code was changed afterwards, and tested again
+
+    def __str__(self) -> str:
+        return f"{self.model or self.author}{', then edited' * self.edited}"
+
+
+class Tested(Frozen):
+    seed: int
+    inputs: dict[str, int]
+    laws: int
+    warnings: tuple[str, ...]
+    mutation: dict[str, Any]
+
+
+class Lock(Frozen):
+    format: int = FORMAT
+    constraint: str
+    evidence: Evidence
+    origin: Origin
+    hashes: Hashes
+    tested: Tested
+    counterexamples: dict[str, list[str]] = {}
+    spec: dict[str, str]
+
+
+class Winner(Frozen):
+    folder: Path
+    lock: Lock
+    code: str
+
+    @property
+    def spec(self) -> Spec:
+        """The spec that it was written for."""
+        return spec_from_texts(self.lock.constraint, self.lock.spec)
+
+    def changes(self, root: Path | None = None) -> list[str]:
+        """What no longer matches the lock. A built-in spec may be reworded, since the lock carries a copy."""
+        name, locked = self.lock.constraint, self.lock.hashes
+        changed = [CODE] if digest(self.code) != locked.code else []
+        if digest(json.dumps(self.lock.spec, sort_keys=True)) != locked.spec:
+            changed.append(LOCK)
+        if own := [used for used in self.lock.spec if is_own(used, root)]:
+            spec = load_spec(name, root=root)
+            changed += [f"specs/{used}/spec.md" for used in own if spec.texts.get(used) != self.lock.spec[used]]
+            for file, hashes in ((trusted.REFERENCE, locked.reference), (trusted.PROPERTIES, locked.properties)):
+                now = trusted.file_hashes(spec, file)
+                changed += [f"specs/{used}/{file}" for used in own if now.get(used) != hashes.get(used)]
+        return changed
+
+    def complaint(self, changed: list[str]) -> str:
+        name = self.lock.constraint
+        return (
+            f'The verifier for "{name}" is stale: {" and ".join(changed)} changed since it was locked. '
+            f"To test it again and re-lock it, run: selfverify validate --constraint {name} --relock"
+        )
+
+
+def winner_names(root: Path | None = None) -> list[str]:
+    folders = [*builtin_root().glob("generated/*/"), *(root or Path()).glob("generated/*/")]
+    return sorted({folder.name for folder in folders if NAME.fullmatch(folder.name)})
+
+
+def find_winner(name: str, root: Path | None = None) -> Winner | None:
+    """The user's winner, else the built-in one, as it is on disk. A damaged one is an error and hides the next."""
+    own = (root or Path()) / "generated" / name
+    for folder in (own, _aside(own), builtin_root() / "generated" / name) if NAME.fullmatch(name) else ():
+        if (folder / LOCK).exists() or (folder / CODE).exists():
+            return _read(folder, name)
+    return None
+
+
+def current_winner(name: str, root: Path | None = None, *, folder: Path | None = None) -> Winner:
+    """The winner to use, or the one in `folder`. Refused if it is missing or stale."""
+    winner = _read(folder, name) if folder else find_winner(name, root)
+    if winner is None:
+        load_spec(name, root=root).runnable()  # an unknown name is the more useful complaint
+        raise VerifierError(f'"{name}" has no verifier yet. Run: selfverify synthesize --constraint {name}')
+    if changed := winner.changes(root):
+        raise VerifierError(winner.complaint(changed))
+    return winner
+
+
+def _read(folder: Path, name: str) -> Winner:
+    try:
+        data = json.loads(read_text(folder / LOCK, limit=FILE_BYTES))
+        if isinstance(data, dict) and isinstance(found := data.get("format"), int) and found > FORMAT:
+            raise VerifierError(f"{folder / LOCK} has format {found}, from a newer selfverify. Upgrade to use it.")
+        lock = Lock.model_validate(data)
+        if lock.constraint != name or name not in lock.spec:
+            raise ValueError(f'it was made for "{lock.constraint}"')
+        return Winner(folder=folder, lock=lock, code=read_text(folder / CODE, limit=FILE_BYTES))
+    except (ValueError, InputError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
+        raise VerifierError(
+            f"The winner in {folder} cannot be read: {cause}. Restore it, synthesize it again, or run: "
+            f"selfverify validate {folder / CODE} --constraint {name} --adopt --author NAME"
+        ) from None
+
+
+def _aside(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.previous")
+
+
+def save_winner(lock: Lock, code: str, transcript: str, root: Path | None = None) -> Winner:
+    """Swap in the whole folder. Between the two renames, `find_winner` finds the earlier winner set aside."""
+    folder = (root or Path()) / "generated" / lock.constraint
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
+        staged = Path(scratch, "new")
+        shutil.copytree(folder, staged) if folder.exists() else staged.mkdir()  # keeps files that the user added
+        described = json.dumps(lock.model_dump(), indent=2) + "\n"
+        for file, text in {CODE: code, LOCK: described, TRANSCRIPT: transcript}.items():
+            (staged / file).write_text(text, encoding="utf-8", newline="\n")
+        if folder.exists():
+            shutil.rmtree(_aside(folder), ignore_errors=True)
+            folder.rename(_aside(folder))
+        staged.rename(folder)
+    shutil.rmtree(_aside(folder), ignore_errors=True)
+    return Winner(folder=folder, lock=lock, code=code)

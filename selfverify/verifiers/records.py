@@ -1,0 +1,105 @@
+"""Read JSON records from a file, one at a time. A bad record is reported and the rest still come."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+from selfverify.errors import InputError
+
+RECORD_CHARACTERS = 8 << 20
+ARRAY_CHARACTERS = 256 << 20
+
+
+class Record(NamedTuple):
+    line: int
+    data: Any = None
+    problem: str | None = None
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(result := dict(pairs)) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f'the key "{next(key for key in keys if keys.count(key) > 1)}" is given twice')
+    return result
+
+
+def _not_a_number(name: str) -> None:
+    raise ValueError(f"{name} is not a JSON value; write null")
+
+
+_decoder = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=_not_a_number)
+
+
+def open_text(path: Path) -> IO[str]:
+    """`-` is stdin, and a .gz or .gzip file is unpacked. Bytes that are not UTF-8 spoil only their record."""
+    options: dict[str, Any] = {"encoding": "utf-8-sig", "errors": "surrogateescape"}
+    try:
+        if path.suffix.lower() in (".gz", ".gzip"):
+            import gzip
+
+            return cast(IO[str], gzip.open(path, "rt", **options))
+        stdin = str(path) == "-"
+        return cast(IO[str], open(sys.stdin.fileno(), closefd=False, **options) if stdin else path.open(**options))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """JSON Lines, or JSON that spreads over lines: an array of records, or records one after another."""
+    try:
+        with open_text(path) as file:
+            started = False
+            for number, line in enumerate(iter(lambda: file.readline(RECORD_CHARACTERS), ""), 1):
+                if not line.strip():
+                    continue
+                if not started and "\0" in line:
+                    raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.")
+                if not started and (line.strip() in ("{", "[") or line.replace(" ", "").startswith("[{")):
+                    yield from _spread(path, line + file.read(ARRAY_CHARACTERS), number)
+                    return
+                started = True
+                if len(line) < RECORD_CHARACTERS or line.endswith("\n"):
+                    yield _record(number, line)
+                    continue
+                while line and not line.endswith("\n"):
+                    line = file.readline(RECORD_CHARACTERS)
+                yield Record(number, problem=f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters")
+    except (OSError, EOFError) as error:
+        raise InputError(f"{path}: {error}.") from None
+
+
+def _record(number: int, text: str) -> Record:
+    try:
+        text.encode("utf-8")
+        return Record(number, _decoder.decode(text))
+    except UnicodeEncodeError:
+        return Record(number, problem="not UTF-8 text. Save the file as UTF-8")
+    except json.JSONDecodeError as error:
+        return Record(number, problem=f"not JSON: {error.msg} at column {error.colno}")
+    except (ValueError, RecursionError) as error:
+        return Record(number, problem=f"not JSON: {error}")
+
+
+def _spread(path: Path, text: str, line: int) -> Iterator[Record]:
+    if len(text) >= ARRAY_CHARACTERS:
+        raise InputError(f"{path}: larger than the limit of {ARRAY_CHARACTERS:,} characters. Use JSON Lines.")
+    in_array = text.lstrip().startswith("[")
+    at, counted, first, plain = text.index("[") + 1 if in_array else 0, 0, line, json.JSONDecoder()
+    while True:
+        while at < len(text) and (text[at].isspace() or text[at] == ","):
+            at += 1
+        line, counted = line + text.count("\n", counted, at), at
+        if text[at : at + 1] == "]" and in_array:
+            at, in_array = at + 1, False
+            continue
+        if at == len(text) and not in_array:
+            return
+        try:
+            start, (_, at) = at, plain.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            where, cause = first - 1 + getattr(error, "lineno", 1), getattr(error, "msg", error)
+            yield Record(where, problem=f"not JSON: {cause}. Nothing after this can be read")
+            return
+        yield _record(line, text[start:at])
