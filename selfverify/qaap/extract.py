@@ -1,7 +1,7 @@
 """Extract: from passages to facts, each tied to its quote. The model is never shown the question's constraint.
 
-There are two ways. A strong model reads a whole passage and gives quotes and dates itself. A small one reads a
-sentence at a time and only names the answers; the sentence is the quote, and code reads its dates.
+There are two ways. A strong model reads a whole passage and gives quotes and dates itself. A small one reads a few
+chosen sentences and only names the answers; a sentence that holds one is its quote, and code reads the dates there.
 """
 
 import re
@@ -25,7 +25,8 @@ Unit = Literal["sentence", "passage"]
 Fact = dict[str, Any]
 
 SENTENCES = 8
-_NAMES_GRAMMAR = 'root ::= " [" (span (", " span){0,3})? "]}"\n'
+SENTENCES_AT_ONCE = 4
+_NAMES_GRAMMAR = 'root ::= " [" (span (", " span){0,7})? "]}"\n'
 
 
 class _Names(Shape):
@@ -44,8 +45,15 @@ class Extractor:
         if unit == "passage":
             facts = [self._from_passage(passage.text) for passage in passages]
         else:
-            for at, sentence in self._worth_reading(passages):
-                facts[at] += self._from_sentence(sentence)
+            chosen = self._worth_reading(passages)
+            others = [name for name in self._fields if name not in self._periods]
+            names = [] if others else self._names([sentence for _, sentence in chosen])
+            for at, sentence in chosen:
+                facts[at] += (
+                    self._dated(self._facts(sentence, others, quoting=False), sentence)
+                    if others
+                    else self._named(names, sentence)
+                )
         filled = []
         for passage, found in zip(passages, facts, strict=True):
             notes = dict.fromkeys(
@@ -81,21 +89,32 @@ class Extractor:
     def _task(self, text: str) -> str:
         return render("task.j2", entity=self._parsed.entities[0], relation=self._parsed.relation, text=text)
 
-    def _from_sentence(self, sentence: str) -> list[Fact]:
-        if others := [name for name in self._fields if name not in self._periods]:
-            found = self._facts(sentence, others, quoting=False)
-        else:
-            examples = [(render("task.j2", **case), {"answers": case["answers"]}) for case in shown.general("names")]
-            messages = conversation(render("names.j2"), examples, self._task(sentence))
-            steering = {"opening": '{"answers":', "grammar": _NAMES_GRAMMAR + span_grammar(sentence)}
-            names = obtain(self._model, _Names, messages, max_tokens=100, **steering).answers
-            found = [{"answer": name} for name in dict.fromkeys(names)]
-        facts = []
-        for item in found:
-            place = _find(item["answer"], sentence)
-            period = stated_period(sentence, *(place.span() if place else (0, 0)))
-            facts.append(self._fact(item | dict.fromkeys(self._periods, period) | {"quote": sentence}))
-        return facts
+    def _names(self, chosen: list[str]) -> list[str]:
+        """Shown one sentence alone, a small model calls any name in it an answer. Among several, it picks better."""
+        examples = [(render("task.j2", **case), {"answers": case["answers"]}) for case in shown.general("names")]
+        names: list[str] = []
+        for at in range(0, len(chosen), SENTENCES_AT_ONCE):
+            text = " ".join(chosen[at : at + SENTENCES_AT_ONCE])
+            messages = conversation(render("names.j2"), examples, self._task(text))
+            steering = {"opening": '{"answers":', "grammar": _NAMES_GRAMMAR + span_grammar(text)}
+            names += obtain(self._model, _Names, messages, max_tokens=200, **steering).answers
+        return list(dict.fromkeys(names))
+
+    def _named(self, names: list[str], sentence: str) -> list[Fact]:
+        """Where one name lies inside another, the longer one counts."""
+        spans = {found.span(): found[0] for name in names if (found := _find(name, sentence))}
+        whole = [
+            name for (a, b), name in spans.items() if not any(c <= a and b <= d and (c, d) != (a, b) for c, d in spans)
+        ]
+        return self._dated([{"answer": name} for name in whole], sentence, compete=True)
+
+    def _dated(self, items: list[Fact], sentence: str, *, compete: bool = False) -> list[Fact]:
+        spans = [found.span() if (found := _find(item["answer"], sentence)) else (0, 0) for item in items]
+        periods = [stated_period(sentence, *span, [at for at, _ in spans if compete]) for span in spans]
+        return [
+            self._fact(item | dict.fromkeys(self._periods, period) | {"quote": sentence})
+            for item, period in zip(items, periods, strict=True)
+        ]
 
     def _from_passage(self, text: str) -> list[Fact]:
         found = self._facts(text, list(self._fields), quoting=True)
@@ -169,4 +188,5 @@ def _tidied(period: dict[str, str | None] | None) -> dict[str, str | None]:
 def _find(words: str, text: str) -> re.Match[str] | None:
     """Whatever the letter case and spacing."""
     pieces = re.findall(r"\w+|\S", words)
-    return re.search(r"\s*".join(map(re.escape, pieces)), text, re.IGNORECASE) if pieces else None
+    pattern = r"\s*".join(map(re.escape, pieces))
+    return re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", text, re.IGNORECASE) if pieces else None

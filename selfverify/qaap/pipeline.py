@@ -7,11 +7,13 @@ from pathlib import Path
 from selfverify.errors import InputError
 from selfverify.llm import Model
 from selfverify.qaap.extract import Extractor, Unit
-from selfverify.qaap.parse import checked, parse, pick_constraints
+from selfverify.qaap.parse import Parsed, checked, parse, pick_constraints
 from selfverify.qaap.sources import Retriever, Sources
-from selfverify.qaap.timeline import merged
+from selfverify.qaap.timeline import event_period, merged
 from selfverify.qaap.timing import asked_period
 from selfverify.specs import Spec
+from selfverify.specs.fields import AnchorField, RecordField
+from selfverify.verifiers.resolving import names_same
 from selfverify.verifiers import Case, Passage, Result, Verifiers
 
 
@@ -52,6 +54,8 @@ class Pipeline:
         parsed = parse(self._model, question, specs, today=self._today, root=self._root)
         gathered = self._sources.gather(self._model, parsed, passages)
         extracted = Extractor(self._model, parsed, specs, self._root).run(gathered, self._unit)
+        for spec in specs:
+            self._date_events(parsed, spec, extracted, passages)
         return Case(
             question=question,
             constraint=parsed.constraints,
@@ -59,6 +63,18 @@ class Pipeline:
             query=parsed.query,
             passages=tuple(merged(extracted, specs, parsed.answer_key)),
         )
+
+    def _date_events(self, parsed: Parsed, spec: Spec, extracted: Sequence[Passage], given: Sequence[Passage]) -> None:
+        """An anchor that names none of the facts is an event. The sub-question "When was it?" dates it."""
+        fields = spec.query.fields if isinstance(spec.query, RecordField) else {}
+        answers = [fact[parsed.answer_key] for passage in extracted for fact in passage.facts]
+        for name in (name for name, field in fields.items() if isinstance(field, AnchorField)):
+            event = parsed.query[spec.name][name]
+            if any(names_same(answer, event, answers) for answer in answers):
+                continue
+            documents = self._sources.documents(f"When was {event}?", [event], "", [*given, *extracted])
+            if dates := event_period(event, [passage for passage in documents if passage.source == "document"]):
+                parsed.query[spec.name][name] = {"name": event, **dates}
 
 
 def ask(

@@ -1,6 +1,7 @@
 """Read a period from the words around dates: the one that a question asks about, or that a sentence gives an answer."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ _BEGINNING = re.compile(
     r"\b(?:join\w*|sign\w*|became|becom\w+|married|mov\w+|appointed|elected|return\w*|began|start\w*)\b", re.IGNORECASE
 )
 _LIFE = re.compile(r"\b(?:born|died|b\.|d\.)(?:\s+(?:in|on))?\s*$", re.IGNORECASE)
+_LISTED = re.compile(r"[\s,]*(?:and|or)?\s*(?:the\s*)?")
 _CLAUSE = re.compile(r"[,;]|\b(?:and|but|then|before|after|while|when)\b", re.IGNORECASE)
 
 
@@ -108,15 +110,19 @@ def _beside(spelt: str, step: int) -> str | None:
         raise InputError("Only the years 1 to 9999 are supported.") from None
 
 
-def stated_period(sentence: str, at: int, until: int) -> Period:
-    """The period that `sentence` gives to the answer between `at` and `until`: the date or range closest to it."""
+def stated_period(sentence: str, at: int, until: int, rivals: Sequence[int] = ()) -> Period:
+    """The period that `sentence` gives to the answer between `at` and `until`: the date or range closest to it.
+
+    `rivals` are where other answers begin. A date beyond one of those is that answer's, unless the two form a list.
+    """
     dates = [
         dated
         for dated in _ranges(sentence, find_dates(sentence))
         if dated.start and dated.end and not at <= dated.at < until and not _LIFE.search(sentence[: dated.at])
     ]
-    if len(dates) > 1:  # beside another date, a long range in brackets is somebody's life
-        dates = [dated for dated in dates if not _is_lifetime(sentence, dated)] or dates
+    dates = [
+        dated for dated in dates if not _is_lifetime(sentence, dated) or (len(dates) == 1 and 0 < dated.at - until < 5)
+    ]
     if not dates:
         return {"start": None, "end": None}
 
@@ -126,6 +132,9 @@ def stated_period(sentence: str, at: int, until: int) -> Period:
         return len(gap.split()) + 6 * (len(_CLAUSE.findall(gap)) - (opens and "," in gap[:3]))
 
     nearest = min(dates, key=distance)
+    gap = (until, nearest.at) if nearest.at >= until else (nearest.until, at)
+    if any(gap[0] <= rival < gap[1] and not _LISTED.fullmatch(sentence[until:rival]) for rival in rivals if rival > at):
+        return {"start": None, "end": None}
     if nearest.is_range:
         return {"start": nearest.start, "end": nearest.end}
     index = dates.index(nearest)
@@ -139,7 +148,11 @@ def stated_period(sentence: str, at: int, until: int) -> Period:
 
 
 def _is_lifetime(sentence: str, dated: Dated) -> bool:
-    return sentence[: dated.at].rstrip().endswith("(") and int(dated.end[:4]) - int(dated.start[:4]) > 35
+    """A long range in brackets."""
+    return (
+        sentence.count("(", 0, dated.at) > sentence.count(")", 0, dated.at)
+        and int(dated.end[:4]) - int(dated.start[:4]) > 35
+    )
 
 
 def _is_end(sentence: str, dates: list[Dated], index: int, answer_at: int) -> bool:

@@ -1,6 +1,6 @@
 """What the host does to values before Check or Match sees them. It follows each field's type, never a spec's name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any
 
@@ -82,10 +82,11 @@ def resolve_anchors(query: dict[str, Any], items: Sequence[Item], specs: Sequenc
 
     Of several spells, the earliest counts.
     """
+    answers = {item.answer for item in items}
     for spec in specs:
         periods = [name for name, field in spec.fact.items() if "start" in field.parts]
         for anchor in asked_values(query, spec, AnchorField):
-            named = [item for item in items if not item.failed and names_same(item.answer, anchor["name"], items)]
+            named = [item for item in items if not item.failed and names_same(item.answer, anchor["name"], answers)]
             dated = [
                 item.fact[name]
                 for item in named
@@ -103,11 +104,11 @@ def _spell_order(spell: dict[str, Any]) -> tuple[Any, ...]:
     return spell["start"] or spell["end"], spell["end"] or date.max, repr(spell)
 
 
-def names_same(answer: str, name: str, items: Sequence[Item]) -> bool:
+def names_same(answer: str, name: str, answers: Iterable[str]) -> bool:
     """Exactly; or, if no answer is exactly that, "the Bulls" names the one answer that holds its words."""
     if fold(answer) == fold(name):
         return True
     wanted = set(fold(name).split()) - {"the"}
     if not wanted or not wanted <= set(fold(answer).split()):
         return False
-    return len({fold(item.answer) for item in items if wanted <= set(fold(item.answer).split())}) == 1
+    return len({fold(other) for other in answers if wanted <= set(fold(other).split())}) == 1

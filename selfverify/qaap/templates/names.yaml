@@ -1,16 +1,8 @@
 - entity: Mira Oduya
   relation: orchestra conducted
-  text: In 1988 she left the Harbour Players to lead the Tarn Philharmonic, opening with Mahler.
-  answers: [Harbour Players, Tarn Philharmonic]
-- entity: Jon Pell
-  relation: club raced for
-  text: On 4 May 2003 he beat Nils Berg to win the Baltic Cup.
-  answers: []
+  text: Oduya joined the Harbour Players in 1979. She won the Moss Prize in Vienna in 1984. In 1988 she left for the Tarn Philharmonic, opening with Mahler. She took over the Lakeside Opera in 2002.
+  answers: [Harbour Players, Tarn Philharmonic, Lakeside Opera]
 - entity: Ada Quill
   relation: rank held
-  text: Quill was made Chief of Rescue Operations by Admiral Roe in 1971.
-  answers: [Chief of Rescue Operations]
-- entity: Tarn Valley College
-  relation: head
-  text: The library, a gift of the Moss family, burned down in 1930.
-  answers: []
+  text: Ada Quill was made Chief of Rescue Operations by Nils Berg in 1971. From 1975 she was Harbour Master of Skarvik.
+  answers: [Chief of Rescue Operations, Harbour Master of Skarvik]

@@ -1,0 +1,60 @@
+"""Prompt tokens that the pipeline sends for a question, counted with SmolLM2's tokenizer and without generating.
+
+    pip install ".[bench]"
+    python benchmarks/prompt_tokens.py human_train.hard.json.gzip
+
+A stand-in gives replies of the right shape that find nothing. Every prompt counts in full, cached prefix included.
+"""
+
+import json
+import statistics
+import sys
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from selfverify import Verifiers
+from selfverify.evaluation.datasets import read_items
+from selfverify.llm import Reply, Request, weights
+from selfverify.qaap import Pipeline
+from selfverify.qaap.extract import Unit
+from selfverify.qaap.sentences import passages
+from selfverify.qaap.sources import Sources
+
+
+class Counter:
+    name = "counter"
+
+    def __init__(self) -> None:
+        self.tokenizer = Tokenizer.from_file(hf_hub_download(weights.DEFAULT, "tokenizer.json"))
+        self.tokens = self.calls = 0
+        self.question = ""
+
+    def complete(self, request: Request) -> list[Reply]:
+        chat = "".join(f"<|im_start|>{turn.role}\n{turn.content}<|im_end|>\n" for turn in request.messages)
+        self.tokens += len(self.tokenizer.encode(f"{chat}<|im_start|>assistant\n{request.opening}").ids)
+        self.calls += 1
+        # The whole question stands in for the entity and the relation, which overstates both.
+        reply = {"constraints": ["time"], "entity": self.question, "relation": self.question, "answer_key": "object"}
+        return [Reply(text=json.dumps(reply | {"others": [], "answers": [], "facts": []}))]
+
+
+def main() -> None:
+    items, model = list(read_items(Path(sys.argv[1]))), Counter()
+    units: tuple[Unit, ...] = ("sentence", "passage")
+    for unit in units:
+        with Verifiers() as verifiers:
+            pipeline, counts, model.calls = Pipeline(model, verifiers, Sources(), extract=unit), [], 0
+            for item in items:
+                model.question, model.tokens = item.question or "", 0
+                pipeline.case(model.question, passages(item.context))
+                counts.append(model.tokens)
+        print(
+            f"--extract {unit}: {len(counts)} questions, mean {statistics.mean(counts):,.0f} prompt tokens, "
+            f"most {max(counts):,}, {model.calls / len(counts):.1f} calls"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""Check and Match calls a second in the sandbox, beside other ways to run the same code.
+
+    pip install ".[bench]"
+    python benchmarks/sandbox.py CASES.jsonl
+
+The bare run executes the committed `time` winner in this process, as the limit to compare with.
+"""
+
+import functools
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from selfverify._base import builtin_root
+from selfverify.report.text import table
+from selfverify.specs import load_spec
+from selfverify.verifiers import Case
+from selfverify.verifiers.cases import read_fact, read_query
+from selfverify.verifiers.records import read_records
+from selfverify_sandbox.host import Sandbox
+
+Calls = list[tuple[Any, ...]]
+Runner = Callable[[str, Calls], list[Any]]
+CODE = (builtin_root() / "generated/time/verifier.py").read_text(encoding="utf-8")
+
+
+def batches(path: Path) -> list[tuple[str, Calls]]:
+    """One batch for each case and function, as `verify` sends them."""
+    specs, found = [load_spec("time")], []
+    for record in read_records(path):
+        case = Case.model_validate(record.data)
+        query = read_query(case, specs)
+        facts = [(read_fact(raw, specs, ""), passage.text) for passage in case.passages or () for raw in passage.facts]
+        found.append(("check", [(query, fact, case.answer_key, text, None) for fact, text in facts]))
+        found.append(("match", [(query, fact) for fact, _ in facts]))
+    return found
+
+
+def bare() -> Runner:
+    namespace: dict[str, Any] = {}
+    exec(CODE, namespace)
+    return lambda function, calls: [namespace[function](*arguments) for arguments in calls]
+
+
+def subprocess_per_call() -> Runner:
+    script = f"{CODE}\nimport pickle, sys\nname, given = pickle.load(sys.stdin.buffer)\nprint(globals()[name](*given))"
+
+    def call(function: str, arguments: tuple[Any, ...]) -> Any:
+        given = pickle.dumps((function, arguments))
+        text = subprocess.run([sys.executable, "-IS", "-c", script], input=given, capture_output=True).stdout
+        return text.strip() == b"True" if function == "check" else float(text)
+
+    return lambda function, calls: [call(function, arguments) for arguments in calls]
+
+
+def smolagents() -> Runner:
+    from smolagents import LocalPythonExecutor
+
+    executor = LocalPythonExecutor(additional_authorized_imports=[])
+    executor.send_tools({})
+    executor(CODE)
+
+    def run(function: str, calls: Calls) -> list[Any]:
+        executor.send_variables({"calls": calls})
+        return list(executor(f"[{function}(*arguments) for arguments in calls]").output)
+
+    return run
+
+
+def monty() -> Runner:
+    import pydantic_monty
+
+    session = pydantic_monty.Monty().__enter__().checkout().__enter__()
+    # Monty's dates have no min and max constants, which it can be given as plain names.
+    session.feed_run(
+        CODE.replace("date.min", "MIN").replace("date.max", "MAX"), inputs={"MIN": date.min, "MAX": date.max}
+    )
+    return lambda function, calls: list(session.feed_run(f"[{function}(*a) for a in calls]", inputs={"calls": calls}))
+
+
+def rate(runner: Runner, work: list[tuple[str, Calls]], expected: Runner) -> float:
+    """The best of three passes. A slow runner gets as far as it can in three seconds."""
+    best = 0.0
+    for _ in range(3):
+        results, began = [], time.perf_counter()
+        for function, calls in work:
+            results.append(runner(function, calls))
+            if time.perf_counter() - began > 3:
+                break
+        best = max(best, sum(map(len, results)) / (time.perf_counter() - began))
+        if results != [expected(*batch) for batch in work[: len(results)]]:
+            raise ValueError("its results differ")
+    return best
+
+
+def main() -> None:
+    work, expected = batches(Path(sys.argv[1])), bare()
+    joined = [
+        (name, [call for function, calls in work if function == name for call in calls]) for name in ("check", "match")
+    ]
+    sandbox = functools.cache(lambda: Sandbox(CODE).map)
+    contenders: dict[str, tuple[Callable[[], Runner], list[tuple[str, Calls]]]] = {
+        "bare Python": (bare, work),
+        "sandbox, a batch for each case": (sandbox, work),
+        "sandbox, one batch": (sandbox, joined),
+        "pydantic-monty": (monty, work),
+        "smolagents LocalPythonExecutor": (smolagents, work),
+        "a subprocess for each call": (subprocess_per_call, work),
+    }
+    rates = {}
+    for name, (make, calls) in contenders.items():
+        try:
+            rates[name] = rate(make(), calls, expected)
+        except Exception as error:
+            print(f"{name} cannot run the verifier: {error!r:.300}")
+    print(f"{sum(len(calls) for _, calls in work):,} calls")
+    rows = [(name, f"{value:,.0f}", f"{rates['bare Python'] / value:,.1f}") for name, value in rates.items()]
+    print(table([("runner", "calls a second", "times bare Python's cost"), *rows]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,158 @@
+import json
+from datetime import date
+
+import pytest
+from conftest import ROOT, Scripted, cli, completion, write
+
+from selfverify import InputError, ModelError, ask
+
+DOCS = ROOT / "examples/docs"
+PEOPLE = ("Piet Aalders", "Lena Voss", "Omar Haddad", "Ines Corvo")
+QUESTION = "Who chaired Borel Labs in May 1994?"
+
+
+def read(keys, task, **given):
+    """What a careful model would reply to a request for these keys."""
+    replies = {
+        "constraints": {"constraints": ["time"]},
+        "entity": {"entity": "Borel Labs", "relation": "chair", "answer_key": "object", "others": []},
+        "answers": {"answers": [name for name in PEOPLE if name in task]},
+        "answer": {"answer": "Lena Voss", "reasoning": "..."},
+        "": "Piet Aalders chaired it from 1993 to 1994.",
+    }
+    reply = next(
+        reply
+        for key, reply in (given | {k: v for k, v in replies.items() if k not in given}).items()
+        if key in keys or not key
+    )
+    return reply(task) if callable(reply) else reply
+
+
+def reader(embedded=True, **given):
+    return Scripted(
+        lambda r: read((r.json_schema or {}).get("properties", ()), r.messages[-1].content, **given), embedded
+    )
+
+
+def served(body):
+    keys = body["response_format"]["json_schema"]["schema"]["properties"]
+    return completion(json.dumps(read(keys, body["messages"][-1]["content"])))
+
+
+def pdf(*pages):
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{3 + 2 * n} 0 R' for n in range(len(pages)))}]>>",
+    ]  # noqa: E501
+    for number, text in enumerate(pages):
+        font, stream = "<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>", f"BT /F 9 Tf 9 9 Td ({text}) Tj ET"
+        objects.append(
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 99]/Resources<</Font{font}>>/Contents {4 + 2 * number} 0 R>>"
+        )
+        objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
+    body, table = "%PDF-1.4\n", "0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    count = len(objects) + 1
+    return f"{body}xref\n0 {count}\n{table}trailer\n<</Size {count}/Root 1 0 R>>\nstartxref\n{len(body)}\n%%EOF"
+
+
+@pytest.mark.parametrize(
+    ("when", "answer", "file"),
+    [
+        ("in May 1994", "Lena Voss", "history.md"),
+        ("in 1999", "Omar Haddad", "board.html"),
+        ("now", "Ines Corvo", "board.html"),
+    ],
+)
+def test_a_cited_answer_from_a_folder(when, answer, file):
+    found = ask(f"Who chaired Borel Labs {when}?", reader(), docs=DOCS, today=date(2024, 1, 1))
+    assert (found.status, found.answer) == ("verified", answer)
+    assert answer in found.evidence[0].quote and found.evidence[0].meta["file"].endswith(file)
+
+
+@pytest.mark.parametrize("embedded", [True, False])
+def test_extraction_never_sees_the_asked_time(embedded):
+    model = reader(embedded, facts={"facts": []})
+    assert ask("Who chaired Borel Labs in Feb 1961?", model, docs=DOCS, constraint="time").status == "none"
+    assert "1961" not in model.prompts and "Feb" not in model.prompts
+
+
+def test_a_strong_models_quotes_are_checked():
+    def stated(answer, quote, start, end):
+        return {"answer": answer, "quote": quote, "time": {"start": start, "end": end}}
+
+    text = "Lena Voss chaired it in 1990–95. It moved in 1997."
+    facts = [
+        stated("Lena Voss", "She was the chair", "1990", "1995"),
+        stated("Nobody Real", "It moved in 1997.", "1997", "present"),
+    ]
+    model = reader(False, facts={"facts": facts})
+    found = ask(QUESTION, model, retriever=lambda question: [{"text": text, "id": "doc-7"}])
+    assert (found.status, found.evidence[0].quote, found.evidence[0].id) == ("verified", text[:32], "doc-7")
+    assert ask("Who chaired Borel Labs in 1998?", model, retriever=lambda question: [text]).status == "unverified"
+
+
+def test_a_start_and_an_end_on_two_pages_are_one_fact():
+    path = write("board.pdf", pdf("Borel Labs: Lena Voss joined as chair in 1990.", "Lena Voss resigned in 1995."))
+    (evidence,) = ask(QUESTION, reader(), docs=path).evidence
+    assert evidence.fact["time"] == {"start": "1990", "end": "1995"}
+    assert (evidence.meta["page"], evidence.meta["also"]["page"]) == (1, 2)
+    assert ask("Who chaired Borel Labs in 1997?", reader(), docs=path).status == "none"
+
+
+def test_memory_needs_corroboration_when_there_are_documents():
+    alone = ask(QUESTION, reader())
+    assert (alone.status, alone.answer) == ("unverified", "Piet Aalders")
+    found = ask(QUESTION, reader(), retriever=lambda question: ["Lena Voss led from 1990 to 1995."], memory=True)
+    assert (found.answer, found.dropped[0].condition) == ("Lena Voss", "corroborated")
+
+
+def test_search_picks_among_many_documents():
+    for number in range(200):
+        write(f"docs/{number}.txt", f"Omar Haddad was chair of Firm {number} in May 1994.")
+    write("docs/deep/it.TXT", "\ufeffLena Voss was chair of Borel Labs from 1990 to 1995.\r\n")
+    assert ask('Who chaired "Borel Labs" OR NOT* in May 1994?', reader(), docs="docs").answers == ("Lena Voss",)
+
+
+def test_unreadable_documents_are_named_and_the_rest_answer(server):
+    write("docs/broken.pdf", "not a pdf")
+    write("docs/old.txt", "Borel Labs, Tromsø".encode("cp1252"))
+    server.play = [served]
+    done = cli(
+        "ask", QUESTION, "--docs", "docs", DOCS, "--extract", "sentence", "--model", "m", "--base-url", server.url
+    )
+    assert done.returncode == 1 and "broken.pdf" in done.stderr and "old.txt: not UTF-8" in done.stderr
+    assert done.stdout.startswith('Lena Voss  (verified)\n  "Lena Voss chaired') and "Omar Haddad" in done.stdout
+
+
+def test_a_bad_question_costs_no_model_call():
+    model = reader()
+    for question in ("Who chaired it on 03/04/2024?", " ", "x" * 3000):
+        with pytest.raises(InputError):
+            ask(question, model)
+    assert not model.requests
+
+
+def test_a_reply_is_data_not_code():
+    with pytest.raises(ModelError, match="JSON"):
+        ask(QUESTION, Scripted(lambda request: "{'entity': open('made', 'w')}"))
+
+
+def test_a_filter_combines_with_an_order():
+    model = reader(constraints={"constraints": ["ordinal", "time"]}, position={"position": -1})
+    found = ask("Who was the last chair of Borel Labs before 2000?", model, docs=DOCS)
+    assert (found.case.constraint, found.status, found.answer) == (("time", "ordinal"), "verified", "Omar Haddad")
+
+
+def test_an_event_is_dated_by_a_sub_question():
+    model = reader(signal={"signal": "during", "anchor": "the Skarvik strike"})
+    texts = [
+        "Lena Voss was chair from 1990 to 1995. Omar Haddad was chair from 1996 to 2003.",
+        "The Skarvik strike began in May 1997.",
+    ]
+    found = ask(
+        "Who chaired Borel Labs when the Skarvik strike began?", model, retriever=lambda q: texts, constraint="relative"
+    )
+    assert (found.answer, found.case.query["relative"]["anchor"]["start"]) == ("Omar Haddad", "1997-05")

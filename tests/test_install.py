@@ -1,0 +1,49 @@
+"""The installed package, from a wheel and from a git URL, works in an empty folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+
+import pytest
+from conftest import ROOT, completion
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout(source, tmp_path, server):
+    copy = tmp_path / "copy"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "build", "runs", "__pycache__"))
+    if source == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, copy)
+        (target,) = tmp_path.glob("*.whl")
+        assert all(name.startswith("selfverify") for name in zipfile.ZipFile(target).namelist())
+    else:
+        for command in ("init", "add .", "-c user.name=test -c user.email=test@example.org commit -m all"):
+            run("git", *command.split(), cwd=copy)
+        target = f"git+{copy.as_uri()}"
+    venv.create(tmp_path / "env")
+    site = sysconfig.get_path("purelib", "venv", {"base": tmp_path / "env"})
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, target)
+    # The dependencies are borrowed. A folder named in a .pth file has its own .pth files, so the checkout, ignored.
+    (tmp_path / site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    shutil.rmtree(copy)
+    python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    assert run(python, "-c", "import selfverify_sandbox as s; print(s.__file__)").startswith(site)
+
+    server.play = [completion("".join((ROOT / f"specs/{name}/reference.py").read_text() for name in ("text", "time")))]
+    cases = ROOT / "examples/time.jsonl"
+    built_in = run(python, "-m", "selfverify", "verify", cases)
+    run(python, "-m", "selfverify", "synthesize", "--constraint", "time", "--model", "m", "--base-url", server.url)
+    assert json.loads((tmp_path / "work/generated/time/lock.json").read_text())["origin"]["model"] == "m"
+    assert run(python, "-m", "selfverify", "verify", cases) == built_in

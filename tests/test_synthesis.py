@@ -1,0 +1,100 @@
+import json
+from pathlib import Path
+
+import pytest
+from conftest import AFFORDABLE, IS_PRICED, Scripted, knows_budget, write
+
+from selfverify import SynthesisError, synthesize
+from selfverify.specs import load_spec
+from selfverify.synthesis.assembly import fingerprint, rule_code
+from selfverify.validation import Suite
+from selfverify.verifiers.lock import current_winner
+
+OFF_BY_ONE = AFFORDABLE.replace(">", ">=")
+
+
+def test_a_counterexample_is_fed_back_and_the_repair_wins(budget):
+    def script(request):
+        return IS_PRICED + (AFFORDABLE if "That is wrong" in request.messages[-1].content else OFF_BY_ONE)
+
+    model, seen = Scripted(script), []
+    winner = synthesize("budget", model, seed=3, progress=seen.append)
+    assert "returns 0.0. The right result is 1.0." in model.requests[-1].messages[-1].content
+    assert "SECRET_MARK" not in model.prompts and "return price > 0" not in model.prompts
+    assert AFFORDABLE.strip() in winner.code and "Wiring" in winner.code
+    assert any(step.step == "affordable" and step.counterexample for step in seen)
+
+    lock = current_winner("budget").lock
+    assert (lock.origin.model, lock.origin.seed, lock.origin.tries) == (
+        "scripted",
+        3,
+        {"is_priced": 2, "affordable": 6},
+    )
+    assert lock.tested.seed != 3 and lock.tested.mutation["killed"] > 5 and lock.counterexamples["affordable"]
+    records = [json.loads(line) for line in (winner.folder / "transcript.jsonl").read_text().splitlines()]
+    refused = [record for record in records if record.get("failure")]
+    assert [(record["passed_examples"], record["duplicate"]) for record in refused] == [(True, False), (True, True)]
+
+
+@pytest.mark.parametrize("budget_option", [{"max_samples": 6}, {"max_tokens": 80}])
+def test_a_spent_budget_names_the_rule_and_keeps_the_earlier_winner(budget, budget_option):
+    folder = synthesize("budget", Scripted(knows_budget)).folder
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    with pytest.raises(
+        SynthesisError, match=r'(?s)"affordable" is unsolved after 6.*price >= query_limit.*right result'
+    ):
+        synthesize("budget", Scripted(lambda request: IS_PRICED + OFF_BY_ONE), **budget_option)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_whole_without_repair_shows_no_counterexample(budget):
+    whole = "def check(q, f, k, c, e):\n    return f['price'] > 0\ndef match(q, f):\n    return float(f['price'] {} q['budget']['limit'])"  # noqa: E501
+    replies = iter([whole.format("<")] * 2 + [whole.format("<=")] * 4)
+    model = Scripted(lambda request: next(replies))
+    assert synthesize("budget", model, whole=True, repair=False).lock.origin.method == "whole"
+    assert "That is wrong" not in model.prompts and "An example case" in model.prompts
+
+
+def test_fresh_inputs_send_a_rule_back(budget, monkeypatch):
+    def suites(spec, seed):
+        return Suite(spec, seed=seed, draws=200 if seed else 1)
+
+    monkeypatch.setattr("selfverify.synthesis.loop.Suite", suites)
+    sly = AFFORDABLE.replace("price > query_limit", "price > query_limit or price > 7")
+    replies = iter([IS_PRICED] * 2 + [sly] * 2 + [AFFORDABLE] * 4)
+    winner = synthesize("budget", Scripted(lambda request: next(replies)))
+    assert "> 7" not in winner.code and '"fresh inputs"' in (winner.folder / "transcript.jsonl").read_text()
+
+
+def test_wiring_that_disagrees_with_the_reference_gives_no_winner(budget):
+    write(budget.with_name("reference.py"), f"{IS_PRICED}{AFFORDABLE}def match(query, fact):\n    return 0.5")
+    with pytest.raises(SynthesisError, match="assembled"):
+        synthesize("budget", Scripted(knows_budget))
+
+
+def test_a_crash_while_saving_leaves_the_earlier_winner_in_use(budget, monkeypatch):
+    synthesize("budget", Scripted(knows_budget), seed=1)
+    rename = Path.rename
+
+    def crash(path, target):
+        if path.name == "new":
+            raise KeyboardInterrupt
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", crash)
+    with pytest.raises(KeyboardInterrupt):
+        synthesize("budget", Scripted(knows_budget), seed=2)
+    assert current_winner("budget").lock.origin.seed == 1
+
+
+def test_what_a_rule_needs_moves_inside_it(budget):
+    reply = "import typing\nimport decimal\nZERO = decimal.Decimal(0)\ndef is_priced(price):\n    return price > ZERO\nprint(1)"
+    code = rule_code(reply, load_spec("budget"), "is_priced")
+    assert code == "def is_priced(price):\n    import decimal\n    ZERO = decimal.Decimal(0)\n    return price > ZERO"
+
+
+def test_names_and_layout_do_not_make_a_sample_new():
+    assert fingerprint("def f(a):\n  b = a\n  return b") == fingerprint(
+        'def f(x: int):\n "Doc."\n y = (x) # y\n return y'
+    )
+    assert fingerprint(AFFORDABLE) != fingerprint(OFF_BY_ONE)
