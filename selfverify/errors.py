@@ -17,6 +17,10 @@ class ModelError(SelfverifyError):
     """The model could not be prepared, reached or understood."""
 
 
+class BadReply(ModelError):
+    """The model answered, but not in the shape asked for."""
+
+
 class VerifierError(SelfverifyError):
     """A verifier is missing, stale, refused or failed while running."""
 

@@ -2,8 +2,8 @@ import json
 from datetime import date
 
 import pytest
-from conftest import ROOT, Scripted, cli, completion, write
 
+from conftest import ROOT, Scripted, cli, completion, write
 from selfverify import InputError, ModelError, ask
 
 DOCS = ROOT / "examples/docs"
@@ -43,7 +43,7 @@ def pdf(*pages):
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{3 + 2 * n} 0 R' for n in range(len(pages)))}]>>",
-    ]  # noqa: E501
+    ]
     for number, text in enumerate(pages):
         font, stream = "<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>", f"BT /F 9 Tf 9 9 Td ({text}) Tj ET"
         objects.append(

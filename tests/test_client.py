@@ -2,8 +2,8 @@ import socket
 import time
 
 import pytest
-from conftest import WEIGHTS, cli, completion, knows_budget, write
 
+from conftest import WEIGHTS, cli, completion, knows_budget, write
 from selfverify import InputError, ModelError, connect
 from selfverify._base import cache_folder
 from selfverify.llm import Message, Request, weights

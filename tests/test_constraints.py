@@ -3,8 +3,8 @@
 import itertools
 
 import pytest
-from conftest import ROOT, case, fact
 
+from conftest import ROOT, case, fact
 from selfverify import Verifiers, evaluate
 
 

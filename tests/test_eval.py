@@ -6,12 +6,12 @@ import threading
 from pathlib import Path
 
 import pytest
-from conftest import Scripted, case, cli, fact, lines, shared, write
-from test_ask import reader, served
 
+from conftest import Scripted, case, cli, fact, lines, shared, write
 from selfverify import InputError, evaluate
 from selfverify.evaluation.datasets import read_items
 from selfverify.evaluation.metrics import exact_match, f1
+from test_ask import reader, served
 
 TEXT = "Lena Voss was chair from 1990 to 1995. Omar Haddad was chair from 1996 to 2003."
 QUESTIONS = [
@@ -163,3 +163,14 @@ def test_out_never_replaces_the_users_own_file():
     path = write("cases.jsonl", lines(case([], answers=[])))
     with pytest.raises(InputError, match="replaced"):
         evaluate(path, Scripted(str), out=".")
+
+
+@pytest.mark.parametrize(
+    ("body", "em"), [("return 93 + 8 - 6 + 10", 100), ("return open('made', 'w')", 0), ("return 1 / 0", 0)]
+)
+def test_the_program_baseline_runs_in_the_sandbox(body, em):
+    path = write("q.jsonl", lines({"question": "How many?", "context": "Some.", "answer": 105}))
+    summary = evaluate(
+        path, Scripted(lambda request: f"```python\ndef solution():\n    {body}\n```"), methods=["program"]
+    )
+    assert (summary.em, summary.errors, Path("made").exists()) == (em, 0, False)

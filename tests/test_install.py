@@ -10,6 +10,7 @@ import venv
 import zipfile
 
 import pytest
+
 from conftest import ROOT, completion
 
 

@@ -8,10 +8,10 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from conftest import write
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conftest import write
 from selfverify_sandbox import wire
 from selfverify_sandbox.host import Failed, Limits, Refused, Sandbox
 

@@ -1,8 +1,8 @@
 from datetime import date
 
 import pytest
-from conftest import BUDGET, ROOT, write
 
+from conftest import BUDGET, ROOT, write
 from selfverify import SpecError
 from selfverify.specs import folders, load_spec
 from selfverify.specs.periods import narrow, widen

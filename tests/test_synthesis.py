@@ -2,8 +2,8 @@ import json
 from pathlib import Path
 
 import pytest
-from conftest import AFFORDABLE, IS_PRICED, Scripted, knows_budget, write
 
+from conftest import AFFORDABLE, IS_PRICED, Scripted, knows_budget, write
 from selfverify import SynthesisError, synthesize
 from selfverify.specs import load_spec
 from selfverify.synthesis.assembly import fingerprint, rule_code

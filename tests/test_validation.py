@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from conftest import AFFORDABLE, IS_PRICED, ROOT, case, cli, fact, lines, own_copy, write
 
 import selfverify
+from conftest import AFFORDABLE, IS_PRICED, ROOT, case, cli, fact, lines, own_copy, write
 from selfverify.specs import load_spec
 from selfverify.validation import Suite, judge
 from selfverify.validation.strength import measure

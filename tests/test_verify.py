@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT, case, cli, fact, lines, shared, write
 
+from conftest import ROOT, case, cli, fact, lines, shared, write
 from selfverify import Verifiers, evaluate
 
 

@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import shared
-from test_ask import reader
 
+from conftest import shared
 from selfverify import InputError, ask
 from selfverify.qaap.wikipedia import Wiki
+from test_ask import reader
 
 MEDIAWIKI = Path("/usr/share/mediawiki")
 PAGES = {

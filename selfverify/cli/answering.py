@@ -125,7 +125,7 @@ def evaluate(
     out: Annotated[Path | None, Option(metavar="DIR", help="Keep the run here.")] = None,
     method: Annotated[
         list[str] | None,
-        Option(help="pipeline (default), direct, cot, cot-context, react or model-choice. Repeat it to compare."),
+        Option(help="pipeline (default), direct, cot, cot-context, program, react or model-choice. Repeatable."),
     ] = None,
     limit: Annotated[int | None, Option(min=1, help="Score a random sample of this size.")] = None,
     seed: Seed = 0,

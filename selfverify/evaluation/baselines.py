@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from selfverify._templates import renderer
-from selfverify.llm import Message, Model
+from selfverify.llm import Message, Model, Request
 from selfverify.qaap.sentences import sentences
 from selfverify.qaap.structured import Shape, conversation, obtain
 from selfverify.verifiers import Passage, Result
+from selfverify.verifiers.replies import code_in
+from selfverify_sandbox.host import Refused, Sandbox
 
 REACT_STEPS = 7
 
@@ -53,6 +55,20 @@ def chain_of_thought(model: Model, question: str, passages: Sequence[Passage] = 
     """Reason, then answer. Closed-book unless given passages."""
     messages = conversation(render("cot.j2", reading=bool(passages)), [], _reading(question, passages))
     return obtain(model, _Reasoned, messages, max_tokens=300).answer
+
+
+def program(model: Model, question: str, passages: Sequence[Passage]) -> str | int | float | None:
+    """The model writes a program that computes the answer, and the sandbox runs it. A failing program gives no answer."""
+    messages = conversation(render("program.j2"), [], _reading(question, passages))
+    (reply,) = model.complete(
+        Request(messages=messages, max_tokens=250, opening="```python\ndef solution():", stop=("```",))
+    )
+    try:
+        with Sandbox(code_in(reply.text)) as sandbox:
+            (answer,) = sandbox.map("solution", [()])
+    except Refused:
+        return None
+    return answer if isinstance(answer, str | int | float) else None
 
 
 def react(model: Model, question: str, search: Callable[[str], Sequence[Passage]]) -> str | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from selfverify._base import digest
 from selfverify._store import Store
-from selfverify.errors import InputError, ModelError, SelfverifyError, SpecError
+from selfverify.errors import BadReply, InputError, ModelError, SelfverifyError, SpecError
 from selfverify.evaluation.datasets import Item
 from selfverify.evaluation.metrics import Row, Stage, exact_match, f1
 from selfverify.specs.fields import BadValue, read_plain
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from selfverify.qaap import Pipeline
     from selfverify.qaap.sources import Sources
 
-METHODS = ("pipeline", "direct", "cot", "cot-context", "react", "model-choice")
+METHODS = ("pipeline", "direct", "cot", "cot-context", "program", "react", "model-choice")
 FAILURES_IN_A_ROW = 10
+NO_CASE = Result(status="none")
 
 
 class Scorer:
@@ -68,10 +69,8 @@ class Scorer:
             if method in ("pipeline", "model-choice"):
                 case = self._verifiers.case(item.case or self._saved(item, "case", lambda: self._case(item)))
                 result = self._verifiers.verify(case)
-            if method != "pipeline" and not (result if case else None.error):
-                answer = self._saved(
-                    item, method, lambda: self._baseline(item, method, result if case else None), case and result
-                )
+            if method != "pipeline" and not (checked := result if case else NO_CASE).error:
+                answer = self._saved(item, method, lambda: self._baseline(item, method, checked), checked)
                 result = Result(status="none" if answer is None else "unverified", answer=answer)
             if not result.error and case and case.args is not None:
                 right = self._as_expected(case, result)
@@ -117,7 +116,7 @@ class Scorer:
             try:
                 work.put(key, stored := json.dumps(compute()))
             except ModelError as error:
-                self._failures += "did not reply with" not in str(error)
+                self._failures += not isinstance(error, BadReply)  # the endpoint is alive
                 raise
             self._failures = 0
         return json.loads(stored)
@@ -132,13 +131,13 @@ class Scorer:
         known = {"id": item.id, "answers": item.gold, "meta": {"type": item.types} if item.types else None}
         return case.model_copy(update=known).model_dump(mode="json", exclude_none=True)
 
-    def _baseline(self, item: Item, method: str, result: Result | None) -> Any:
+    def _baseline(self, item: Item, method: str, result: Result) -> Any:
         from selfverify.evaluation import baselines
 
         model, sources, question = self._stack[0], self._stack[1], item.question
         if not question:
             raise InputError(f"question: missing, and the method {method} needs it")
-        if result:
+        if method == "model-choice":
             return baselines.model_choice(model, question, result)
         if method == "cot":
             return baselines.chain_of_thought(model, question)
@@ -147,7 +146,12 @@ class Scorer:
                 model, question, lambda entity: sources.documents(question, [entity], "", self._given(item))
             )
         found = sources.documents(question, [question], "", self._given(item))
-        return (baselines.direct if method == "direct" else baselines.chain_of_thought)(model, question, found)
+        readers: dict[str, Callable[..., Any]] = {
+            "direct": baselines.direct,
+            "cot-context": baselines.chain_of_thought,
+            "program": baselines.program,
+        }
+        return readers[method](model, question, found)
 
 
 def _lost_at(result: Result, case: Case | None, gold: Sequence[str]) -> Stage:

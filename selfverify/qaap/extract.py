@@ -25,7 +25,7 @@ Unit = Literal["sentence", "passage"]
 Fact = dict[str, Any]
 
 SENTENCES = 8
-SENTENCES_AT_ONCE = 4
+NAME_WORDS = 16
 _NAMES_GRAMMAR = 'root ::= " [" (span (", " span){0,7})? "]}"\n'
 
 
@@ -93,12 +93,12 @@ class Extractor:
         """Shown one sentence alone, a small model calls any name in it an answer. Among several, it picks better."""
         examples = [(render("task.j2", **case), {"answers": case["answers"]}) for case in shown.general("names")]
         names: list[str] = []
-        for at in range(0, len(chosen), SENTENCES_AT_ONCE):
-            text = " ".join(chosen[at : at + SENTENCES_AT_ONCE])
+        for at in range(0, len(chosen), SENTENCES):
+            text = " ".join(chosen[at : at + SENTENCES])
             messages = conversation(render("names.j2"), examples, self._task(text))
             steering = {"opening": '{"answers":', "grammar": _NAMES_GRAMMAR + span_grammar(text)}
             names += obtain(self._model, _Names, messages, max_tokens=200, **steering).answers
-        return list(dict.fromkeys(names))
+        return [name for name in dict.fromkeys(names) if len(name.split()) <= NAME_WORDS]
 
     def _named(self, names: list[str], sentence: str) -> list[Fact]:
         """Where one name lies inside another, the longer one counts."""

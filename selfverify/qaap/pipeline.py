@@ -13,8 +13,8 @@ from selfverify.qaap.timeline import event_period, merged
 from selfverify.qaap.timing import asked_period
 from selfverify.specs import Spec
 from selfverify.specs.fields import AnchorField, RecordField
-from selfverify.verifiers.resolving import names_same
 from selfverify.verifiers import Case, Passage, Result, Verifiers
+from selfverify.verifiers.resolving import names_same
 
 
 class Answer(Result):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from selfverify._base import explain
 from selfverify._templates import renderer
-from selfverify.errors import ModelError
+from selfverify.errors import BadReply
 from selfverify.llm import Message, Model, Request
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -56,7 +56,7 @@ def obtain(model: Model, shape: type[S], messages: tuple[Message, ...], *, max_t
             return shape.model_validate_json(reply.text[reply.text.find("{") : reply.text.rfind("}") + 1])
         except ValidationError as error:
             cause = "it was cut off" if reply.cut_off else explain(error)
-    raise ModelError(f"{model.name} did not reply with the JSON asked for ({cause}): {reply.text[:120]!r}")
+    raise BadReply(f"{model.name} did not reply with the JSON asked for ({cause}): {reply.text[:120]!r}")
 
 
 def span_grammar(text: str) -> str:

@@ -128,7 +128,7 @@ def answer(found: Answer) -> str:
     lead = {
         "verified": f"{found.answer}  (verified)",
         "unverified": f"{found.answer}  (unverified: a best guess)",
-        "ambiguous": f"{', '.join(map(str, found.answers))}  (ambiguous: several answers fit equally)",
+        "ambiguous": f"{', '.join(map(str, found.answers))}  (ambiguous: the best answers tie)",
         "none": "No answer: nothing that was read meets the constraint.",
         "error": "No answer: the verifier failed.",
     }[found.status]

@@ -90,9 +90,8 @@ class Document:
         if not prose or not any(example.valid for example in examples):
             lacks = f'an example, such as "- {name}(...) == ..."' if prose else "a sentence that says what it does"
             raise SpecError(f'{where}: rule "{name}" needs {lacks}.')
-        seen: dict[str, Example] = {}
         for example in examples:
-            first = seen.setdefault(repr(example.arguments), example)
+            first = next(other for other in examples if other.arguments == example.arguments)
             if first.valid != example.valid or not same(first.expected, example.expected):
                 raise SpecError(f"{example.where}: this example contradicts the one at {first.where}.")
         return rule.model_copy(update={"examples": tuple(examples)})

@@ -4,6 +4,5 @@ from selfverify.verifiers.cases import Case, Passage
 from selfverify.verifiers.listing import inventory
 from selfverify.verifiers.results import Result
 from selfverify.verifiers.session import Verifiers
-from selfverify.verifiers.verifier import Verifier, load_verifier
 
-__all__ = ["Case", "Passage", "Result", "Verifier", "Verifiers", "inventory", "load_verifier"]
+__all__ = ["Case", "Passage", "Result", "Verifiers", "inventory"]

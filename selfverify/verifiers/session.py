@@ -22,7 +22,8 @@ from selfverify.verifiers.verifier import REFERENCE, Verifier, known_name, load_
 class Verifiers:
     """Answers cases, loading each constraint's verifier when a case first names it. Thread-safe.
 
-    `verifier` is as for `load_verifier`. `constraint` stands in where a case names none.
+    `verifier` is "reference", a Python file or a winner's folder; the default is the generated winner.
+    `constraint` stands in where a case names none.
     """
 
     def __init__(
