@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from selfverify.llm import connect as connect
     from selfverify.qaap import Answer as Answer
     from selfverify.qaap import ask as ask
+    from selfverify.specs.editing import new_spec as new_spec
+    from selfverify.synthesis import Question as Question
     from selfverify.synthesis import adopt as adopt
     from selfverify.synthesis import one_shot_prompt as one_shot_prompt
     from selfverify.synthesis import relock as relock
@@ -32,7 +34,8 @@ _HOMES = {
     "evaluation": "evaluate",
     "llm": "connect",
     "qaap": "Answer ask",
-    "synthesis": "adopt one_shot_prompt relock retest synthesize validate",
+    "specs.editing": "new_spec",
+    "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",
     "verifiers": "Result Verifiers inventory",
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names.split())

@@ -96,7 +96,7 @@ def completion(content, finish="stop"):
 
 @pytest.fixture
 def server():
-    """A loopback server. `play` holds replies (status, body[, headers]) or functions of the request; the last repeats."""
+    """A loopback server. `play` holds (status, body[, headers]) or functions of the request; the last repeats."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

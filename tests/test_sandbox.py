@@ -186,7 +186,8 @@ def test_the_process_alone_inherits_nothing(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     with write("mine.txt", "x").open() as file:
         os.set_inheritable(file.fileno(), True)
-        source = "import os\ndef f():\n    return dict(os.environ), open('/proc/self/environ').read(), os.listdir('/proc/self/fd')"
+        seen = "dict(os.environ), open('/proc/self/environ').read(), os.listdir('/proc/self/fd')"
+        source = f"import os\ndef f():\n    return {seen}"
         assert run(source, layers=[], audit=False) == ({}, "", ["0", "1", "2", "3"])  # 3 is the listing itself
 
 

@@ -88,7 +88,9 @@ def test_a_crash_while_saving_leaves_the_earlier_winner_in_use(budget, monkeypat
 
 
 def test_what_a_rule_needs_moves_inside_it(budget):
-    reply = "import typing\nimport decimal\nZERO = decimal.Decimal(0)\ndef is_priced(price):\n    return price > ZERO\nprint(1)"
+    reply = (
+        "import os\nimport decimal\nZERO = decimal.Decimal(0)\ndef is_priced(price):\n    return price > ZERO\nprint(1)"
+    )
     code = rule_code(reply, load_spec("budget"), "is_priced")
     assert code == "def is_priced(price):\n    import decimal\n    ZERO = decimal.Decimal(0)\n    return price > ZERO"
 

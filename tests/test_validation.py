@@ -95,12 +95,12 @@ def test_a_subtly_wrong_verifier_fails(time_suite, old, new):
 
 def test_laws_catch_what_no_reference_does(budget):
     budget.with_name("reference.py").unlink()
-    law = 'def grows(f, price, limit):\n    """More money never hurts."""\n    return f(price, limit + 9) >= f(price, limit)\n'
+    law = 'def grows(f, cost, cap):\n    """More is better."""\n    return f(cost, cap + 9) >= f(cost, cap)\n'
     write(budget.with_name("properties.py"), law + 'LAWS = {"affordable": [grows]}')
     suite = Suite(load_spec("budget"), draws=50)
     assert judge(AFFORDABLE, suite, ["affordable"]).failure is None
     wrong = AFFORDABLE.replace("price > query_limit", "price > query_limit or query_limit > 12")
-    assert "More money never hurts" in str(judge(wrong, suite, ["affordable"]).failure)
+    assert "More is better" in str(judge(wrong, suite, ["affordable"]).failure)
 
 
 def test_weak_inputs_are_exposed_by_a_warning_and_by_surviving_mutants(budget):

@@ -26,7 +26,7 @@ def test_the_spouse_case_of_the_qaap_paper(verify):
         }
 
     document = (
-        "The poet's first marriage, to Hildur Arntzen, lasted from 1918 to 1939. Bartholine Eufemia Leganger became his "
+        "His first marriage, to Hildur Arntzen, lasted from 1918 to 1939. Bartholine Eufemia Leganger became his "
         "wife in 1940; the divorce came in 1945, and that June he wed Margrete Aamot Øverland."
     )
     wives = [

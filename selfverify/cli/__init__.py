@@ -18,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(writing.new)
 app.command()(writing.synthesize)
 app.command()(writing.validate)
 app.command()(writing.prompt)

@@ -1,14 +1,39 @@
 """Commands that make and test verifiers."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import selfverify
 from selfverify.cli.options import BaseUrl, Constraint, Json, ModelName, Seed, Timeout, say, show, show_json
-from selfverify.errors import InputError, VerifierError
+from selfverify.errors import InputError, SynthesisError, VerifierError
 from selfverify.report import text
+
+if TYPE_CHECKING:
+    from selfverify.synthesis import Question
+
+
+def new(
+    name: str,
+    plain: Annotated[bool, Option("--plain", help="A rule over plain values, with no facts.")] = False,
+) -> None:
+    """Start a spec of your own in ./specs."""
+    path = selfverify.new_spec(name, plain=plain)
+    show(f"Wrote {path}. Edit it, then run: selfverify synthesize --constraint {name}")
+
+
+def _interview(question: "Question") -> Any:
+    from selfverify.synthesis.agreement import read_reply
+
+    say(f"\n{question}\nType the right result (one of these, or another value), or x if this is not a valid input.")
+    while reply := sys.stdin.readline():
+        try:
+            return question.INVALID if reply.strip().lower() in ("x", "invalid") else read_reply(question, reply)
+        except ValueError as error:
+            say(f"That cannot be the result: {error}. Try again.")
+    raise SynthesisError(f"No answer was given to: {question}")
 
 
 def synthesize(
@@ -30,7 +55,7 @@ def synthesize(
 
     with selfverify.connect(model, base_url=base_url, timeout=timeout, progress=True) as client:
         try:
-            with synthesis_progress() as progress:
+            with synthesis_progress() as (progress, paused):
                 winner = selfverify.synthesize(
                     constraint,
                     client,
@@ -39,6 +64,7 @@ def synthesize(
                     repair=repair,
                     max_samples=max_samples,
                     max_tokens=max_tokens,
+                    oracle=paused(_interview) if sys.stdin and sys.stdin.isatty() else None,
                     progress=progress,
                 )
         finally:

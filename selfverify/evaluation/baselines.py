@@ -58,7 +58,7 @@ def chain_of_thought(model: Model, question: str, passages: Sequence[Passage] = 
 
 
 def program(model: Model, question: str, passages: Sequence[Passage]) -> str | int | float | None:
-    """The model writes a program that computes the answer, and the sandbox runs it. A failing program gives no answer."""
+    """The model writes a program that computes the answer, and the sandbox runs it. A failure is no answer."""
     messages = conversation(render("program.j2"), [], _reading(question, passages))
     (reply,) = model.complete(
         Request(messages=messages, max_tokens=250, opening="```python\ndef solution():", stop=("```",))

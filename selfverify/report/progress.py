@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich import progress as bars
 from rich.console import Console
@@ -23,7 +23,8 @@ _STYLES = {"waiting": "dim", "working": "yellow", "accepted": "green", "failed":
 
 
 @contextmanager
-def synthesis_progress() -> Iterator[Callable[[Progress], None]]:
+def synthesis_progress() -> Iterator[tuple[Callable[[Progress], None], Callable[[Any], Any]]]:
+    """Gives a function that shows progress, and a decorator for one that needs the terminal to itself."""
     console = Console(stderr=True)
     live = Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
     steps: dict[str, Progress] = {}
@@ -43,8 +44,15 @@ def synthesis_progress() -> Iterator[Callable[[Progress], None]]:
             tries = f" after {progress.tries} tries" if progress.tries else ""
             print(printable(f"{progress.step}: {progress.state}{tries}{last}"), file=sys.stderr, flush=True)
 
+    def paused(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        def call(argument: Any) -> Any:
+            live.stop()
+            return function(argument)
+
+        return call
+
     try:
-        yield update
+        yield update, paused
     finally:
         live.stop()
 

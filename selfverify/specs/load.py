@@ -8,6 +8,7 @@ from typing import Any
 
 from selfverify._base import builtin_root, read_text
 from selfverify.errors import SpecError
+from selfverify.specs.domains import Domain, item_type, read_domain
 from selfverify.specs.fields import Field, RecordField, parse_field
 from selfverify.specs.markdown import Document
 from selfverify.specs.model import ENTRY_POINTS, Rule, Spec
@@ -49,6 +50,7 @@ def spec_from_texts(name: str, texts: dict[str, str]) -> Spec:
 def _join(name: str, read: Callable[[str], tuple[str, str]]) -> Spec:
     texts: dict[str, str] = {}
     rules: dict[str, Rule] = {}
+    inputs: dict[str, Domain] = {}
 
     def visit(wanted: str, users: tuple[Document, ...]) -> Document:
         try:
@@ -63,10 +65,26 @@ def _join(name: str, read: Callable[[str], tuple[str, str]]) -> Spec:
                 visit(used, (*users, document))
         for rule in document.rules:
             rules[rule.name] = _linked(rule, rules, document)
+        inputs.update(_domains(document, rules))
         texts[wanted] = text
         return document
 
-    return _wired(visit(name, ()), rules, texts)
+    return _wired(visit(name, ()), rules, texts).model_copy(update={"inputs": inputs})
+
+
+def _domains(document: Document, rules: dict[str, Rule]) -> dict[str, Domain]:
+    declared, domains = document.front.get("inputs") or {}, {}
+    if not isinstance(declared, dict):
+        raise document.error("inputs", "inputs maps a parameter's name to its values, such as price: {min: 0}.")
+    for name, value in declared.items():
+        kinds = {item_type(rule.parameters[name]) for rule in rules.values() if name in rule.parameters}
+        try:
+            if len(kinds) != 1:
+                raise ValueError("rules take it with different types" if kinds else "no rule has this parameter")
+            domains[name] = read_domain(value, kinds.pop(), document.name)
+        except ValueError as error:
+            raise document.error("inputs", f"inputs of {name}: {error}.") from None
+    return domains
 
 
 def _linked(rule: Rule, earlier: dict[str, Rule], document: Document) -> Rule:

@@ -12,7 +12,7 @@ from selfverify.specs.model import Example, Rule
 from selfverify.specs.types import parse_type, parse_value, same
 
 FORMAT = 1
-KEYS = ("format", "description", "uses", "query", "fact", "check", "match", "select", "answer", "entry")
+KEYS = ("format", "description", "uses", "query", "fact", "check", "match", "select", "answer", "entry", "inputs")
 
 _EXAMPLE = re.compile(r"\s*[-*+]\s+`?(\w+\(.*?)`?\s*")
 _TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "→": "->", "−": "-", "\xa0": " "})
@@ -29,7 +29,10 @@ class Document:
             "\n" * (fences[0] + 1) + "\n".join(lines[fences[0] + 1 : fences[1]])
         )
         body = "\n" * (fences[1] + 1) + "\n".join(lines[fences[1] + 1 :])
-        body = re.sub(r"<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), body, flags=re.DOTALL)
+        # An example's line is skipped whole, since its text may hold "<!--".
+        body = re.sub(
+            r"(?m)(^[-*+] +\w+\(.*\) *==(?!.*<!--).*$)|(?s:<!--.*?-->)", lambda m: m[1] or "\n" * m[0].count("\n"), body
+        )
         sections: list[list[tuple[str, str]]] = [[]]
         for number, line in enumerate(body.split("\n"), 1):
             if line.startswith("## ") or re.match(r"#+\s*`?\w+\(.*(->|→)", line):

@@ -9,6 +9,7 @@ from pydantic import InstanceOf
 
 from selfverify._base import Frozen, digest
 from selfverify.errors import SpecError
+from selfverify.specs.domains import Domain
 from selfverify.specs.fields import Field
 from selfverify.specs.types import show, show_call, type_name
 
@@ -27,7 +28,7 @@ class Example(Frozen):
     where: str = ""
 
     def __str__(self) -> str:
-        return show_call(self.rule, self.arguments) + (f" == {show(self.expected)}" if self.valid else " is invalid")
+        return show_call(self.rule, self.arguments) + (f" == {show(self.expected)}" if self.valid else " == invalid")
 
 
 class Rule(Frozen):
@@ -58,6 +59,7 @@ class Spec(Frozen):
     select: str | None = None
     answer: str | None = None
     entry: str | None = None
+    inputs: dict[str, Domain] = {}  # by the name of a parameter
     texts: dict[str, str]  # spec.md of each spec that it uses, then its own
     folders: dict[str, Path] = {}  # where those are; empty for a spec read out of a lock
 

@@ -3,11 +3,14 @@
 import itertools
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model
-from selfverify.specs import load_spec
+from selfverify.specs import Example, load_spec
+from selfverify.specs.editing import add_example
 from selfverify.synthesis import assembly, prompts
+from selfverify.synthesis.agreement import Open, Oracle, Question, agreed, open_questions
 from selfverify.synthesis.publish import publish
 from selfverify.synthesis.sampler import Progress, Sampler, Task
 from selfverify.validation import Failure, Suite, judge
@@ -28,11 +31,13 @@ def synthesize(
     max_samples: int | None = None,
     max_tokens: int | None = None,
     root: Path | None = None,
+    oracle: Oracle | None = None,
     progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Winner:
     """Write, test and lock a verifier in `root`/generated. On SynthesisError an earlier winner stays as it was.
 
-    `max_samples` bounds each rule, and `max_tokens` what the model generates in the whole run.
+    `max_samples` bounds each rule, and `max_tokens` what the model generates in the whole run. Where samples of
+    a rule with no reference disagree, `oracle` is asked for the right result, which is saved into the spec.
     """
     spec = load_spec(constraint, root=root).runnable()
     suite = Suite(spec, seed=seed)
@@ -43,16 +48,45 @@ def synthesize(
     for step in (*(task.name for task in tasks), ACCEPTANCE, MUTATION):
         progress(Progress(step=step, state="waiting"))
 
+    unanswered: list[Question] = []
+
+    def save(example: Example) -> None:
+        nonlocal spec
+        add_example(spec, example)
+        sampler.records.append({"rule": example.rule, "answered": str(example)})
+        spec = load_spec(constraint, root=root)
+        suite.learn(spec)
+
+    def solve(task: Task) -> str:
+        passing = sampler.passing(task)
+        if whole or task.name in suite.reference.functions:
+            return next(passing)
+        try:
+            return agreed(spec.rules[task.name], passing, task.complete, suite, oracle, save)
+        except Open as stuck:
+            unanswered.append(stuck.question)
+            return stuck.leader  # only so that later rules can be tried, and all the questions asked at once
+
     for attempt in itertools.count(1):
         for task in tasks:
             if task.name not in accepted:
-                accepted[task.name] = next(sampler.passing(task))
-                progress(Progress(step=task.name, state="accepted", tries=sampler.tries[task.name]))
+                try:
+                    accepted[task.name] = solve(task)
+                except SynthesisError:
+                    if not unanswered:  # otherwise an unsettled helper may be the cause
+                        raise
+                    break
+                state: Literal["failed", "accepted"] = (
+                    "failed" if any(q.rule.name == task.name for q in unanswered) else "accepted"
+                )
+                progress(Progress(step=task.name, state=state, tries=sampler.tries[task.name]))
+        if unanswered:
+            raise SynthesisError(open_questions(unanswered))
         code = accepted[WHOLE] if whole else assembly.assemble(spec, accepted)
 
         progress(Progress(step=ACCEPTANCE, state="working", tries=attempt))
         fresh = Suite(spec, seed=seed + 1_000_003 * attempt)
-        verdict = judge(code, fresh, shrink=True)
+        verdict = judge(code, fresh, fresh.functions, shrink=True)
         if verdict.failure is None:
             break
         sampler.records.append({"rule": ACCEPTANCE, "failure": str(verdict.failure)})
@@ -67,7 +101,7 @@ def synthesize(
         tries=sampler.tries,
         generated_tokens=sampler.tokens,
     )
-    winner = publish(code, fresh, verdict, origin, sampler.records, root=root)
+    winner = publish(code, fresh, verdict, origin, sampler.records, root=root, agreed=not whole)
     progress(Progress(step=MUTATION, state="accepted"))
     return winner
 
@@ -83,7 +117,7 @@ def _rule_task(suite: Suite, name: str, accepted: dict[str, str]) -> Task:
 
 
 def _whole_task(suite: Suite) -> Task:
-    request, functions = prompts.whole_request(suite), suite.spec.entry_points
+    request, functions = prompts.whole_request(suite), suite.functions
     return Task(name=WHOLE, request=request, functions=functions, extract=code_in, complete=str, largest_batch=4)
 
 

@@ -62,6 +62,7 @@ def whole_request(suite: Suite) -> Request:
         "whole.j2",
         spec=spec,
         modules=EXPORTS,
+        has_reference=suite.reference.complete,
         bindings={name: fields[name].code for name in wanted if name in fields},
         per_fact=getattr(wiring.answer, "per_fact", False),
         cases=[_example_call(suite, entry) for entry in spec.entry_points if entry not in spec.rules],
@@ -79,6 +80,14 @@ def with_repair(request: Request, wanted: str, code: str, failure: str) -> Reque
     turns = (
         Message(role="assistant", content=fenced(code)),
         Message(role="user", content=render("repair.j2", failure=failure, wanted=wanted)),
+    )
+    return request.model_copy(update={"messages": request.messages + turns})
+
+
+def with_variation(request: Request, wanted: str, code: str) -> Request:
+    turns = (
+        Message(role="assistant", content=fenced(code)),
+        Message(role="user", content=render("vary.j2", wanted=wanted)),
     )
     return request.model_copy(update={"messages": request.messages + turns})
 

@@ -9,6 +9,7 @@ from selfverify._base import Frozen, digest, read_text
 from selfverify._store import Store
 from selfverify.errors import InputError, VerifierError
 from selfverify.specs import Spec, folders, load_spec
+from selfverify.specs.wiring import Wiring
 from selfverify.synthesis.sampler import TRANSCRIPT_FORMAT
 from selfverify.validation import Suite, Verdict, judge
 from selfverify.validation.strength import Strength, measure
@@ -59,7 +60,22 @@ def relock(constraint: str, *, seed: int = 0, root: Path | None = None) -> Valid
     origin = winner.lock.origin.model_copy(update={"edited": edited})
     path = winner.folder / locks.TRANSCRIPT
     transcript = read_text(path, limit=1 << 30) if path.exists() else ""
-    return _lock_if_passing(winner.code, _suite(constraint, seed, root), origin, transcript, root)
+    suite = _suite(constraint, seed, root)
+    # The samples agreed on this code's rules as they were then worded.
+    agreed = (
+        winner.lock.evidence == "examples and agreement"
+        and not edited
+        and _wording(winner.spec) == _wording(suite.spec)
+    )
+    if Wiring(suite.spec).render() != Wiring(winner.spec).render() and not suite.reference.complete:
+        raise VerifierError(
+            f"The wiring changed, and no reference tests it. Run: selfverify synthesize --constraint {constraint}"
+        )
+    return _lock_if_passing(winner.code, suite, origin, transcript, root, agreed)
+
+
+def _wording(spec: Spec) -> list[tuple[str, str]]:
+    return [(rule.signature, rule.prose) for rule in spec.rules.values()]
 
 
 def _suite(constraint: str, seed: int, root: Path | None) -> Suite:
@@ -78,9 +94,7 @@ def _suite(constraint: str, seed: int, root: Path | None) -> Suite:
 
 
 def _validate(code: str, suite: Suite, mutants: bool = False) -> Validation:
-    verdict = judge(code, suite, shrink=True)
-    if not suite.reference.complete and verdict.failure is None:
-        verdict = judge(code, suite, [*suite.spec.rules, *suite.spec.entry_points], shrink=True)
+    verdict = judge(code, suite, suite.functions, shrink=True)
     if (failure := verdict.failure) and failure.function and failure.arguments is not None:
         suite.remember(failure.function, failure.arguments)
     evidence: Evidence = "reference" if suite.reference.complete else "examples"
@@ -89,11 +103,13 @@ def _validate(code: str, suite: Suite, mutants: bool = False) -> Validation:
     )
 
 
-def _lock_if_passing(code: str, suite: Suite, origin: Origin, transcript: Any, root: Path | None) -> Validation:
+def _lock_if_passing(
+    code: str, suite: Suite, origin: Origin, transcript: Any, root: Path | None, agreed: bool = False
+) -> Validation:
     result = _validate(code, suite)
     if not result.passed:
         return result
-    winner = publish(code, suite, result.verdict, origin, transcript, root=root)
+    winner = publish(code, suite, result.verdict, origin, transcript, root=root, agreed=agreed)
     return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})
 
 
@@ -105,6 +121,7 @@ def publish(
     transcript: str | list[dict[str, Any]],
     *,
     root: Path | None,
+    agreed: bool = False,
 ) -> Winner:
     """Lock code that has passed `suite`."""
     key = f"{version('selfverify')} {suite.fingerprint}"  # the score belongs to the spec's tests, not to this code
@@ -119,7 +136,7 @@ def publish(
     found = {name: list(map(wire.dumps, inputs)) for name, inputs in sorted(suite.counterexamples.items())}
     lock = Lock(
         constraint=suite.spec.name,
-        evidence="reference" if suite.reference.complete else "examples",
+        evidence="reference" if suite.reference.complete else "examples and agreement" if agreed else "examples",
         origin=origin,
         hashes=Hashes.of(suite.spec, code),
         tested=tested,

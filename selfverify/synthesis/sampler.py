@@ -10,7 +10,7 @@ from selfverify._store import Store
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model, Request
 from selfverify.synthesis.assembly import fingerprint
-from selfverify.synthesis.prompts import with_repair
+from selfverify.synthesis.prompts import with_repair, with_variation
 from selfverify.validation import Failure, Suite, judge
 
 TRANSCRIPT_FORMAT = 1
@@ -114,6 +114,8 @@ class Sampler:
                 "seed": int(digest(f"{self._suite.seed} {task.name} {round_}")[:7], 16),
             }
         )
+        if round_ % 2 and (passed := [attempt.code for attempt in attempts if not attempt.failure]):
+            return with_variation(request, task.name, passed[-1])  # agreement needs samples that differ
         if not (self._repair and round_ % 2 and (closest := _closest(attempts))):
             return request
         # Hypothesis may find another counterexample next time. Storing this one keeps the reply cached.
@@ -132,6 +134,11 @@ class Sampler:
 
     def _defeat(self, task: Task, attempts: list[Attempt]) -> str:
         lead = f'No winner: "{task.name}" is unsolved after {self.tries[task.name]} samples.'
+        if passed := sum(not attempt.failure for attempt in attempts):
+            return (
+                f"{lead} {passed} distinct samples passed when they were tried, but too few were left to agree. "
+                "Reword the rule, raise --max-samples, use another --model, or write a reference.py."
+            )
         if not (closest := _closest(attempts)):
             return f"{lead} " + (str(attempts[-1].failure or "") if attempts else "The token budget was spent.")
         return (

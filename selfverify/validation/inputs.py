@@ -1,7 +1,9 @@
 """Inputs for a spec that brings no strategies: from its types, and from small changes to its examples."""
 
+import json
 import math
 import re
+import string
 from collections.abc import Iterator
 from datetime import date
 from types import NoneType
@@ -10,10 +12,15 @@ from typing import Any, Literal, get_args, get_origin
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
+from selfverify._base import read_text
+from selfverify.errors import SpecError
 from selfverify.specs import Rule, Spec
-from selfverify.specs.fields import Field, PeriodField, RecordField
+from selfverify.specs.domains import Domain, item_type, read_text_value
+from selfverify.specs.fields import Field, PeriodField, RecordField, read_plain
 from selfverify.specs.periods import period
 from selfverify.specs.types import choices, conforms
+
+VALUES_BYTES = 1 << 20
 
 _PLAIN: dict[Any, SearchStrategy[Any]] = {
     bool: st.booleans(),
@@ -82,6 +89,24 @@ class Inputs:
                 for name, value in zip(rule.parameters, example.arguments, strict=True):
                     if example.valid:
                         self._seen.setdefault(name, []).append(value)
+        self.real = {name: _real_values(spec, name) for name, domain in spec.inputs.items() if domain.file}
+        for name, values in self.real.items():
+            self._seen.setdefault(name, []).extend(values)
+
+    def allows(self, function: str, arguments: tuple[Any, ...]) -> bool:
+        """Whether a rule's arguments lie within what the spec declares."""
+        domains = self._spec.inputs if function in self._spec.rules else {}
+        given = zip(self._spec.parameters(function), arguments, strict=True)
+        return all(domains[name].allows(value) for name, value in given if name in domains)
+
+    def corners(self, function: str) -> Iterator[tuple[Any, ...]]:
+        """Each real value, in the place of the last example's."""
+        if rule := self._spec.rules.get(function):
+            usual = [example.arguments for example in rule.examples if example.valid][-1]
+            for at, (name, kind) in enumerate(rule.parameters.items()):
+                yield from (
+                    (*usual[:at], value, *usual[at + 1 :]) for value in self.real.get(name, []) if conforms(value, kind)
+                )
 
     def calls(self, function: str) -> SearchStrategy[tuple[Any, ...]]:
         return self._rule(self._spec.rules[function]) if function in self._spec.rules else self._entry_point(function)
@@ -94,14 +119,15 @@ class Inputs:
             options.append(st.sampled_from(near + seen * 3))
         if texts := [value for value in seen if isinstance(value, str) and conforms("?", kind)]:
             options.append(st.sampled_from(texts).flatmap(edited))
-        return st.one_of(options)
+        domain = self._spec.inputs.get(name.replace("[]", ""))
+        return st.one_of(options).filter(domain.allows) if domain else st.one_of(options)
 
     def _typed(self, name: str, kind: Any) -> SearchStrategy[Any]:
         origin, inside = get_origin(kind), get_args(kind)
         if origin is Literal:
             return st.sampled_from(inside)
         if origin is None:
-            return _PLAIN[kind]
+            return _within(self._spec.inputs.get(name.replace("[]", "")), kind)
         self._seen[f"{name}[]"] = list(leaves(self._seen.get(name, [])))
         items = [self.values(f"{name}[]", item) for item in inside]
         if origin is tuple:
@@ -125,7 +151,7 @@ class Inputs:
                 arguments[at] = draw(st.one_of(options))
             return tuple(arguments)
 
-        return varied()
+        return varied().filter(lambda arguments: self.allows(rule.name, arguments))
 
     def _field(self, prefix: str, name: str, field: Field) -> SearchStrategy[Any]:
         if isinstance(field, RecordField):
@@ -160,6 +186,42 @@ class Inputs:
             return query, facts[0], key, context, draw(st.none() | st.lists(names, max_size=3))
 
         return call()
+
+
+def _within(domain: Domain | None, kind: Any) -> SearchStrategy[Any]:
+    if domain and domain.pattern and kind is str:
+        return st.from_regex(
+            domain.pattern, fullmatch=True, alphabet=st.sampled_from(sorted({*string.printable, *domain.pattern}))
+        )
+    if not domain or kind not in (int, float, date) or (domain.low is None and domain.high is None):
+        return _PLAIN[kind]
+    if kind is date:
+        return st.dates(domain.low or date.min, domain.high or date.max)
+    low = domain.high - 1000 if domain.low is None else domain.low
+    high = domain.low + 1000 if domain.high is None else domain.high
+    inside = st.integers(low, high) if kind is int else st.floats(low, high).map(lambda value: round(value, 2) + 0.0)
+    return st.sampled_from([low, high]) | inside
+
+
+def _real_values(spec: Spec, name: str) -> list[Any]:
+    """One value a line: JSON in a .jsonl file, which lets a text have several lines, and otherwise plain."""
+    domain = spec.inputs[name]
+    kinds = [rule.parameters[name] for rule in spec.rules.values() if name in rule.parameters]
+    if not kinds or domain.spec not in spec.folders:
+        return []
+    path, values = spec.folders[domain.spec] / str(domain.file), []
+    for number, line in enumerate(read_text(path, limit=VALUES_BYTES).split("\n"), 1):
+        try:
+            if line.strip():
+                is_json = path.suffix.lower() == ".jsonl"
+                values.append(
+                    read_plain(json.loads(line), kinds[0]) if is_json else read_text_value(line, item_type(kinds[0]))
+                )
+                if not domain.allows(values[-1]):
+                    raise ValueError("the value lies outside the pattern or range that the spec declares")
+        except ValueError as error:
+            raise SpecError(f"{path}:{number}: {error}.") from None
+    return values
 
 
 def _as(value: Any, kind: Any) -> Any:

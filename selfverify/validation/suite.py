@@ -51,6 +51,17 @@ class Suite:
         self._trials: dict[str, list[Trial]] = {}
         self._check_examples()
 
+    @property
+    def functions(self) -> tuple[str, ...]:
+        """What a whole verifier is tested on. With no reference, the rules' examples are the only known results."""
+        rules = () if self.reference.complete else self.spec.rules
+        return tuple(dict.fromkeys([*rules, *self.spec.entry_points]))
+
+    def learn(self, spec: Spec) -> None:
+        """Take up the same spec with more examples. The drawn inputs stay."""
+        self.spec = spec
+        self._trials.clear()
+
     def trials(self, function: str) -> list[Trial]:
         """Examples, then earlier counterexamples, then the rest from the smallest."""
         if function not in self._trials:
@@ -70,6 +81,9 @@ class Suite:
     def trial(self, function: str, arguments: Arguments, origin: Any = "drawn", key: str = "") -> Trial | None:
         """None if the reference raises ValueError, which is how it says that an input is not valid."""
         expected = UNKNOWN
+        examples = self.spec.rules[function].examples if function in self.spec.rules else ()
+        if any(not example.valid and example.arguments == arguments for example in examples):
+            return None
         if reference := self.reference.functions.get(function):
             try:
                 expected = reference(*arguments)
@@ -77,6 +91,8 @@ class Suite:
             except ValueError:
                 return None
             except Exception as error:
+                if function in self.spec.rules and self.spec.rules[function].spec != self.spec.name:
+                    return None  # a borrowed rule, on an input that its own spec never gives it
                 problem = f"raises {type(error).__name__}: {error}. It can raise ValueError to rule an input out"
             if problem:
                 raise SpecError(f'reference.py of "{self.spec.name}": {show_call(function, arguments):.600} {problem}.')
@@ -157,7 +173,7 @@ class Suite:
     @functools.cache  # noqa: B019
     def _own_inputs(self, function: str) -> list[tuple[Arguments, Origin]]:
         try:
-            corners = list(self._corners.get(function, list)())
+            corners = [*self._corners.get(function, list)(), *self._derived.corners(function)]
             strategy = self.strategy(function)
             drawn = [] if strategy is None else drawing.draw(strategy, seed=self.seed, count=self._draws)
         except SpecError:

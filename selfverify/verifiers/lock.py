@@ -17,7 +17,7 @@ FORMAT = 1
 FILE_BYTES = 16 << 20
 CODE, LOCK, TRANSCRIPT = "verifier.py", "lock.json", "transcript.jsonl"
 
-Evidence = Literal["reference", "examples"]
+Evidence = Literal["reference", "examples and agreement", "examples"]
 
 
 class Hashes(Frozen):

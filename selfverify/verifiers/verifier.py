@@ -12,7 +12,7 @@ from selfverify.verifiers.replies import code_in, read_reply
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 REFERENCE = "reference"
-LEVELS = ("untested", "examples", "reference")  # weakest first
+LEVELS = ("untested", "examples", "examples and agreement", "reference")  # weakest first
 
 
 class Verifier:

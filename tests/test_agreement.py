@@ -1,0 +1,129 @@
+"""Specs with no reference."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import selfverify
+from conftest import Scripted, cli, completion, lines, write
+from selfverify import Question, SpecError, SynthesisError, synthesize
+from selfverify.specs import load_spec
+from selfverify.validation import Suite
+
+WITHIN = """---
+format: 1
+entry: within
+---
+## within(value: int, limit: int) -> bool
+True if value is within limit.
+- within(1, 5) == True
+- within(9, 5) == False
+"""
+INCLUSIVE = ["value <= limit", "not value > limit", "limit - value >= 0"]
+EXCLUSIVE = ["value < limit", "limit > value", "limit - value > 0"]
+MIXED = [body for pair in zip(INCLUSIVE, EXCLUSIVE, strict=True) for body in pair]
+
+
+def writer(bodies):
+    turns = itertools.cycle(bodies)
+    return Scripted(lambda request: f"def within(value, limit):\n    return {next(turns)}")
+
+
+@pytest.fixture
+def within():
+    return write("specs/within/spec.md", "\ufeff" + WITHIN.replace("\n", "\r\n"))
+
+
+def test_a_disagreement_becomes_a_question_and_then_an_example(within):
+    before, asked = within.read_bytes(), []
+    winner = synthesize("within", writer(MIXED), oracle=lambda question: asked.append(question) or False)
+    (question,) = asked
+    value, limit = question.arguments
+    assert value == limit and set(question.options) == {True, False}
+    assert within.read_bytes() == before + f"- within({value}, {value}) == False\r\n".encode()
+    assert winner.lock.evidence == "examples and agreement"
+
+    cases = write(
+        "c.jsonl",
+        lines(
+            {"constraint": "within", "args": [3, 3], "expected": False},
+            {"constraint": "within", "args": {"value": 2, "limit": 3}, "expected": False},
+        ),
+    )
+    result = json.loads(cli("verify", cases).stdout.splitlines()[0])
+    assert (result["answer"], result["evidence_level"]) == (False, "examples and agreement")
+    assert selfverify.evaluate(cases).em == 50
+
+
+def test_with_nobody_to_ask_the_questions_are_listed(within):
+    with pytest.raises(SynthesisError, match=r"spec.md:5: within\((\d), \1\): (True or False|False or True)\?"):
+        synthesize("within", writer(MIXED))
+    assert not os.path.isdir("generated")  # noqa: PTH112
+
+
+def test_an_invalid_input_is_saved_and_never_tried_again(within):
+    bodies = ["value <= limit and (value, limit) != (2, 5)", *INCLUSIVE]
+    synthesize("within", writer(bodies), oracle=lambda question: Question.INVALID)
+    assert "- within(2, 5) == invalid" in within.read_text()
+    assert (2, 5) not in [trial.arguments for trial in Suite(load_spec("within")).trials("within")]
+
+
+def test_renamed_copies_are_not_agreement(within):
+    turns = itertools.cycle("abc")
+    model = Scripted(lambda request: "def within({0}, limit):\n    return {0} <= limit".format(next(turns)))
+    with pytest.raises(SynthesisError, match="too few"):
+        synthesize("within", model, max_samples=12)
+
+
+def test_agreement_on_one_outcome_is_no_pass(within):
+    write(within, WITHIN.replace("entry: within", "entry: within\ninputs: {value: {max: 2}, limit: {min: 3}}"))
+    with pytest.raises(SynthesisError, match="True on every input"):
+        synthesize("within", writer(INCLUSIVE))
+
+
+def test_declared_patterns_and_real_values_become_inputs():
+    front = "format: 1\nentry: is_major\ninputs:\n  version: {pattern: '\\d+\\.\\d+', values: seen.txt}"
+    write(
+        "specs/v/spec.md",
+        f'---\n{front}\n---\n## is_major(version: str) -> bool\nIt ends in zero.\n- is_major("1.0") == True\n',
+    )
+    write("specs/v/seen.txt", "\ufeff2024.10\r\n\r\n")
+    versions = [trial.arguments[0] for trial in Suite(load_spec("v"), draws=60).trials("is_major")]
+    assert "2024.10" in versions and len(versions) > 10 and all(v.replace(".", "", 1).isdecimal() for v in versions)
+    write("specs/v/seen.txt", "1.0\nlatest\n")
+    with pytest.raises(SpecError, match=r"seen\.txt:2"):
+        Suite(load_spec("v"))
+
+
+@pytest.mark.parametrize(("flags", "kind"), [([], "match"), (["--plain"], "plain")])
+def test_new_writes_a_spec_that_loads_and_replaces_nothing(flags, kind):
+    assert cli("new", "mine", *flags).returncode == 0
+    suite = Suite(load_spec("mine"), draws=30)
+    assert suite.spec.kind == kind and all(len(suite.trials(function)) > 5 for function in suite.functions)
+    assert [cli("new", name).returncode for name in ("mine", "time", "../up")] == [2, 2, 2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_person_answers_in_a_terminal(within, server):
+    server.play = [lambda body: completion(f"def within(value, limit):\n    return {MIXED[body['seed'] % 6]}")]
+    ours, theirs = os.openpty()
+    os.write(ours, b"maybe\n3\ntrue\n")
+    command = [
+        sys.executable,
+        "-m",
+        "selfverify",
+        "synthesize",
+        "-c",
+        "within",
+        "--model",
+        "m",
+        "--base-url",
+        server.url,
+    ]
+    done = subprocess.run(command, stdin=theirs, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 and done.stderr.count("Try again") == 2, done.stderr
+    assert within.read_text().rstrip().endswith("== True")
