@@ -105,7 +105,7 @@ def test_bad_records_are_named_and_the_others_run():
         "query.time": case([], "1995", "1990"),
         "query.subject": good | {"query": {"time": {}}},
         "answer_key": good | {"answer_key": "relation"},
-        "constraint": good | {"constraint": "../time"},
+        "constraint": good | {"constraint": "text"},
         "colour": good | {"colour": "red"},
     }
     text = (
@@ -137,6 +137,10 @@ def test_files_as_people_save_them(save):
         assert [
             result.answer for result in verifiers.verify_file(write("c.json", save(case([fact("Åda", "1990")]))))
         ] == ["Åda"]
+
+
+def test_an_unknown_constraint_lists_the_known_ones(verify):
+    assert "Known: as_of" in verify(case([]) | {"constraint": "../time"}).error
 
 
 def test_an_oversized_record_is_refused_alone():

@@ -67,7 +67,7 @@ def verify(
     json: Annotated[bool, Option("--json", help="Print JSON Lines, which is the default.")] = False,
 ) -> None:
     """Run Check and Match on cases, with no model. Prints one JSON result a line."""
-    complaints, rows = _Complaints(), []
+    complaints, rows, result = _Complaints(), [], None
     with selfverify.Verifiers(verifier=verifier, constraint=constraint or (), checks=checks) as verifiers:
         for result in verifiers.verify_file(cases):
             complaints.add(result.error)
@@ -75,6 +75,8 @@ def verify(
                 rows.append(result)
             else:
                 show_json(result)
+    if result is None:
+        say(f"warning: {cases} holds no records.")
     if rows:
         show(text.results(rows))
     raise Exit(1 if complaints.count else 0)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from selfverify._base import Frozen
-from selfverify.errors import SpecError
+from selfverify.errors import SpecError, VerifierError
 from selfverify.specs.results import misfit
 from selfverify.specs.types import same, show, show_call
 from selfverify.validation.suite import UNKNOWN, Suite, Trial
-from selfverify_sandbox.host import Failed, Refused, Sandbox
+from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 LAW_TRIALS = 150
 SHRINK_SECONDS = 2.0
@@ -56,6 +56,8 @@ def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, 
             for function in functions:
                 if failure := _test(sandbox, suite, function, shrink) or _test_laws(sandbox, suite, function):
                     return Verdict(failure=failure)
+    except Unavailable as error:
+        raise VerifierError(str(error)) from None
     except Refused as error:
         return Verdict(failure=Failure(problem=str(error)))
     return Verdict(

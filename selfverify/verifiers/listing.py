@@ -1,5 +1,6 @@
 """What is installed: each spec, the state of its winner, and the sandbox's layers on this system."""
 
+import contextlib
 from pathlib import Path
 from typing import Literal
 
@@ -7,7 +8,7 @@ from selfverify._base import Frozen
 from selfverify.errors import InputError, VerifierError
 from selfverify.specs import folders, is_own, load_spec
 from selfverify.verifiers.lock import find_winner, winner_names
-from selfverify_sandbox.host import LAYERS, Sandbox
+from selfverify_sandbox.host import LAYERS, Sandbox, Unavailable
 
 
 class Entry(Frozen):
@@ -27,8 +28,9 @@ class Inventory(Frozen):
 
 
 def inventory(*, root: Path | None = None) -> Inventory:
-    with Sandbox("") as sandbox:
-        layers = {name: name in sandbox.layers for name in ("process", *LAYERS)}
+    layers = dict.fromkeys(("process", *LAYERS), False)
+    with contextlib.suppress(Unavailable), Sandbox("") as sandbox:
+        layers |= dict.fromkeys(sandbox.layers, True)
     names = sorted({*folders(root), *winner_names(root)})
     return Inventory(specs=tuple(_entry(name, root) for name in names), sandbox=layers)
 

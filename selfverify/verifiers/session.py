@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from selfverify._base import explain
 from selfverify.errors import InputError, VerifierError
-from selfverify.specs import Spec
+from selfverify.specs import Spec, load_spec
 from selfverify.verifiers.cases import BadCase, Case
 from selfverify.verifiers.checking import Checks
 from selfverify.verifiers.choosing import choose
@@ -49,6 +49,8 @@ class Verifiers:
                     name = known_name(constraint, self._root)
                 except InputError as error:
                     raise BadCase(f"constraint: {error}") from None
+                if name not in winner_names(self._root) and load_spec(name, root=self._root).kind == "library":
+                    raise BadCase(f'constraint: "{name}" only lends rules to other specs')
                 try:
                     self._loaded[constraint] = load_verifier(name, verifier=self._verifier, root=self._root)
                 except VerifierError as error:
