@@ -1,4 +1,4 @@
-"""How often the constraint that the model picks is the class that TempQuestions' authors tagged.
+"""How often the constraint that Parse picks is the class that TempQuestions' authors tagged.
 
     python benchmarks/constraint_choice.py TempQuestions.json --limit 100
 
@@ -8,6 +8,7 @@ A pick is right if it includes a spec of one of the question's tagged classes, a
 import argparse
 import random
 from collections import Counter
+from datetime import date
 from pathlib import Path
 
 import selfverify
@@ -30,7 +31,7 @@ def main() -> None:
     with selfverify.connect(options.model, base_url=options.base_url, progress=True) as model:
         specs = selfverify.Verifiers().usable_specs()
         for item in random.Random(options.seed).sample(list(read_items(options.file)), options.limit):
-            picked = pick_constraints(model, item.question or "", specs, root=None)
+            picked = pick_constraints(model, item.question or "", specs, today=date.today(), root=None)
             right = {CLASSES.get(spec.name) for spec in picked} <= set(item.types)
             for row in ("all", " + ".join(item.types)):
                 counts.setdefault(row, Counter()).update(n=1, right=right)

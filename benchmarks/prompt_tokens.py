@@ -36,7 +36,17 @@ class Counter:
         self.tokens += len(self.tokenizer.encode(f"{chat}<|im_start|>assistant\n{request.opening}").ids)
         self.calls += 1
         # The whole question stands in for the entity and the relation, which overstates both.
-        reply = {"constraints": ["time"], "entity": self.question, "relation": self.question, "answer_key": "object"}
+        kinds = (
+            (request.json_schema or {}).get("properties", {}).get("constraints", {}).get("items", {}).get("enum", [])
+        )
+        reply: dict[str, object] = {
+            "constraints": [kind for kind in kinds if kind == "time"] or kinds[:1],
+            "position": 1,
+            "about": None,
+        }
+        reply |= {"signal": "after", "anchor": "it", "side": "start", "region": "it"}
+        reply |= dict.fromkeys(("over", "at_least", "under", "at_most", "near"))
+        reply |= {"entity": self.question, "relation": self.question, "answer_key": "object"}
         return [Reply(text=json.dumps(reply | {"others": [], "answers": [], "facts": []}))]
 
 

@@ -31,7 +31,8 @@ CODE = (builtin_root() / "generated/time/verifier.py").read_text(encoding="utf-8
 
 def batches(path: Path) -> list[tuple[str, Calls]]:
     """One batch for each case and function, as `verify` sends them."""
-    specs, found = [load_spec("time")], []
+    specs = [load_spec("time")]
+    found: list[tuple[str, Calls]] = []
     for record in read_records(path):
         case = Case.model_validate(record.data)
         query = read_query(case, specs)

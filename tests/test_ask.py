@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from conftest import ROOT, Scripted, cli, completion, write
-from selfverify import InputError, ModelError, ask
+from selfverify import InputError, ModelError, Verifiers, ask
+from selfverify.qaap.parse import pick_constraints
 
 DOCS = ROOT / "examples/docs"
 PEOPLE = ("Piet Aalders", "Lena Voss", "Omar Haddad", "Ines Corvo")
@@ -156,3 +157,20 @@ def test_an_event_is_dated_by_a_sub_question():
         "Who chaired Borel Labs when the Skarvik strike began?", model, retriever=lambda q: texts, constraint="relative"
     )
     assert (found.answer, found.case.query["relative"]["anchor"]["start"]) == ("Omar Haddad", "1997-05")
+
+
+@pytest.mark.parametrize(
+    ("question", "picked"),
+    [
+        (QUESTION, ["time"]),
+        ("Who chaired Borel Labs before 1990?", ["time"]),
+        ("Who chaired Borel Labs before Lena Voss?", ["relative"]),
+        ("When did Lena Voss leave?", ["when"]),
+        ("Who was the first chair?", ["ordinal"]),
+        ("Which trail is under 5 km?", ["number"]),
+    ],
+)
+def test_a_clear_question_needs_no_model_to_pick_its_constraint(question, picked):
+    model = reader()
+    specs = pick_constraints(model, question, Verifiers().usable_specs(), today=date(2024, 1, 1), root=None)
+    assert [spec.name for spec in specs] == picked and not model.requests

@@ -1,5 +1,6 @@
 """Parse: from a question to its constraints, query, answer key and entities."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -89,10 +90,28 @@ def _value(model: Model, question: str, spec: Spec, period: Period | None, root:
     return value if isinstance(spec.query, RecordField) else value["value"]
 
 
-def pick_constraints(model: Model, question: str, specs: Sequence[Spec], *, root: Path | None) -> list[Spec]:
-    """Any `match` specs, then at most one `select` spec, chosen by their descriptions and example cases."""
-    if len(specs) == 1:
-        return list(specs)
+def pick_constraints(
+    model: Model, question: str, specs: Sequence[Spec], *, today: date, root: Path | None
+) -> list[Spec]:
+    """Any `match` specs, then at most one `select` spec.
+
+    Code rules out the specs whose cue or period the question lacks, and the model chooses among the rest. A stated
+    period is never ignored.
+    """
+    period, timeless = asked_period(question, today)
+    dating = [spec for spec in specs if isinstance(spec.query, PeriodField) and spec.kind == "match" and not spec.cue]
+    cued = [
+        spec for spec in specs if not spec.cue or re.search(rf"(?<!\w)(?:{spec.cue})(?!\w)", timeless, re.IGNORECASE)
+    ]
+    candidates = [spec for spec in cued if period or spec not in dating] or dating or list(specs)
+    picked = candidates if len(candidates) == 1 else _chosen(model, question, candidates, root)
+    if period and not any(isinstance(spec.query, PeriodField) for spec in picked):
+        picked = dating[:1] + picked
+    return [spec for spec in picked if spec.kind == "match"] + [spec for spec in picked if spec.kind == "select"][:1]
+
+
+def _chosen(model: Model, question: str, specs: Sequence[Spec], root: Path | None) -> list[Spec]:
+    """By the specs' descriptions and example cases."""
     names = {spec.name: spec for spec in specs}
     by_spec = [
         [case for case in shown.example_cases(spec, root) if names.keys() >= set(case.constraint)] for spec in specs
@@ -112,4 +131,4 @@ def pick_constraints(model: Model, question: str, specs: Sequence[Spec], *, root
     picked = [names[name] for name in dict.fromkeys(reply.model_dump()["constraints"])]
     if not picked:
         raise InputError(f"No constraint fits the question. Choose one with --constraint: {', '.join(names)}.")
-    return [spec for spec in picked if spec.kind == "match"] + [spec for spec in picked if spec.kind == "select"][:1]
+    return picked

@@ -10,7 +10,6 @@ from selfverify.qaap.extract import Extractor, Unit
 from selfverify.qaap.parse import Parsed, checked, parse, pick_constraints
 from selfverify.qaap.sources import Retriever, Sources
 from selfverify.qaap.timeline import event_period, merged
-from selfverify.qaap.timing import asked_period
 from selfverify.specs import Spec
 from selfverify.specs.fields import AnchorField, RecordField
 from selfverify.verifiers import Case, Passage, Result, Verifiers
@@ -47,10 +46,9 @@ class Pipeline:
 
     def case(self, question: str, passages: Sequence[Passage] = ()) -> Case:
         question = checked(question)
-        asked_period(question, self._today)  # a bad date is refused before the model is asked anything
         specs: Sequence[Spec] = self._specs
         if not self._fixed:
-            specs = pick_constraints(self._model, question, specs, root=self._root)
+            specs = pick_constraints(self._model, question, specs, today=self._today, root=self._root)
         parsed = parse(self._model, question, specs, today=self._today, root=self._root)
         gathered = self._sources.gather(self._model, parsed, passages)
         extracted = Extractor(self._model, parsed, specs, self._root).run(gathered, self._unit)

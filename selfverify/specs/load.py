@@ -112,6 +112,7 @@ def _wired(document: Document, rules: dict[str, Rule], texts: dict[str, str]) ->
     spec = Spec(
         name=document.name,
         description=document.text("description") or "",
+        cue=document.text("cue"),
         notes=document.notes,
         rules=rules,
         query=RecordField(fields=_fields(document, "query"))
@@ -127,6 +128,10 @@ def _wired(document: Document, rules: dict[str, Rule], texts: dict[str, str]) ->
         entry=document.text("entry"),
         texts=texts,
     )
+    try:
+        re.compile(spec.cue or "")
+    except re.error as error:
+        raise document.error("cue", f"cue is not a regular expression: {error}.") from None
     given = [key for key in ("match", "select", "entry") if getattr(spec, key)]
     if len(given) > 1:
         raise document.error(given[1], f"give only one of match, select and entry, not {' and '.join(given)}.")

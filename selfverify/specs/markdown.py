@@ -12,7 +12,20 @@ from selfverify.specs.model import Example, Rule
 from selfverify.specs.types import parse_type, parse_value, same
 
 FORMAT = 1
-KEYS = ("format", "description", "uses", "query", "fact", "check", "match", "select", "answer", "entry", "inputs")
+KEYS = (
+    "format",
+    "description",
+    "cue",
+    "uses",
+    "query",
+    "fact",
+    "check",
+    "match",
+    "select",
+    "answer",
+    "entry",
+    "inputs",
+)
 
 _EXAMPLE = re.compile(r"\s*[-*+]\s+`?(\w+\(.*?)`?\s*")
 _TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "→": "->", "−": "-", "\xa0": " "})

@@ -50,6 +50,7 @@ class Rule(Frozen):
 class Spec(Frozen):
     name: str
     description: str = ""
+    cue: str | None = None  # a regular expression that a question must hold for the spec to be considered
     notes: str = ""  # the text above the first rule, which tells a model what the fields mean
     rules: dict[str, Rule]  # all that a verifier needs, its own and borrowed, each after those that it depends on
     query: InstanceOf[Field] | None = None
