@@ -140,7 +140,7 @@ def answer(found: Answer) -> str:
     if found.status != "ambiguous" and len(found.answers) > 1:
         lines.append(f"Also meeting the constraint: {', '.join(map(str, found.answers[1:]))}")
     lines.append(
-        f"\nAsked: {query.get('relation')} of {given}; {' + '.join(found.case.constraint)}: {stated(query) or 'any'}"
+        f"\nAsked: {given}, {query.get('relation')}; {' + '.join(found.case.constraint)}: {stated(query) or 'any'}"
     )
     timeline = sorted((stated(fact.fact), fact.answer, f"{fact.score:.3g}", source(fact)) for fact in found.candidates)
     if timeline:
