@@ -13,7 +13,7 @@ from pathlib import Path
 
 import selfverify
 from selfverify.evaluation.datasets import read_items
-from selfverify.qaap.parse import pick_constraints
+from selfverify.qaap.parse import pick_constraints, read_question
 from selfverify.report.text import table
 
 CLASSES = {"time": "Explicit", "as_of": "Explicit", "relative": "Implicit", "ordinal": "Ordinal", "when": "Temp.Ans"}
@@ -31,7 +31,7 @@ def main() -> None:
     with selfverify.connect(options.model, base_url=options.base_url, progress=True) as model:
         specs = selfverify.Verifiers().usable_specs()
         for item in random.Random(options.seed).sample(list(read_items(options.file)), options.limit):
-            picked = pick_constraints(model, item.question or "", specs, today=date.today(), root=None)
+            picked = pick_constraints(model, read_question(item.question or "", date.today()), specs, None)
             right = {CLASSES.get(spec.name) for spec in picked} <= set(item.types)
             for row in ("all", " + ".join(item.types)):
                 counts.setdefault(row, Counter()).update(n=1, right=right)

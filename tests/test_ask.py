@@ -5,7 +5,7 @@ import pytest
 
 from conftest import ROOT, Scripted, cli, completion, write
 from selfverify import InputError, ModelError, Verifiers, ask
-from selfverify.qaap.parse import pick_constraints
+from selfverify.qaap.parse import pick_constraints, read_question
 
 DOCS = ROOT / "examples/docs"
 PEOPLE = ("Piet Aalders", "Lena Voss", "Omar Haddad", "Ines Corvo")
@@ -172,5 +172,5 @@ def test_an_event_is_dated_by_a_sub_question():
 )
 def test_a_clear_question_needs_no_model_to_pick_its_constraint(question, picked):
     model = reader()
-    specs = pick_constraints(model, question, Verifiers().usable_specs(), today=date(2024, 1, 1), root=None)
+    specs = pick_constraints(model, read_question(question, date(2024, 1, 1)), Verifiers().usable_specs(), None)
     assert [spec.name for spec in specs] == picked and not model.requests

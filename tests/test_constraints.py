@@ -71,7 +71,7 @@ def total(quantity, year):
 
 
 def change(quantity, start, end=None, item="some"):
-    return fact(item, start, end, kind="change", quantity=quantity)
+    return fact(item, start, end, kind="added" if quantity > 0 else "removed", quantity=abs(quantity))
 
 
 @pytest.mark.parametrize(

@@ -107,9 +107,9 @@ def is_due_total(kind: str, is_due: bool) -> bool:
     return kind == "total" and is_due
 
 
-# Return whether kind is "change" and is_due is true.
+# Return whether kind is not "total" and is_due is true.
 def is_due_change(kind: str, is_due: bool) -> bool:
-    return kind == "change" and is_due
+    return kind != "total" and is_due
 
 
 # If is_due_total is true, return count_day. Otherwise return the minimum date.
@@ -134,9 +134,17 @@ def is_later_change(is_due_change: bool, count_day: date, base_day: date) -> boo
     return is_due_change and count_day > base_day
 
 
-# If is_later_change is true, return quantity. Otherwise return zero.
-def counted(is_later_change: bool, quantity: int) -> int:
-    return quantity if is_later_change else 0
+# If kind is "removed", return minus the absolute value of quantity. Otherwise return quantity.
+def signed(kind: str, quantity: int) -> int:
+    if kind == "removed":
+        return -abs(quantity)
+    else:
+        return quantity
+
+
+# If is_later_change is true, return signed. Otherwise return zero.
+def counted(is_later_change: bool, signed: int) -> int:
+    return signed if is_later_change else 0
 
 
 # Return the tuple of the four arguments, in order.
@@ -222,7 +230,8 @@ def select(query, facts, answer_key):
     base_quantities_value = base_quantities(all_quantity, all_is_base)
     usual_base_value = usual_base(base_quantities_value)
     all_own_base = [own_base(all_is_base[i], fact["quantity"], usual_base_value) for i, fact in enumerate(facts)]
-    all_counted = [counted(all_is_later_change[i], fact["quantity"]) for i, fact in enumerate(facts)]
+    all_signed = [signed(fact["kind"], fact["quantity"]) for i, fact in enumerate(facts)]
+    all_counted = [counted(all_is_later_change[i], all_signed[i]) for i, fact in enumerate(facts)]
     all_known_day = [known_day(fact["time"]["start"], fact["time"]["end"]) for i, fact in enumerate(facts)]
     all_folded_answer = [folded_answer(fact[answer_key]) for i, fact in enumerate(facts)]
     all_change_key = [change_key(all_counted[i], all_known_day[i], all_count_day[i], all_folded_answer[i]) for i, fact in enumerate(facts)]

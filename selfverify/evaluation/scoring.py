@@ -128,7 +128,8 @@ class Scorer:
 
     def _case(self, item: Item) -> dict[str, Any]:
         case = self._stack[2].case(item.question or "", self._given(item))
-        known = {"id": item.id, "answers": item.gold, "meta": {"type": item.types} if item.types else None}
+        meta = (case.meta or {}) | ({"type": item.types} if item.types else {})
+        known = {"id": item.id, "answers": item.gold, "meta": meta or None}
         return case.model_copy(update=known).model_dump(mode="json", exclude_none=True)
 
     def _baseline(self, item: Item, method: str, result: Result) -> Any:

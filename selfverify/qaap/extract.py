@@ -12,6 +12,7 @@ from typing import Any, Literal
 from selfverify.llm import Model
 from selfverify.qaap import shown
 from selfverify.qaap.dates import find_dates
+from selfverify.qaap.labels import Labeller, options
 from selfverify.qaap.parse import Parsed
 from selfverify.qaap.search import Index
 from selfverify.qaap.sentences import sentences
@@ -46,14 +47,8 @@ class Extractor:
             facts = [self._from_passage(passage.text) for passage in passages]
         else:
             chosen = self._worth_reading(passages)
-            others = [name for name in self._fields if name not in self._periods]
-            names = [] if others else self._names([sentence for _, sentence in chosen])
-            for at, sentence in chosen:
-                facts[at] += (
-                    self._dated(self._facts(sentence, others, quoting=False), sentence)
-                    if others
-                    else self._named(names, sentence)
-                )
+            for (at, _), found in zip(chosen, self._from_sentences([text for _, text in chosen]), strict=True):
+                facts[at] += found
         filled = []
         for passage, found in zip(passages, facts, strict=True):
             notes = dict.fromkeys(
@@ -62,6 +57,19 @@ class Extractor:
             text = passage.text + "".join(f"\n[{note}]" for note in notes)
             filled.append(passage.model_copy(update={"text": text, "facts": tuple(found)}))
         return filled
+
+    def _from_sentences(self, chosen: list[str]) -> list[list[Fact]]:
+        others = {name: field for name, field in self._fields.items() if name not in self._periods}
+        if not others:
+            names = self._names(chosen)
+            return [self._named(names, sentence) for sentence in chosen]
+        written = [name for name, field in others.items() if not options(field)]
+        found = [self._facts(sentence, written, quoting=False) for sentence in chosen]
+        for name in (name for name in others if name not in written):
+            examples = shown.example_sentences(self._specs, [*written, name], self._root)
+            labeller = Labeller(self._model, name, options(others[name]), self._specs, examples)
+            found = [labeller.label(sentence, items) for sentence, items in zip(chosen, found, strict=True)]
+        return [self._dated(items, sentence) for sentence, items in zip(chosen, found, strict=True)]
 
     def _worth_reading(self, passages: Sequence[Passage]) -> list[tuple[int, str]]:
         """Sentences dated near the asked period come first, then those that share words with the relation."""
@@ -136,29 +144,13 @@ class Extractor:
         )
         shape = shape_of("Facts", facts=list_of(shape_of("Fact", **declared)))
         instructions = render("facts.j2", quoting=quoting, fields=fields, specs=self._specs)
-        messages = conversation(instructions, [] if quoting else self._examples(names), self._task(text))
-        found: list[Fact] = obtain(self._model, shape, messages, max_tokens=2000 if quoting else 120).model_dump(
-            mode="json"
-        )["facts"]
-        return found
-
-    def _examples(self, names: list[str]) -> list[tuple[str, Any]]:
-        """Each quoted sentence of the specs' example cases, with the facts that quote it."""
-        examples: dict[str, list[Fact]] = {}
-        for case in (case for spec in self._specs for case in shown.example_cases(spec, self._root)):
-            query = case.query or {}
-            for fact in (fact for passage in case.passages or () for fact in passage.facts):
-                if fact.get("quote") and all(name in fact for name in names):
-                    task = render(
-                        "task.j2",
-                        entity=query.get("subject") or query.get("object"),
-                        relation=query.get("relation"),
-                        text=fact["quote"],
-                    )
-                    examples.setdefault(task, []).append(
-                        {"answer": fact[case.answer_key or "object"]} | {name: fact[name] for name in names}
-                    )
-        return [(task, {"facts": facts}) for task, facts in examples.items()][:6]
+        examples = [
+            (render("task.j2", **example._asdict()), {"facts": example.facts})
+            for example in ([] if quoting else shown.example_sentences(self._specs, names, self._root))
+        ]
+        messages = conversation(instructions, examples, self._task(text))
+        reply = obtain(self._model, shape, messages, max_tokens=2000 if quoting else 120)
+        return list(reply.model_dump(mode="json")["facts"])
 
     def _fact(self, item: Fact) -> Fact:
         query = self._parsed.query

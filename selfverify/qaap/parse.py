@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from selfverify._base import Frozen
 from selfverify.errors import InputError
@@ -19,6 +19,14 @@ QUESTION_CHARACTERS = 2000
 
 _GRAMMAR = r"""root ::= " " span ", \"relation\": \"" [^"\\\n]{2,60} "\", \"answer_key\": \"" ("object" | "subject") "\", \"others\": [" (span (", " span)?)? "]}"
 """  # noqa: E501
+
+
+class Asked(NamedTuple):
+    """A question, with its dates read by code."""
+
+    text: str
+    period: Period | None
+    timeless: str  # the question without its dates
 
 
 class Parsed(Frozen):
@@ -38,9 +46,16 @@ class _Parts(Shape):
     others: list[str]
 
 
-def parse(model: Model, question: str, specs: Sequence[Spec], *, today: date, root: Path | None) -> Parsed:
-    """Code reads the dates. The model sees the question without them, so its reply serves every such question."""
-    period, timeless = asked_period(question, today)
+def read_question(question: str, today: date) -> Asked:
+    if not question.strip() or len(question) > QUESTION_CHARACTERS:
+        raise InputError(f"A question has from 1 to {QUESTION_CHARACTERS:,} characters.")
+    question = " ".join(question.split())
+    return Asked(question, *asked_period(question, today))
+
+
+def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Path | None) -> Parsed:
+    """The model sees the question without its dates, so its reply serves every such question."""
+    question, period, timeless = asked
     messages = conversation(render("parse.j2"), shown.general("parse"), timeless)
     parts = obtain(
         model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=_GRAMMAR + span_grammar(timeless)
@@ -57,12 +72,6 @@ def parse(model: Model, question: str, specs: Sequence[Spec], *, today: date, ro
         relation=relation,
         period=period,
     )
-
-
-def checked(question: str) -> str:
-    if not question.strip() or len(question) > QUESTION_CHARACTERS:
-        raise InputError(f"A question has from 1 to {QUESTION_CHARACTERS:,} characters.")
-    return " ".join(question.split())
 
 
 def _value(model: Model, question: str, spec: Spec, period: Period | None, root: Path | None) -> Any:
@@ -90,15 +99,13 @@ def _value(model: Model, question: str, spec: Spec, period: Period | None, root:
     return value if isinstance(spec.query, RecordField) else value["value"]
 
 
-def pick_constraints(
-    model: Model, question: str, specs: Sequence[Spec], *, today: date, root: Path | None
-) -> list[Spec]:
+def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Path | None) -> list[Spec]:
     """Any `match` specs, then at most one `select` spec.
 
     Code rules out the specs whose cue or period the question lacks, and the model chooses among the rest. A stated
     period is never ignored.
     """
-    period, timeless = asked_period(question, today)
+    question, period, timeless = asked
     dating = [spec for spec in specs if isinstance(spec.query, PeriodField) and spec.kind == "match" and not spec.cue]
     cued = [
         spec for spec in specs if not spec.cue or re.search(rf"(?<!\w)(?:{spec.cue})(?!\w)", timeless, re.IGNORECASE)

@@ -6,14 +6,12 @@ from pathlib import Path
 
 from selfverify.errors import InputError
 from selfverify.llm import Model
+from selfverify.qaap.events import date_events
 from selfverify.qaap.extract import Extractor, Unit
-from selfverify.qaap.parse import Parsed, checked, parse, pick_constraints
+from selfverify.qaap.parse import parse, pick_constraints, read_question
 from selfverify.qaap.sources import Retriever, Sources
-from selfverify.qaap.timeline import event_period, merged
-from selfverify.specs import Spec
-from selfverify.specs.fields import AnchorField, RecordField
+from selfverify.qaap.timeline import merged
 from selfverify.verifiers import Case, Passage, Result, Verifiers
-from selfverify.verifiers.resolving import names_same
 
 
 class Answer(Result):
@@ -45,34 +43,24 @@ class Pipeline:
             raise InputError(f'"{plain[0]}" is a plain spec: it has no facts to answer a question from.')
 
     def case(self, question: str, passages: Sequence[Passage] = ()) -> Case:
-        question = checked(question)
-        specs: Sequence[Spec] = self._specs
-        if not self._fixed:
-            specs = pick_constraints(self._model, question, specs, today=self._today, root=self._root)
-        parsed = parse(self._model, question, specs, today=self._today, root=self._root)
+        asked = read_question(question, self._today)
+        specs = self._specs if self._fixed else pick_constraints(self._model, asked, self._specs, self._root)
+        parsed = parse(self._model, asked, specs, self._root)
         gathered = self._sources.gather(self._model, parsed, passages)
         extracted = Extractor(self._model, parsed, specs, self._root).run(gathered, self._unit)
-        for spec in specs:
-            self._date_events(parsed, spec, extracted, passages)
+
+        def search(event: str) -> list[Passage]:
+            return self._sources.documents(f"When was {event}?", [event], "", [*passages, *extracted])
+
+        query, events = date_events(parsed, specs, extracted, search)
         return Case(
-            question=question,
+            question=asked.text,
             constraint=parsed.constraints,
             answer_key=parsed.answer_key,
-            query=parsed.query,
+            query=query,
             passages=tuple(merged(extracted, specs, parsed.answer_key)),
+            meta={"events": events} if events else None,
         )
-
-    def _date_events(self, parsed: Parsed, spec: Spec, extracted: Sequence[Passage], given: Sequence[Passage]) -> None:
-        """An anchor that names none of the facts is an event. The sub-question "When was it?" dates it."""
-        fields = spec.query.fields if isinstance(spec.query, RecordField) else {}
-        answers = [fact[parsed.answer_key] for passage in extracted for fact in passage.facts]
-        for name in (name for name, field in fields.items() if isinstance(field, AnchorField)):
-            event = parsed.query[spec.name][name]
-            if any(names_same(answer, event, answers) for answer in answers):
-                continue
-            documents = self._sources.documents(f"When was {event}?", [event], "", [*given, *extracted])
-            if dates := event_period(event, [passage for passage in documents if passage.source == "document"]):
-                parsed.query[spec.name][name] = {"name": event, **dates}
 
 
 def ask(

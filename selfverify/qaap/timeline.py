@@ -1,14 +1,8 @@
 """Join what separate sentences say about one answer: "joined in 1990" here and "left in 1995" there are one fact."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from selfverify.qaap.dates import find_dates
-from selfverify.qaap.search import Index
-from selfverify.qaap.sentences import sentences
-from selfverify.qaap.timing import Period, stated_period
 from selfverify.specs import Spec
 from selfverify.specs.fields import PeriodField
 from selfverify.verifiers import Passage
@@ -47,17 +41,3 @@ def merged(passages: Sequence[Passage], specs: Sequence[Spec], answer_key: str) 
         for passage in passages
     ]
     return rest + joined
-
-
-def event_period(event: str, passages: Sequence[Passage]) -> Period | None:
-    """The period of the dated sentence that best names the event. It must hold most of the event's words."""
-    dated = [sentence for passage in passages for sentence in sentences(passage.text) if find_dates(sentence)]
-    words = {word for word in re.findall(r"\w+", event.casefold()) if word not in ("the", "a", "an", "of")}
-    index = Index(dated)
-    holding = Counter(at for word in words for at in index.search(word))
-    for at in sorted(index.search(" ".join(words)), key=lambda at: -holding[at]):
-        if holding[at] > len(words) / 2:
-            place = min((found for word in words if (found := dated[at].casefold().find(word)) >= 0), default=0)
-            if any((period := stated_period(dated[at], place, place + 1)).values()):
-                return period
-    return None

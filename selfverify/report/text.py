@@ -97,13 +97,16 @@ def results(found: Sequence[Result]) -> str:
     return table([("line", "id", "status", "answer", "score", "dropped"), *rows])
 
 
+def place(meta: dict[str, Any] | None, otherwise: Any = "") -> str:
+    """Where a passage comes from."""
+    meta = meta or {}
+    page = f", page {meta['page']}" if meta.get("page") else ""
+    return f"{meta.get('url') or meta.get('file') or otherwise}{page}"
+
+
 def source(fact: Sourced) -> str:
-    meta = fact.meta or {}
-    where = meta.get("url") or meta.get("file") or fact.id or f"passage {fact.passage + 1}"
     return (
-        "the model's memory"
-        if fact.source == "model"
-        else f"{where}{f', page {page}' if (page := meta.get('page')) else ''}"
+        "the model's memory" if fact.source == "model" else place(fact.meta, fact.id or f"passage {fact.passage + 1}")
     )
 
 
@@ -142,6 +145,8 @@ def answer(found: Answer) -> str:
     lines.append(
         f"\nAsked: {given}, {query.get('relation')}; {' + '.join(found.case.constraint)}: {stated(query) or 'any'}"
     )
+    for event in (found.case.meta or {}).get("events", ()):
+        lines += [f'  {event["name"]} is dated by: "{event["quote"]}"', f"  - {place(event['meta'], 'a passage')}"]
     timeline = sorted((stated(fact.fact), fact.answer, f"{fact.score:.3g}", source(fact)) for fact in found.candidates)
     if timeline:
         lines += ["", table([("stated", "candidate", "score", "source"), *timeline])]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _year, _total = {"count": period("1994", "1994")}, {"kind": "total", "quantity": 12}
 _amounts = st.fixed_dictionaries(
-    {"kind": st.sampled_from(["total", "change", "change"]), "quantity": st.sampled_from([8, 8, -6, 93, 1, 0])}
+    {"kind": st.sampled_from(["total", "added", "removed"]), "quantity": st.sampled_from([8, 8, -6, 93, 1, 0])}
 )
 
 
@@ -23,9 +23,9 @@ def _corners() -> Iterator[Inputs]:
     """A total, a change, and a third fact that is the same change or differs from it in one way."""
     times = [period("2021"), period("2021-06"), period("2022"), period("2022", "2022"), period("2021", "2022")]
     total = sides("object", "stations", "Metro") | {"kind": "total", "quantity": 93, "time": times[0]}
-    change = total | {"kind": "change", "quantity": 8, "time": times[2]}
+    change = total | {"kind": "added", "quantity": 8, "time": times[2]}
     for asked, time, kind, quantity, item in product(
-        ["2022", "2021", "2020"], times, ["change", "total"], [8, -6], ["stations", "STATIONS", "halts"]
+        ["2022", "2021", "2020"], times, ["added", "removed", "total"], [8, -6], ["stations", "STATIONS", "halts"]
     ):
         third = {"object": item, "kind": kind, "quantity": quantity, "time": time}
         yield (

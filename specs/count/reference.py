@@ -23,7 +23,7 @@ def is_due_total(kind: str, is_due: bool) -> bool:
 
 
 def is_due_change(kind: str, is_due: bool) -> bool:
-    return kind == "change" and is_due
+    return kind != "total" and is_due
 
 
 def total_day(is_due_total: bool, count_day: date) -> date:
@@ -42,8 +42,12 @@ def is_later_change(is_due_change: bool, count_day: date, base_day: date) -> boo
     return is_due_change and count_day > base_day
 
 
-def counted(is_later_change: bool, quantity: int) -> int:
-    return quantity if is_later_change else 0
+def signed(kind: str, quantity: int) -> int:
+    return -abs(quantity) if kind == "removed" else quantity
+
+
+def counted(is_later_change: bool, signed: int) -> int:
+    return signed if is_later_change else 0
 
 
 def change_key(counted: int, known_day: date, count_day: date, folded_answer: str) -> tuple[int, date, date, str]:
