@@ -30,9 +30,10 @@ PAGES = {
 | Omar Haddad || 1996–2003
 |}""",
     "BL": "#REDIRECT [[Borel Labs]]",
-    "Tarn": "* [[Tarn (lake)]], a mountain lake\n* [[Tarn (orchestra)]], an orchestra\n__DISAMBIG__",
     "Tarn (lake)": "It is deep.",
     "Tarn (orchestra)": "It is loud.",
+    # After its targets, so that its links are never rendered as missing.
+    "Tarn": "* [[Tarn (lake)]], a mountain lake\n* [[Tarn (orchestra)]], an orchestra\n__DISAMBIG__",
 }
 # The Disambiguator extension is not in Debian's package. This sets the page property as it does.
 DISAMBIGUATOR = """
@@ -40,6 +41,7 @@ $wgHooks['InternalParseBeforeLinks'][] = function ($parser, &$text) {
     if (strpos($text, '__DISAMBIG__') !== false) { $parser->getOutput()->setPageProperty('disambiguation', ''); }
 };
 $wgPingback = false;
+$wgParserCacheType = CACHE_NONE;
 """
 
 
