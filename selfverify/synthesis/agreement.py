@@ -1,15 +1,18 @@
 """Accept a rule that has no reference: when different samples agree, and the user has settled where they did not."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from selfverify._base import Frozen
 from selfverify.errors import InputError, SynthesisError
-from selfverify.specs import Example, Rule
+from selfverify.specs import Example, Rule, load_spec
+from selfverify.specs.editing import add_example
 from selfverify.specs.fields import read_plain
 from selfverify.specs.markdown import parse_python
 from selfverify.specs.types import conforms, parse_value, same, show, show_call
+from selfverify.synthesis.sampler import Sampler, Task
 from selfverify.validation import Suite
 from selfverify.validation.suite import Trial
 from selfverify_sandbox.host import Sandbox
@@ -34,57 +37,73 @@ class Question(Frozen):
 Oracle = Callable[[Question], Any]
 
 
-class Open(SynthesisError):
-    """A question that nobody was there to answer."""
+class Agreement:
+    """Settles the rules of one spec. The oracle's replies are saved into the spec, and the suite learns them."""
 
-    def __init__(self, question: Question, leader: str) -> None:
-        super().__init__(str(question))
-        self.question, self.leader = question, leader
+    def __init__(self, sampler: Sampler, suite: Suite, oracle: Oracle | None, root: Path | None) -> None:
+        self._sampler, self._suite, self._oracle, self._root = sampler, suite, oracle, root
+        self.open: dict[str, Question] = {}  # by rule: what nobody was there to answer
 
+    def settle(self, task: Task) -> str:
+        """The shortest of at least three samples that behave alike, once no other sample behaves otherwise.
 
-def agreed(
-    rule: Rule,
-    passing: Iterator[str],
-    complete: Callable[[str], str],
-    suite: Suite,
-    oracle: Oracle | None,
-    save: Callable[[Example], None],
-) -> str:
-    """The shortest of at least three samples that behave alike, once no other sample behaves otherwise.
+        If a question stays open, one of the majority, so that later rules can be tried and all asked about at once.
+        """
+        rule, batches = self._suite.spec.rules[task.name], self._sampler.passing(task)
+        trials = list(self._suite.trials(rule.name))
+        samples: dict[str, list[Any]] = {}  # the results of each, trial by trial
+        replies: dict[int, Any] = {}  # by trial
+        while True:
+            while len(samples) < QUORUM:
+                samples = _consistent(samples | {code: _run(task, code, trials) for code in next(batches)}, replies)
+            valid = [at for at in range(len(trials)) if replies.get(at) is not Question.INVALID]
+            splits = {at: split for at in valid if any(split := _split(samples, at))}
+            if not splits:
+                _require_variety(rule, [(trials[at], next(iter(samples.values()))[at]) for at in valid])
+                return min(samples, key=len)
+            at = min(splits, key=lambda at: (len(trials[at].key), trials[at].key))
+            options = tuple(results[at] for index, results in enumerate(samples.values()) if splits[at][index] == index)
+            question = Question(rule=rule, arguments=trials[at].arguments, options=options)
+            if self._oracle is None or len(replies) == QUESTIONS:
+                self.open[rule.name] = question
+                return list(samples)[Counter(splits[at]).most_common(1)[0][0]]
+            replies[at] = self._oracle(question)
+            self._save(question, replies[at])
+            samples = _consistent(samples, replies)
 
-    `passing` gives distinct samples that pass the examples, and `save` makes an answer one more example.
-    """
-    trials = list(suite.trials(rule.name))
-    samples: dict[str, list[Any]] = {}  # the results of each, trial by trial
-    ignored: set[int] = set()
-    answers: dict[int, Any] = {}
-    while True:
-        while len(samples) < QUORUM:
-            code = next(passing)
-            with Sandbox(complete(code)) as sandbox:
-                results = sandbox.map(rule.name, [trial.arguments for trial in trials])
-            if all(same(results[at], reply) for at, reply in answers.items()):
-                samples[code] = results
-        splits = {at: split for at in range(len(trials)) if at not in ignored and any(split := _split(samples, at))}
-        if not splits:
-            _require_variety(samples, trials, ignored, rule)
-            return min(samples, key=len)
-        at = min(splits, key=lambda at: (len(trials[at].key), trials[at].key))
-        options = tuple(results[at] for index, results in enumerate(samples.values()) if splits[at][index] == index)
-        question = Question(rule=rule, arguments=trials[at].arguments, options=options)
-        if oracle is None or len(answers) + len(ignored) == QUESTIONS:
-            usual = Counter(splits[at]).most_common(1)[0][0]
-            raise Open(question, list(samples)[usual])
-        reply = oracle(question)
-        valid = reply is not Question.INVALID
+    def _save(self, question: Question, reply: Any) -> None:
+        rule, valid = question.rule, reply is not Question.INVALID
         if valid and not conforms(reply, rule.returns):
             raise InputError(f"{show(reply)} cannot be a result of {rule.signature}.")
-        save(Example(rule=rule.name, arguments=question.arguments, expected=reply if valid else None, valid=valid))
-        if not valid:
-            ignored.add(at)
-        else:
-            answers[at] = reply
-            samples = {code: results for code, results in samples.items() if same(results[at], reply)}
+        example = Example(rule=rule.name, arguments=question.arguments, expected=reply if valid else None, valid=valid)
+        add_example(self._suite.spec, example)
+        self._sampler.records.append({"rule": rule.name, "answered": str(example)})
+        self._suite.learn(load_spec(self._suite.spec.name, root=self._root))
+
+    def require_answers(self) -> None:
+        lines = [
+            f"{question.rule.where}: {question}\n    - {show_call(name, question.arguments)} == ..."
+            for name, question in self.open.items()
+        ]
+        if lines:
+            raise SynthesisError(
+                "No winner: samples disagree. Run this in a terminal to answer, or add each line below to the spec "
+                "with the right result, or with `invalid`. If many inputs are invalid, declare the valid ones under "
+                "inputs.\n" + "\n".join(lines)
+            )
+
+
+def _run(task: Task, code: str, trials: list[Trial]) -> list[Any]:
+    with Sandbox(task.complete(code)) as sandbox:
+        return sandbox.map(task.name, [trial.arguments for trial in trials])
+
+
+def _consistent(samples: dict[str, list[Any]], replies: dict[int, Any]) -> dict[str, list[Any]]:
+    return {
+        code: results
+        for code, results in samples.items()
+        if all(reply is Question.INVALID or same(results[at], reply) for at, reply in replies.items())
+    }
 
 
 def _split(samples: dict[str, list[Any]], at: int) -> list[int]:
@@ -93,27 +112,14 @@ def _split(samples: dict[str, list[Any]], at: int) -> list[int]:
     return [next((index for index, other in enumerate(column) if same(other, value)), 0) for value in column]
 
 
-def _require_variety(samples: dict[str, list[Any]], trials: list[Trial], ignored: set[int], rule: Rule) -> None:
-    results = next(iter(samples.values()))
-    outcomes = {show(results[at]) for at, trial in enumerate(trials) if at not in ignored and trial.origin != "example"}
+def _require_variety(rule: Rule, results: list[tuple[Trial, Any]]) -> None:
+    outcomes = {show(result) for trial, result in results if trial.origin != "example"}
     if len(outcomes) < 2:
         usual = next(iter(outcomes), "nothing")
         raise SynthesisError(
             f'No winner: the samples of "{rule.name}" agree, but give {usual:.60} on every input '
             f"tried, which shows nothing. At {rule.where}, add an example with another result, or declare inputs."
         )
-
-
-def open_questions(questions: list[Question]) -> str:
-    lines = [
-        f"{question.rule.where}: {question}\n    - {show_call(question.rule.name, question.arguments)} == ..."
-        for question in questions
-    ]
-    return (
-        "No winner: samples disagree. Run this in a terminal to answer, or add each line below to the spec with "
-        "the right result, or with `invalid`. If many inputs are invalid, declare the valid ones under inputs.\n"
-        + "\n".join(lines)
-    )
 
 
 def read_reply(question: Question, text: str) -> Any:

@@ -49,6 +49,9 @@ def fingerprint(code: str) -> str:
     """The same for code that differs only in layout, comments, annotations and the names of its variables."""
     if (tree := parse(code)) is None:
         return code
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            _unname_result(node.body)
     names: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.arg):
@@ -66,6 +69,13 @@ def fingerprint(code: str) -> str:
         return ast.dump(tree)
     except RecursionError:
         return code
+
+
+def _unname_result(body: list[ast.stmt]) -> None:
+    """`x = value; return x` only gives the result a name."""
+    match body[-2:]:
+        case [ast.Assign(targets=[ast.Name(id=name)], value=value), ast.Return(ast.Name(id=result))] if name == result:
+            body[-2:] = [ast.Return(value)]
 
 
 def with_helpers(spec: Spec, name: str, code: str, accepted: dict[str, str]) -> str:

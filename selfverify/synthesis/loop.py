@@ -3,14 +3,12 @@
 import itertools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
 
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model
-from selfverify.specs import Example, load_spec
-from selfverify.specs.editing import add_example
+from selfverify.specs import load_spec
 from selfverify.synthesis import assembly, prompts
-from selfverify.synthesis.agreement import Open, Oracle, Question, agreed, open_questions
+from selfverify.synthesis.agreement import Agreement, Oracle
 from selfverify.synthesis.publish import publish
 from selfverify.synthesis.sampler import Progress, Sampler, Task
 from selfverify.validation import Failure, Suite, judge
@@ -39,53 +37,28 @@ def synthesize(
     `max_samples` bounds each rule, and `max_tokens` what the model generates in the whole run. Where samples of
     a rule with no reference disagree, `oracle` is asked for the right result, which is saved into the spec.
     """
-    spec = load_spec(constraint, root=root).runnable()
-    suite = Suite(spec, seed=seed)
+    suite = Suite(load_spec(constraint, root=root).runnable(), seed=seed)
     budget = max_samples or (WHOLE_SAMPLES if whole else RULE_SAMPLES)
     sampler = Sampler(model, suite, max_samples=budget, max_tokens=max_tokens, repair=repair, progress=progress)
+    agreement = Agreement(sampler, suite, oracle, root)
     accepted: dict[str, str] = {}
-    tasks = [_whole_task(suite)] if whole else [_rule_task(suite, name, accepted) for name in spec.rules]
+    tasks = [_whole_task(suite)] if whole else [rule_task(suite, name, accepted) for name in suite.spec.rules]
     for step in (*(task.name for task in tasks), ACCEPTANCE, MUTATION):
         progress(Progress(step=step, state="waiting"))
 
-    unanswered: list[Question] = []
-
-    def save(example: Example) -> None:
-        nonlocal spec
-        add_example(spec, example)
-        sampler.records.append({"rule": example.rule, "answered": str(example)})
-        spec = load_spec(constraint, root=root)
-        suite.learn(spec)
-
-    def solve(task: Task) -> str:
-        passing = sampler.passing(task)
-        if whole or task.name in suite.reference.functions:
-            return next(passing)
-        try:
-            return agreed(spec.rules[task.name], passing, task.complete, suite, oracle, save)
-        except Open as stuck:
-            unanswered.append(stuck.question)
-            return stuck.leader  # only so that later rules can be tried, and all the questions asked at once
-
     for attempt in itertools.count(1):
-        for task in tasks:
-            if task.name not in accepted:
-                try:
-                    accepted[task.name] = solve(task)
-                except SynthesisError:
-                    if not unanswered:  # otherwise an unsettled helper may be the cause
-                        raise
-                    break
-                state: Literal["failed", "accepted"] = (
-                    "failed" if any(q.rule.name == task.name for q in unanswered) else "accepted"
-                )
-                progress(Progress(step=task.name, state=state, tries=sampler.tries[task.name]))
-        if unanswered:
-            raise SynthesisError(open_questions(unanswered))
-        code = accepted[WHOLE] if whole else assembly.assemble(spec, accepted)
+        for task in (task for task in tasks if task.name not in accepted):
+            try:
+                accepted[task.name] = agreement.settle(task) if task.varied else next(sampler.passing(task))[0]
+            except SynthesisError:
+                agreement.require_answers()  # an unsettled helper may be the cause
+                raise
+            sampler.report(task, "failed" if task.name in agreement.open else "accepted")
+        agreement.require_answers()
+        code = accepted[WHOLE] if whole else assembly.assemble(suite.spec, accepted)
 
         progress(Progress(step=ACCEPTANCE, state="working", tries=attempt))
-        fresh = Suite(spec, seed=seed + 1_000_003 * attempt)
+        fresh = Suite(suite.spec, seed=seed + 1_000_003 * attempt)
         verdict = judge(code, fresh, fresh.functions, shrink=True)
         if verdict.failure is None:
             break
@@ -106,13 +79,15 @@ def synthesize(
     return winner
 
 
-def _rule_task(suite: Suite, name: str, accepted: dict[str, str]) -> Task:
+def rule_task(suite: Suite, name: str, accepted: dict[str, str]) -> Task:
+    """`accepted` holds the code of the earlier rules by the time the task is run."""
     return Task(
         name=name,
         request=prompts.rule_request(suite.spec, suite.spec.rules[name]),
         functions=(name,),
         extract=lambda reply: assembly.rule_code(reply, suite.spec, name),
         complete=lambda code: assembly.with_helpers(suite.spec, name, code, accepted),
+        varied=name not in suite.reference.functions,
     )
 
 

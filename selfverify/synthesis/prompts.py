@@ -84,12 +84,20 @@ def with_repair(request: Request, wanted: str, code: str, failure: str) -> Reque
     return request.model_copy(update={"messages": request.messages + turns})
 
 
-def with_variation(request: Request, wanted: str, code: str) -> Request:
-    turns = (
-        Message(role="assistant", content=fenced(code)),
-        Message(role="user", content=render("vary.j2", wanted=wanted)),
-    )
-    return request.model_copy(update={"messages": request.messages + turns})
+def with_variation(request: Request, wanted: str, passed: list[str]) -> Request:
+    again = Message(role="user", content=render("vary.j2", wanted=wanted))
+    turns = [turn for code in passed[-2:] for turn in (Message(role="assistant", content=fenced(code)), again)]
+    return request.model_copy(update={"messages": (*request.messages, *turns), "max_tokens": _room(request, passed)})
+
+
+def with_branch(request: Request, passed: list[str]) -> Request:
+    """A small model writes a simple rule the same way every time. Made to start with `if`, it finds other ways."""
+    return request.model_copy(update={"opening": f"{request.opening}\n    if", "max_tokens": _room(request, passed)})
+
+
+def _room(request: Request, passed: list[str]) -> int:
+    """A batch takes as long as its longest sample, and one far longer than code that passed is rambling."""
+    return min([request.max_tokens, *(40 + len(code) // 3 for code in passed)])
 
 
 def one_shot_prompt(constraint: str, *, root: Path | None = None) -> str:

@@ -10,17 +10,19 @@ from selfverify._store import Store
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model, Request
 from selfverify.synthesis.assembly import fingerprint
-from selfverify.synthesis.prompts import with_repair, with_variation
+from selfverify.synthesis.prompts import with_branch, with_repair, with_variation
 from selfverify.validation import Failure, Suite, judge
 
 TRANSCRIPT_FORMAT = 1
+
+State = Literal["waiting", "working", "accepted", "failed"]
 
 
 class Progress(Frozen):
     """Where one rule, or a later stage, stands."""
 
     step: str
-    state: Literal["waiting", "working", "accepted", "failed"]
+    state: State
     tries: int = 0
     counterexample: str | None = None
 
@@ -34,6 +36,7 @@ class Task(Frozen):
     extract: Callable[[str], str]  # from a reply to its code
     complete: Callable[[str], str]  # from that code to what the sandbox loads
     largest_batch: int = 8
+    varied: bool = False  # several samples that differ are wanted, for agreement
 
 
 class Attempt(Frozen):
@@ -62,12 +65,12 @@ class Sampler:
             {"format": TRANSCRIPT_FORMAT, "constraint": suite.spec.name, "model": model.name, "seed": suite.seed}
         ]
 
-    def passing(self, task: Task) -> Iterator[str]:
-        """Each distinct sample that passes, for as long as the caller asks. SynthesisError once the budget is spent."""
+    def passing(self, task: Task) -> Iterator[list[str]]:
+        """Each round's new samples that pass, shortest first. SynthesisError once the budget is spent."""
         attempts: dict[str, Attempt] = {}
         latest = None
         while self.tries[task.name] < self._max_samples and self.tokens < (self._max_tokens or self.tokens + 1):
-            self._report(task, "working", latest)
+            self.report(task, "working", latest)
             request = self._request(task, list(attempts.values()))
             self._rounds[task.name] += 1
             self.records.append({"rule": task.name, "prompt": [message.model_dump() for message in request.messages]})
@@ -91,8 +94,9 @@ class Sampler:
                         "failure": failure and str(failure),
                     }
                 )
-            yield from sorted(passed, key=len)
-        self._report(task, "failed", latest)
+            if passed:
+                yield sorted(passed, key=len)
+        self.report(task, "failed", latest)
         raise SynthesisError(self._defeat(task, list(attempts.values())))
 
     def _attempt(self, task: Task, code: str, cut_off: bool) -> Attempt:
@@ -109,13 +113,16 @@ class Sampler:
         left = self._max_samples - self.tries[task.name]
         request = task.request.model_copy(
             update={
-                "samples": min(2 << round_, task.largest_batch, left),
+                "samples": min((4 if task.varied else 2) << round_, task.largest_batch, left),
                 "temperature": min(7 + round_ // 2, 10) / 10,
                 "seed": int(digest(f"{self._suite.seed} {task.name} {round_}")[:7], 16),
             }
         )
-        if round_ % 2 and (passed := [attempt.code for attempt in attempts if not attempt.failure]):
-            return with_variation(request, task.name, passed[-1])  # agreement needs samples that differ
+        passed = [attempt.code for attempt in attempts if not attempt.failure]
+        if task.varied and (round_ % 4 == 1 or (round_ % 4 == 3 and passed)):
+            return with_branch(request, passed)
+        if task.varied and round_ % 4 == 2 and passed:
+            return with_variation(request, task.name, passed)
         if not (self._repair and round_ % 2 and (closest := _closest(attempts))):
             return request
         # Hypothesis may find another counterexample next time. Storing this one keeps the reply cached.
@@ -147,7 +154,7 @@ class Sampler:
             "Otherwise split the rule, raise --max-samples or use a stronger --model."
         )
 
-    def _report(self, task: Task, state: Any, failure: Failure | None) -> None:
+    def report(self, task: Task, state: State, failure: Failure | None = None) -> None:
         self._progress(
             Progress(
                 step=task.name,
