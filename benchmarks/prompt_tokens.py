@@ -58,7 +58,7 @@ def main() -> None:
             pipeline, counts, model.calls = Pipeline(model, verifiers, Sources(), extract=unit), [], 0
             for item in items:
                 model.question, model.tokens = item.question or "", 0
-                pipeline.case(model.question, passages(item.context))
+                pipeline.extract(pipeline.parse(model.question), passages(item.context))
                 counts.append(model.tokens)
         print(
             f"--extract {unit}: {len(counts)} questions, mean {statistics.mean(counts):,.0f} prompt tokens, "

@@ -7,12 +7,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from selfverify._reports import write_report as write_report
     from selfverify.errors import InputError as InputError
     from selfverify.errors import ModelError as ModelError
     from selfverify.errors import SelfverifyError as SelfverifyError
     from selfverify.errors import SpecError as SpecError
     from selfverify.errors import SynthesisError as SynthesisError
     from selfverify.errors import VerifierError as VerifierError
+    from selfverify.evaluation import Summary as Summary
     from selfverify.evaluation import evaluate as evaluate
     from selfverify.llm import connect as connect
     from selfverify.qaap import Answer as Answer
@@ -25,24 +27,30 @@ if TYPE_CHECKING:
     from selfverify.synthesis import retest as retest
     from selfverify.synthesis import synthesize as synthesize
     from selfverify.synthesis import validate as validate
+    from selfverify.verifiers import Case as Case
+    from selfverify.verifiers import Passage as Passage
     from selfverify.verifiers import Result as Result
     from selfverify.verifiers import Verifiers as Verifiers
     from selfverify.verifiers import inventory as inventory
 
 _HOMES = {
+    "_reports": "write_report",
     "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
-    "evaluation": "evaluate",
+    "evaluation": "Summary evaluate",
     "llm": "connect",
     "qaap": "Answer ask",
     "specs.editing": "new_spec",
     "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",
-    "verifiers": "Result Verifiers inventory",
+    "verifiers": "Case Passage Result Verifiers inventory",
 }
-__all__ = sorted(name for names in _HOMES.values() for name in names.split())
+if not TYPE_CHECKING:  # a type checker reads the imports above, and so still sees a misspelt name
+    __all__ = sorted(name for names in _HOMES.values() for name in names.split())
 
+    def __dir__() -> list[str]:
+        return __all__
 
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            return getattr(importlib.import_module(f"selfverify.{home}"), name)
-    raise AttributeError(f"module 'selfverify' has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(importlib.import_module(f"selfverify.{home}"), name)
+        raise AttributeError(f"module 'selfverify' has no attribute {name!r}")

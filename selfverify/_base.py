@@ -1,13 +1,18 @@
 """What every package shares: the base of our data types, hashing, and where files live."""
 
+import contextlib
 import hashlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from selfverify.errors import InputError
+
+Root = str | Path | None
+"""The folder that holds the user's `specs` and `generated`. None is the working folder."""
 
 
 class Frozen(BaseModel):
@@ -40,6 +45,18 @@ def read_text(path: Path, *, limit: int) -> str:
         raise InputError(f"{path}: {error.strerror}.") from None
 
 
+@contextlib.contextmanager
+def file_errors() -> Iterator[None]:
+    """Decorates a public function that writes files, so that it raises only our own exceptions."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:  # not about a path: it may be the caller's own, from a retriever
+            raise
+        raise InputError(f"{error.filename}: {error.strerror}.") from error
+
+
+@file_errors()
 def cache_folder() -> Path:
     folder = Path(os.environ.get("SELFVERIFY_CACHE") or user_cache_path("selfverify"))
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,23 +1,51 @@
-"""Map a function over a stream concurrently, keeping the order and holding only a window of it in memory."""
+"""Work on a stream concurrently, keeping its order and holding only a window of it in memory."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Protocol, TypeVar
+
+from selfverify.errors import SelfverifyError
 
 T = TypeVar("T")
-R = TypeVar("R")
+R = TypeVar("R", covariant=True)
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+class Pending(Protocol[R]):
+    def done(self) -> bool: ...
+
+    def result(self) -> R: ...
+
+
+def in_order(started: Iterable[Pending[R]], window: int) -> Iterator[R]:
+    """`started` is lazy, and no more than `window` of its jobs are started ahead of the one that is awaited."""
+    waiting: deque[Pending[R]] = deque()
+    jobs = iter(started)
+    while True:
+        try:
+            waiting.append(next(jobs))
+        except StopIteration:
+            break
+        except SelfverifyError:  # the input broke off, and what came before still counts
+            yield from (job.result() for job in waiting)
+            raise
+        while waiting and (len(waiting) >= window or waiting[0].done()):
+            yield waiting.popleft().result()
+    yield from (job.result() for job in waiting)
+
+
+def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int, slow: Callable[[T], bool]) -> Iterator[R]:
+    """Only the `slow` items are worth a thread."""
     pool = ThreadPoolExecutor(threads)
-    window: deque[Future[R]] = deque()
+
+    def start(item: T) -> Future[R]:
+        if slow(item):
+            return pool.submit(function, item)
+        done: Future[R] = Future()
+        done.set_result(function(item))
+        return done
+
     try:
-        for item in items:
-            window.append(pool.submit(function, item))
-            if len(window) >= 8 * threads:
-                yield window.popleft().result()
-        while window:
-            yield window.popleft().result()
+        yield from in_order(map(start, items), 8 * threads)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -79,6 +79,24 @@ def test_renamed_copies_are_not_agreement(within):
         synthesize("within", model, max_samples=12)
 
 
+def test_naming_the_result_makes_no_new_sample(within):
+    bodies = ["return value <= limit", "ok = value <= limit\n    return ok", "return limit >= value"]
+    turns = itertools.cycle(bodies)
+    with pytest.raises(SynthesisError, match="too few"):
+        synthesize("within", Scripted(lambda request: f"def within(value, limit):\n    {next(turns)}"), max_samples=12)
+
+
+def test_a_dissenter_beyond_the_first_three_is_heard(within):
+    with pytest.raises(SynthesisError, match="samples disagree"):
+        synthesize("within", writer([*INCLUSIVE, "value < limit and value < limit + 1"]))
+
+
+def test_the_evidence_level_survives_a_relock(within):
+    synthesize("within", writer(INCLUSIVE))
+    write(within, within.read_bytes() + b"- within(0, 7) == True")
+    assert selfverify.relock("within").evidence == selfverify.retest("within").evidence == "examples and agreement"
+
+
 def test_agreement_on_one_outcome_is_no_pass(within):
     write(within, WITHIN.replace("entry: within", "entry: within\ninputs: {value: {max: 2}, limit: {min: 3}}"))
     with pytest.raises(SynthesisError, match="True on every input"):

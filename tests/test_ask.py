@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import date
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from conftest import ROOT, Scripted, cli, completion, write
 from selfverify import InputError, ModelError, Verifiers, ask
 from selfverify.qaap.parse import pick_constraints, read_question
+from selfverify.report import text as view
 
 DOCS = ROOT / "examples/docs"
 PEOPLE = ("Piet Aalders", "Lena Voss", "Omar Haddad", "Ines Corvo")
@@ -157,6 +159,30 @@ def test_an_event_is_dated_by_a_sub_question():
         "Who chaired Borel Labs when the Skarvik strike began?", model, retriever=lambda q: texts, constraint="relative"
     )
     assert (found.answer, found.case.query["relative"]["anchor"]["start"]) == ("Omar Haddad", "1997-05")
+    assert f'dated by: "{texts[1]}"' in view.answer(found)
+
+
+@pytest.mark.parametrize(("closed", "answer"), [("Removed.", 99), ("who knows", 101)])
+def test_a_small_model_is_asked_for_each_kind_on_its_own(closed, answer):
+    def facts(task):
+        numbers = re.findall(r"(\d+) stations", task)
+        return {"facts": [{"answer": "stations", "quantity": int(number)} for number in numbers]}
+
+    def kind(task):
+        return "total" if "had" in task else "added" if task.endswith("8") else closed
+
+    told = ["In 2021 Borel Labs had 93 stations. In 2023, 8 stations opened and 2 stations closed."]
+    others = reader(facts=facts).script
+    model = Scripted(lambda r: others(r) if r.json_schema else kind(r.messages[-1].content), embedded=True)
+    found = ask("How many stations in 2024?", model, retriever=lambda question: told, constraint="count")
+    assert found.answer == answer
+    assert [gone.condition for gone in found.dropped] == ["has_kind"] * (answer == 101)
+
+
+def test_a_plural_question_gets_every_answer_that_fits():
+    found = ask("Who were the chairs of Borel Labs from 1985 to 2000?", reader(), docs=DOCS)
+    assert set(found.answers) == set(PEOPLE[:3])
+    assert all(name in view.answer(found).partition("Asked:")[0] for name in PEOPLE[:3])
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ app.command("list")(writing.list_specs)
 app.command()(answering.verify)
 app.command()(answering.ask)
 app.command("eval")(answering.evaluate)
+app.command()(answering.report)
 
 
 def main() -> None:

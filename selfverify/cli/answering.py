@@ -35,12 +35,25 @@ Extract = Annotated[
     Option(help="What the model reads at once. Default: sentence for the embedded model, else passage."),
 ]
 Today = Annotated[str | None, Option(metavar="DATE", help='The day that "now" means.')]
+Workers = Annotated[
+    int | None, Option(min=1, max=1024, help="Processes for Check and Match. Default: one for each core.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run Check and Match on this Dask cluster instead.")]
+
+
+def _workers(given: int | None, path: Path) -> int:
+    """A program that writes to a pipe may be waiting for each result, which batches would hold back."""
+    from selfverify.verifiers.spreading import cores
+
+    return given or (cores() if path.is_file() or path.is_dir() else 1)
 
 
 def _day(written: str | None) -> date | None:
+    if not written:
+        return None
     from selfverify.qaap.dates import read_day
 
-    return read_day(written) if written else None
+    return read_day(written)
 
 
 class _Complaints:
@@ -63,13 +76,15 @@ def verify(
     verifier: VerifierPath = None,
     constraint: Constraints = None,
     checks: Checks = "all",
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     table: Annotated[bool, Option("--table", help="Print a table for people instead.")] = False,
     json: Annotated[bool, Option("--json", help="Print JSON Lines, which is the default.")] = False,
 ) -> None:
     """Run Check and Match on cases, with no model. Prints one JSON result a line."""
     complaints, rows, result = _Complaints(), [], None
     with selfverify.Verifiers(verifier=verifier, constraint=constraint or (), checks=checks) as verifiers:
-        for result in verifiers.verify_file(cases):
+        for result in verifiers.verify_file(cases, workers=_workers(workers, cases), scheduler=scheduler):
             complaints.add(result.error)
             if table and not json:
                 rows.append(result)
@@ -132,6 +147,8 @@ def evaluate(
     limit: Annotated[int | None, Option(min=1, help="Score a random sample of this size.")] = None,
     seed: Seed = 0,
     concurrency: Annotated[int, Option(min=1, max=256, help="Questions in flight at once.")] = 4,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     verifier: VerifierPath = None,
     checks: Checks = "all",
     constraint: Constraints = None,
@@ -173,13 +190,15 @@ def evaluate(
             limit=limit,
             seed=seed,
             concurrency=concurrency,
+            workers=_workers(workers, file),
+            scheduler=scheduler,
             verifier=verifier,
             checks=checks,
             constraint=constraint or (),
             docs=[*(docs or ()), *(more or ())],
             wikipedia=wiki_url or wikipedia,
             memory=memory,
-            today=_day(today) if today else None,
+            today=_day(today),
             extract=extract,
             progress=progress,
         )
@@ -187,3 +206,13 @@ def evaluate(
         complaints.add(problem)
     show_json(summary) if json else show(text.summary(summary))
     raise Exit(1 if complaints.count else 0)
+
+
+def report(
+    path: Annotated[Path, Argument(help="The folder of an eval run or of a winner, or a constraint's name.")],
+    out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="Where to write.")] = Path("report.html"),
+    json: Json = False,
+) -> None:
+    """Write one self-contained HTML page about an eval run or a synthesis."""
+    written = selfverify.write_report(path, out)
+    show_json(report=written) if json else show(str(written))

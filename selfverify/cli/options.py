@@ -34,4 +34,4 @@ def show(text: str) -> None:
 
 
 def show_json(result: "BaseModel | None" = None, **more: Any) -> None:
-    print(json.dumps((result.model_dump() if result else {}) | more, ensure_ascii=False, default=str))
+    print(json.dumps((result.model_dump() if result else {}) | more, ensure_ascii=False, default=str), flush=True)

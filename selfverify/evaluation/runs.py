@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import heapq
 import json
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -9,15 +10,17 @@ from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from selfverify._base import Root, file_errors, read_text
 from selfverify._ordered import in_threads
-from selfverify._store import Store
 from selfverify.errors import InputError
 from selfverify.evaluation.datasets import Item, read_items
 from selfverify.evaluation.metrics import FORMAT, Row, Summary, Tally
-from selfverify.evaluation.scoring import METHODS, Scorer
+from selfverify.evaluation.scoring import score
+from selfverify.evaluation.work import METHODS, ModelWork
 from selfverify.verifiers import Verifiers
 from selfverify.verifiers.checking import Checks
 from selfverify.verifiers.records import read_records
+from selfverify.verifiers.spreading import spread
 
 if TYPE_CHECKING:
     from selfverify.llm import Model
@@ -25,8 +28,10 @@ if TYPE_CHECKING:
     from selfverify.qaap.sources import Retriever
 
 RESULTS, CASES, SUMMARY, WORK = "results.jsonl", "cases.jsonl", "summary.json", "work.sqlite"
+SUMMARY_BYTES = 64 << 20
 
 
+@file_errors()
 def evaluate(
     path: str | Path,
     model: "Model | Callable[[], Model] | None" = None,
@@ -36,6 +41,8 @@ def evaluate(
     limit: int | None = None,
     seed: int = 0,
     concurrency: int = 4,
+    workers: int = 1,
+    scheduler: str | None = None,
     verifier: str | Path | None = None,
     checks: Checks = "all",
     constraint: str | Sequence[str] = (),
@@ -45,13 +52,14 @@ def evaluate(
     memory: bool | None = None,
     extract: "Unit | None" = None,
     today: date | None = None,
-    root: Path | None = None,
+    root: Root = None,
     progress: Callable[[Sequence[Row]], None] = lambda rows: None,
 ) -> Summary:
     """Score a file of cases or questions, or the cases of an earlier run's folder. The first method is the headline.
 
     `model` is needed only for questions and baselines, and may be a function that makes it. The same call resumes an
-    interrupted run: the model's work is kept in `out`, or without one in the user's cache folder.
+    interrupted run: the model's work is kept in `out`, or without one in the user's cache folder. That work is done
+    here, `concurrency` questions at a time. Check and Match run in `workers` processes, or on a Dask cluster.
     """
     path, methods = Path(path), list(dict.fromkeys(methods))
     constraints = [constraint] if isinstance(constraint, str) else list(constraint)
@@ -71,35 +79,37 @@ def evaluate(
         Verifiers(verifier=verifier, constraint=constraints, checks=checks, root=root) as verifiers,
         _files(out) as files,
     ):
-        scorer = Scorer(
-            path,
-            verifiers,
-            get_model,
-            lambda: Store(Path(out, WORK)) if out else Store.cached("work"),
-            sources,
-            options,
-        )
-        for rows in in_threads(lambda item: scorer.rows(item, methods), items, concurrency):
+        work = ModelWork(methods, verifiers, get_model, Path(out, WORK) if out else None, sources, options)
+        attempts = in_threads(work.attempt, items, concurrency, slow=work.is_needed)
+        job = functools.partial(score, methods=methods, path=path)
+        for rows in spread(verifiers, job, attempts, workers=workers, scheduler=scheduler):
             count += 1
             tally.add(rows)
             progress(rows)
             if files:
-                files[RESULTS].writelines(
-                    _line(row.model_dump(exclude={"case"}) | {"case": _case(row)}) for row in rows
-                )
-                files[CASES].writelines([_line(case) for case in map(_case, rows) if case][:1])
+                _write(rows, files)
         if not count:
             raise InputError(f"{path}: holds no records.")
         settings = {
             "file": path.name,
-            "model": scorer.model and scorer.model.name,
+            "model": work.model and work.model.name,
             "verifier": str(verifier or "generated"),
+            "checks": checks,
+            "limit": limit,
+            "seed": seed,
+            "unreadable": work.problems,
         }
-        settings |= {"checks": checks, "limit": limit, "seed": seed, "unreadable": scorer.problems}  # type: ignore[dict-item]
-        summary = tally.summary(settings, other_errors=len(scorer.problems))
+        summary = tally.summary(settings, other_errors=len(work.problems))
         if files:
             files[SUMMARY].write(summary.model_dump_json(indent=2) + "\n")
     return summary
+
+
+def _write(rows: Sequence[Row], files: dict[str, IO[str]]) -> None:
+    cases = [_case(row) for row in rows]
+    for row, case in zip(rows, cases, strict=True):
+        files[RESULTS].write(_line(row.model_dump(exclude={"case"}) | {"case": case}))
+    files[CASES].writelines([_line(case) for case in cases if case][:1])
 
 
 def _case(row: Row) -> dict[str, Any] | None:
@@ -114,11 +124,21 @@ def _sampled(read: Callable[[], Iterator[Item]], limit: int | None, seed: int) -
     """A random sample, in file order. With the same seed, a larger sample contains a smaller one."""
     if limit is None:
         return read()
-    import heapq
-
     chance = random.Random(seed)
     chosen = heapq.nsmallest(limit, ((chance.random(), at, item) for at, item in enumerate(read())))
     return (item for _, _, item in sorted(chosen, key=lambda entry: entry[1]))
+
+
+def read_summary(folder: Path) -> Summary:
+    if not (folder / SUMMARY).exists():
+        raise InputError(f"The run in {folder} has not finished. Run its eval command again to resume it.")
+    try:
+        summary = Summary.model_validate_json(read_text(folder / SUMMARY, limit=SUMMARY_BYTES))
+    except ValueError:
+        summary = None
+    if summary is None or summary.format > FORMAT:
+        raise InputError(f"{folder / SUMMARY}: not the summary of a run that this release can read.")
+    return summary
 
 
 def read_rows(folder: Path) -> Iterator[Row]:

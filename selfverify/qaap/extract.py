@@ -6,9 +6,9 @@ chosen sentences and only names the answers; a sentence that holds one is its qu
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Literal
 
+from selfverify._base import Root
 from selfverify.llm import Model
 from selfverify.qaap import shown
 from selfverify.qaap.dates import find_dates
@@ -35,7 +35,7 @@ class _Names(Shape):
 
 
 class Extractor:
-    def __init__(self, model: Model, parsed: Parsed, specs: Sequence[Spec], root: Path | None) -> None:
+    def __init__(self, model: Model, parsed: Parsed, specs: Sequence[Spec], root: Root) -> None:
         self._model, self._parsed, self._specs, self._root = model, parsed, specs, root
         self._fields = {name: field for spec in specs for name, field in spec.fact.items()}
         self._periods = [name for name, field in self._fields.items() if isinstance(field, PeriodField)]

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from selfverify._base import Frozen
+from selfverify._base import Frozen, Root
 from selfverify.errors import InputError
 from selfverify.llm import Model
 from selfverify.qaap import shown
@@ -53,7 +52,7 @@ def read_question(question: str, today: date) -> Asked:
     return Asked(question, *asked_period(question, today))
 
 
-def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Path | None) -> Parsed:
+def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Parsed:
     """The model sees the question without its dates, so its reply serves every such question."""
     question, period, timeless = asked
     messages = conversation(render("parse.j2"), shown.general("parse"), timeless)
@@ -74,7 +73,7 @@ def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Path | None) 
     )
 
 
-def _value(model: Model, question: str, spec: Spec, period: Period | None, root: Path | None) -> Any:
+def _value(model: Model, question: str, spec: Spec, period: Period | None, root: Root) -> Any:
     """The constraint's value, in the shape that its spec declares."""
     assert spec.query
     fields: dict[str, Field] = spec.query.fields if isinstance(spec.query, RecordField) else {"value": spec.query}
@@ -99,7 +98,7 @@ def _value(model: Model, question: str, spec: Spec, period: Period | None, root:
     return value if isinstance(spec.query, RecordField) else value["value"]
 
 
-def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Path | None) -> list[Spec]:
+def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> list[Spec]:
     """Any `match` specs, then at most one `select` spec.
 
     Code rules out the specs whose cue or period the question lacks, and the model chooses among the rest. A stated
@@ -117,7 +116,7 @@ def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Pa
     return [spec for spec in picked if spec.kind == "match"] + [spec for spec in picked if spec.kind == "select"][:1]
 
 
-def _chosen(model: Model, question: str, specs: Sequence[Spec], root: Path | None) -> list[Spec]:
+def _chosen(model: Model, question: str, specs: Sequence[Spec], root: Root) -> list[Spec]:
     """By the specs' descriptions and example cases."""
     names = {spec.name: spec for spec in specs}
     by_spec = [

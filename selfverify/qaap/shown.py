@@ -2,11 +2,11 @@
 
 import functools
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
+from selfverify._base import Root
 from selfverify.errors import SpecError
 from selfverify.qaap.structured import TEMPLATES
 from selfverify.specs import Spec, folders
@@ -30,7 +30,7 @@ class Quoted(NamedTuple):
     facts: list[dict[str, Any]]
 
 
-def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Path | None) -> list[Quoted]:
+def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Root) -> list[Quoted]:
     """The first few whose facts have all these fields."""
     found: dict[str, Quoted] = {}
     for case in (case for spec in specs for case in example_cases(spec, root)):
@@ -43,7 +43,7 @@ def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Path |
     return list(found.values())[:SENTENCES]
 
 
-def example_cases(spec: Spec, root: Path | None) -> list[Case]:
+def example_cases(spec: Spec, root: Root) -> list[Case]:
     """The first few that have a question."""
     folder = folders(root).get(spec.name)
     if not folder or not (path := folder / "cases.jsonl").exists():

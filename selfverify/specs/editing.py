@@ -3,18 +3,20 @@
 import re
 from pathlib import Path
 
+from selfverify._base import Root, file_errors
 from selfverify.errors import InputError
 from selfverify.specs.load import NAME, SIDES, folders
 from selfverify.specs.model import Example, Spec
 
 
-def new_spec(name: str, *, plain: bool = False, root: Path | None = None) -> Path:
+@file_errors()
+def new_spec(name: str, *, plain: bool = False, root: Root = None) -> Path:
     """Write a commented spec.md that already works, and return its path."""
     if not NAME.fullmatch(name) or name in SIDES:
         raise InputError(f'"{name}" cannot name a spec. Use a letter, then letters, digits, _ or -.')
     if taken := next((folder for known, folder in folders(root).items() if known.lower() == name.lower()), None):
         raise InputError(f"{taken} already exists. Choose another name.")
-    path = (root or Path()) / "specs" / name / "spec.md"
+    path = Path(root or "") / "specs" / name / "spec.md"
     path.parent.mkdir(parents=True, exist_ok=True)
     starter = Path(__file__).with_name("starters") / ("plain.md" if plain else "constraint.md")
     path.write_text(starter.read_text(encoding="utf-8").replace("NAME", name), encoding="utf-8")

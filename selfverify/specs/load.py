@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from selfverify._base import builtin_root, read_text
+from selfverify._base import Root, builtin_root, read_text
 from selfverify.errors import SpecError
 from selfverify.specs.domains import Domain, item_type, read_domain
 from selfverify.specs.fields import Field, RecordField, parse_field
@@ -19,17 +19,17 @@ NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 SIDES = ("subject", "relation", "object")
 
 
-def folders(root: Path | None = None) -> dict[str, Path]:
+def folders(root: Root = None) -> dict[str, Path]:
     """Every spec's folder by name. Those under `root`, the working folder by default, hide built-in ones."""
-    found = [*sorted(builtin_root().glob("specs/*/spec.md")), *sorted((root or Path()).glob("specs/*/spec.md"))]
+    found = [*sorted(builtin_root().glob("specs/*/spec.md")), *sorted(Path(root or "").glob("specs/*/spec.md"))]
     return {path.parent.name: path.parent for path in found if NAME.fullmatch(path.parent.name)}
 
 
-def is_own(name: str, root: Path | None = None) -> bool:
-    return ((root or Path()) / "specs" / name / "spec.md").exists()
+def is_own(name: str, root: Root = None) -> bool:
+    return (Path(root or "") / "specs" / name / "spec.md").exists()
 
 
-def load_spec(name: str, *, root: Path | None = None) -> Spec:
+def load_spec(name: str, *, root: Root = None) -> Spec:
     known = folders(root)
 
     def read(wanted: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ _DATE = re.compile(r"([0-9]{1,4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
 
 def widen(text: Any, *, end: bool) -> tuple[date | None, Precision | None]:
     """The first day that `text` covers, or with `end` the last, and how precise it is. Blank is no date."""
-    text = str(text) if type(text) is int else text
+    text = str(text) if type(text) is int else text.isoformat()[:10] if isinstance(text, date) else text
     if text is None or (isinstance(text, str) and not text.strip()):
         return None, None
     found = _DATE.fullmatch(text.strip()) if isinstance(text, str) else None

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, ClassVar
 
-from selfverify._base import Frozen
+from selfverify._base import Frozen, Root
 from selfverify.errors import InputError, SynthesisError
 from selfverify.specs import Example, Rule, load_spec
 from selfverify.specs.editing import add_example
@@ -40,7 +39,7 @@ Oracle = Callable[[Question], Any]
 class Agreement:
     """Settles the rules of one spec. The oracle's replies are saved into the spec, and the suite learns them."""
 
-    def __init__(self, sampler: Sampler, suite: Suite, oracle: Oracle | None, root: Path | None) -> None:
+    def __init__(self, sampler: Sampler, suite: Suite, oracle: Oracle | None, root: Root) -> None:
         self._sampler, self._suite, self._oracle, self._root = sampler, suite, oracle, root
         self.open: dict[str, Question] = {}  # by rule: what nobody was there to answer
 

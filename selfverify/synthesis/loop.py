@@ -2,8 +2,8 @@
 
 import itertools
 from collections.abc import Callable
-from pathlib import Path
 
+from selfverify._base import Root, file_errors
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model
 from selfverify.specs import load_spec
@@ -19,6 +19,7 @@ RULE_SAMPLES, WHOLE_SAMPLES = 200, 32
 WHOLE, ACCEPTANCE, MUTATION = "whole verifier", "fresh inputs", "mutation score"
 
 
+@file_errors()
 def synthesize(
     constraint: str,
     model: Model,
@@ -28,7 +29,7 @@ def synthesize(
     repair: bool = True,
     max_samples: int | None = None,
     max_tokens: int | None = None,
-    root: Path | None = None,
+    root: Root = None,
     oracle: Oracle | None = None,
     progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Winner:

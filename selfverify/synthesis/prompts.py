@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from selfverify._base import Root
 from selfverify._templates import renderer
 from selfverify.llm import Message, Request
 from selfverify.specs import Rule, Spec, load_spec
@@ -100,6 +101,6 @@ def _room(request: Request, passed: list[str]) -> int:
     return min([request.max_tokens, *(40 + len(code) // 3 for code in passed)])
 
 
-def one_shot_prompt(constraint: str, *, root: Path | None = None) -> str:
+def one_shot_prompt(constraint: str, *, root: Root = None) -> str:
     """The prompt that asks for a whole verifier, for a chat window or a coding agent."""
     return whole_request(Suite(load_spec(constraint, root=root).runnable())).messages[0].content

@@ -5,17 +5,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from selfverify._base import Frozen, digest, read_text
+from selfverify._base import Frozen, Root, digest, file_errors, read_text
 from selfverify._store import Store
 from selfverify.errors import InputError, VerifierError
 from selfverify.specs import Spec, folders, load_spec
 from selfverify.specs.wiring import Wiring
-from selfverify.synthesis.sampler import TRANSCRIPT_FORMAT
 from selfverify.validation import Suite, Verdict, judge
 from selfverify.validation.strength import Strength, measure
 from selfverify.verifiers import lock as locks
 from selfverify.verifiers.lock import Evidence, Hashes, Lock, Origin, Tested, Winner
 from selfverify.verifiers.replies import code_in
+from selfverify.verifiers.transcript import TRANSCRIPT_FORMAT
 from selfverify_sandbox import wire
 
 
@@ -31,20 +31,20 @@ class Validation(Frozen):
         return self.verdict.failure is None
 
 
-def validate(
-    text: str, constraint: str, *, seed: int = 0, mutants: bool = False, root: Path | None = None
-) -> Validation:
+def validate(text: str, constraint: str, *, seed: int = 0, mutants: bool = False, root: Root = None) -> Validation:
     """Test Python source, or a chat reply that holds it. Only the entry points are required."""
     return _validate(code_in(text), _suite(constraint, seed, root), mutants)
 
 
-def retest(constraint: str, *, seed: int = 0, mutants: bool = False, root: Path | None = None) -> Validation:
+def retest(constraint: str, *, seed: int = 0, mutants: bool = False, root: Root = None) -> Validation:
     """Test the locked winner again. VerifierError if it is missing or stale."""
     winner = locks.current_winner(constraint, root)
-    return _validate(winner.code, _suite(constraint, seed, root), mutants)
+    return _validate(
+        winner.code, _suite(constraint, seed, root), mutants, winner.lock.evidence == "examples and agreement"
+    )
 
 
-def adopt(text: str, constraint: str, *, author: str, seed: int = 0, root: Path | None = None) -> Validation:
+def adopt(text: str, constraint: str, *, author: str, seed: int = 0, root: Root = None) -> Validation:
     """Validate, and on a pass make the code the winner, credited to `author`."""
     if not author.strip():
         raise InputError("Say who wrote the verifier, such as the name of the model: --author WHO.")
@@ -53,7 +53,7 @@ def adopt(text: str, constraint: str, *, author: str, seed: int = 0, root: Path 
     return _lock_if_passing(code_in(text), _suite(constraint, seed, root), origin, [header, {"reply": text}], root)
 
 
-def relock(constraint: str, *, seed: int = 0, root: Path | None = None) -> Validation:
+def relock(constraint: str, *, seed: int = 0, root: Root = None) -> Validation:
     """Test a stale winner against today's spec, and on a pass lock it again. No model is involved."""
     winner = locks.find_winner(constraint, root) or locks.current_winner(constraint, root)
     edited = winner.lock.origin.edited or digest(winner.code) != winner.lock.hashes.code
@@ -78,7 +78,7 @@ def _wording(spec: Spec) -> list[tuple[str, str]]:
     return [(rule.signature, rule.prose) for rule in spec.rules.values()]
 
 
-def _suite(constraint: str, seed: int, root: Path | None) -> Suite:
+def _suite(constraint: str, seed: int, root: Root) -> Suite:
     """A suite that first replays the counterexamples in the winner's lock, if they were found under the same spec."""
     try:
         winner = locks.find_winner(constraint, root)
@@ -93,26 +93,29 @@ def _suite(constraint: str, seed: int, root: Path | None) -> Suite:
     return suite
 
 
-def _validate(code: str, suite: Suite, mutants: bool = False) -> Validation:
+def _validate(code: str, suite: Suite, mutants: bool = False, agreed: bool = False) -> Validation:
     verdict = judge(code, suite, suite.functions, shrink=True)
     if (failure := verdict.failure) and failure.function and failure.arguments is not None:
         suite.remember(failure.function, failure.arguments)
-    evidence: Evidence = "reference" if suite.reference.complete else "examples"
-    return Validation(
-        constraint=suite.spec.name, evidence=evidence, verdict=verdict, strength=measure(suite) if mutants else None
-    )
+    strength = measure(suite) if mutants else None
+    return Validation(constraint=suite.spec.name, evidence=_evidence(suite, agreed), verdict=verdict, strength=strength)
+
+
+def _evidence(suite: Suite, agreed: bool) -> Evidence:
+    return "reference" if suite.reference.complete else "examples and agreement" if agreed else "examples"
 
 
 def _lock_if_passing(
-    code: str, suite: Suite, origin: Origin, transcript: Any, root: Path | None, agreed: bool = False
+    code: str, suite: Suite, origin: Origin, transcript: Any, root: Root, agreed: bool = False
 ) -> Validation:
-    result = _validate(code, suite)
+    result = _validate(code, suite, agreed=agreed)
     if not result.passed:
         return result
     winner = publish(code, suite, result.verdict, origin, transcript, root=root, agreed=agreed)
     return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})
 
 
+@file_errors()
 def publish(
     code: str,
     suite: Suite,
@@ -120,7 +123,7 @@ def publish(
     origin: Origin,
     transcript: str | list[dict[str, Any]],
     *,
-    root: Path | None,
+    root: Root,
     agreed: bool = False,
 ) -> Winner:
     """Lock code that has passed `suite`."""
@@ -136,7 +139,7 @@ def publish(
     found = {name: list(map(wire.dumps, inputs)) for name, inputs in sorted(suite.counterexamples.items())}
     lock = Lock(
         constraint=suite.spec.name,
-        evidence="reference" if suite.reference.complete else "examples and agreement" if agreed else "examples",
+        evidence=_evidence(suite, agreed),
         origin=origin,
         hashes=Hashes.of(suite.spec, code),
         tested=tested,

@@ -12,8 +12,7 @@ from selfverify.llm import Model, Request
 from selfverify.synthesis.assembly import fingerprint
 from selfverify.synthesis.prompts import with_branch, with_repair, with_variation
 from selfverify.validation import Failure, Suite, judge
-
-TRANSCRIPT_FORMAT = 1
+from selfverify.verifiers.transcript import TRANSCRIPT_FORMAT
 
 State = Literal["waiting", "working", "accepted", "failed"]
 

@@ -1,10 +1,9 @@
 """What is installed: each spec, the state of its winner, and the sandbox's layers on this system."""
 
 import contextlib
-from pathlib import Path
 from typing import Literal
 
-from selfverify._base import Frozen
+from selfverify._base import Frozen, Root
 from selfverify.errors import InputError, VerifierError
 from selfverify.specs import folders, is_own, load_spec
 from selfverify.verifiers.lock import find_winner, winner_names
@@ -27,7 +26,7 @@ class Inventory(Frozen):
     sandbox: dict[str, bool]  # whether each layer is in force
 
 
-def inventory(*, root: Path | None = None) -> Inventory:
+def inventory(*, root: Root = None) -> Inventory:
     layers = dict.fromkeys(("process", *LAYERS), False)
     with contextlib.suppress(Unavailable), Sandbox("") as sandbox:
         layers |= dict.fromkeys(sandbox.layers, True)
@@ -35,7 +34,7 @@ def inventory(*, root: Path | None = None) -> Inventory:
     return Inventory(specs=tuple(_entry(name, root) for name in names), sandbox=layers)
 
 
-def _entry(name: str, root: Path | None) -> Entry:
+def _entry(name: str, root: Root) -> Entry:
     own = is_own(name, root)
     try:
         winner = find_winner(name, root)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from selfverify._base import Frozen, builtin_root, digest, explain, read_text
+from selfverify._base import Frozen, Root, builtin_root, digest, explain, read_text
 from selfverify.errors import InputError, VerifierError
 from selfverify.specs import Spec, is_own, load_spec, spec_from_texts, trusted
 from selfverify.specs.load import NAME
@@ -76,7 +76,7 @@ class Winner(Frozen):
         """The spec that it was written for."""
         return spec_from_texts(self.lock.constraint, self.lock.spec)
 
-    def changes(self, root: Path | None = None) -> list[str]:
+    def changes(self, root: Root = None) -> list[str]:
         """What no longer matches the lock. A built-in spec may be reworded, since the lock carries a copy."""
         name, locked = self.lock.constraint, self.lock.hashes
         changed = [CODE] if digest(self.code) != locked.code else []
@@ -98,45 +98,50 @@ class Winner(Frozen):
         )
 
 
-def winner_names(root: Path | None = None) -> list[str]:
-    folders = [*builtin_root().glob("generated/*/"), *(root or Path()).glob("generated/*/")]
+def winner_names(root: Root = None) -> list[str]:
+    folders = [*builtin_root().glob("generated/*/"), *Path(root or "").glob("generated/*/")]
     return sorted({folder.name for folder in folders if NAME.fullmatch(folder.name)})
 
 
-def find_winner(name: str, root: Path | None = None) -> Winner | None:
+def find_winner(name: str, root: Root = None) -> Winner | None:
     """The user's winner, else the built-in one, as it is on disk. A damaged one is an error and hides the next."""
-    own = (root or Path()) / "generated" / name
+    own = Path(root or "") / "generated" / name
     for folder in (own, _aside(own), builtin_root() / "generated" / name) if NAME.fullmatch(name) else ():
         if (folder / LOCK).exists() or (folder / CODE).exists():
-            return _read(folder, name)
+            return read_winner(folder, name)
     return None
 
 
-def current_winner(name: str, root: Path | None = None, *, folder: Path | None = None) -> Winner:
+def current_winner(name: str, root: Root = None, *, folder: Path | None = None) -> Winner:
     """The winner to use, or the one in `folder`. Refused if it is missing or stale."""
-    winner = _read(folder, name) if folder else find_winner(name, root)
+    winner = read_winner(folder, name) if folder else find_winner(name, root)
     if winner is None:
         load_spec(name, root=root).runnable()  # an unknown name is the more useful complaint
-        raise VerifierError(f'"{name}" has no verifier yet. Run: selfverify synthesize --constraint {name}')
+        raise missing(name)
     if changed := winner.changes(root):
         raise VerifierError(winner.complaint(changed))
     return winner
 
 
-def _read(folder: Path, name: str) -> Winner:
+def missing(name: str) -> VerifierError:
+    return VerifierError(f'"{name}" has no verifier yet. Run: selfverify synthesize --constraint {name}')
+
+
+def read_winner(folder: Path, name: str | None = None) -> Winner:
+    """As it is on disk, stale or not. With a `name`, it must have been made for that constraint."""
     try:
         data = json.loads(read_text(folder / LOCK, limit=FILE_BYTES))
         if isinstance(data, dict) and isinstance(found := data.get("format"), int) and found > FORMAT:
             raise VerifierError(f"{folder / LOCK} has format {found}, from a newer selfverify. Upgrade to use it.")
         lock = Lock.model_validate(data)
-        if lock.constraint != name or name not in lock.spec:
+        if lock.constraint != (name or lock.constraint) or lock.constraint not in lock.spec:
             raise ValueError(f'it was made for "{lock.constraint}"')
         return Winner(folder=folder, lock=lock, code=read_text(folder / CODE, limit=FILE_BYTES))
     except (ValueError, InputError) as error:
         cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
         raise VerifierError(
             f"The winner in {folder} cannot be read: {cause}. Restore it, synthesize it again, or run: "
-            f"selfverify validate {folder / CODE} --constraint {name} --adopt --author NAME"
+            f"selfverify validate {folder / CODE} --constraint {name or folder.name} --adopt --author NAME"
         ) from None
 
 
@@ -144,9 +149,9 @@ def _aside(folder: Path) -> Path:
     return folder.with_name(f".{folder.name}.previous")
 
 
-def save_winner(lock: Lock, code: str, transcript: str, root: Path | None = None) -> Winner:
+def save_winner(lock: Lock, code: str, transcript: str, root: Root = None) -> Winner:
     """Swap in the whole folder. Between the two renames, `find_winner` finds the earlier winner set aside."""
-    folder = (root or Path()) / "generated" / lock.constraint
+    folder = Path(root or "") / "generated" / lock.constraint
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
         staged = Path(scratch, "new")

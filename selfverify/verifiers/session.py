@@ -1,5 +1,6 @@
 """Cases in, results out."""
 
+import functools
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,23 +8,25 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from selfverify._base import explain
-from selfverify.errors import InputError, VerifierError
-from selfverify.specs import Spec, load_spec
+from selfverify._base import Root, explain
+from selfverify.errors import VerifierError
+from selfverify.specs import Spec
 from selfverify.verifiers.cases import BadCase, Case
+from selfverify.verifiers.catalogue import Catalogue
 from selfverify.verifiers.checking import Checks
 from selfverify.verifiers.choosing import choose
 from selfverify.verifiers.lock import find_winner, winner_names
 from selfverify.verifiers.records import Record, read_records
 from selfverify.verifiers.results import Result
-from selfverify.verifiers.verifier import REFERENCE, Verifier, known_name, load_verifier
+from selfverify.verifiers.spreading import spread
+from selfverify.verifiers.verifier import Verifier, start
 
 
 class Verifiers:
-    """Answers cases, loading each constraint's verifier when a case first names it. Thread-safe.
+    """Answers cases, loading each constraint's verifier when a case first names it.
 
     `verifier` is "reference", a Python file or a winner's folder; the default is the generated winner.
-    `constraint` stands in where a case names none.
+    `constraint` stands in where a case names none. Thread-safe. A pickled copy carries the verifiers' code.
     """
 
     def __init__(
@@ -32,36 +35,37 @@ class Verifiers:
         verifier: str | Path | None = None,
         constraint: str | Sequence[str] = (),
         checks: Checks = "all",
-        root: Path | None = None,
+        root: Root = None,
     ) -> None:
-        if verifier not in (None, REFERENCE) and not Path(verifier or "").exists():
-            raise InputError(f'{verifier}: no such file. A verifier is a path or "{REFERENCE}".')
-        self._verifier, self._checks, self._root = verifier, checks, root
-        names = [known_name(name, root) for name in ([constraint] if isinstance(constraint, str) else constraint)]
-        self._default = {"constraint": names} if names else {}
+        catalogue = Catalogue(verifier, root)
+        names = [catalogue.name(name) for name in ([constraint] if isinstance(constraint, str) else constraint)]
+        self.__setstate__((catalogue, names, checks))
+
+    def __getstate__(self) -> tuple[Catalogue, list[str], Checks]:
+        return self.catalogue.packed(), self._default, self._checks
+
+    def __setstate__(self, state: tuple[Catalogue, list[str], Checks]) -> None:
+        self.catalogue, self._default, self._checks = state
         self._loaded: dict[str, Verifier | VerifierError] = {}
+        self._names: dict[str, str] = {}  # as cases spell them
         self._loading = threading.Lock()
 
     def __getitem__(self, constraint: str) -> Verifier:
         with self._loading:
-            if constraint not in self._loaded:
+            name = self._names[constraint] = self._names.get(constraint) or self.catalogue.name(constraint)
+            if name not in self._loaded:
                 try:
-                    name = known_name(constraint, self._root)
-                except InputError as error:
-                    raise BadCase(f"constraint: {error}") from None
-                if name not in winner_names(self._root) and load_spec(name, root=self._root).kind == "library":
-                    raise BadCase(f'constraint: "{name}" only lends rules to other specs')
-                try:
-                    self._loaded[constraint] = load_verifier(name, verifier=self._verifier, root=self._root)
+                    self._loaded[name] = start(self.catalogue.program(name), self.catalogue.root)
                 except VerifierError as error:
-                    self._loaded[constraint] = error
-        if isinstance(found := self._loaded[constraint], VerifierError):
+                    self._loaded[name] = error
+        if isinstance(found := self._loaded[name], VerifierError):
             raise VerifierError(str(found))
         return found
 
     def usable_specs(self) -> list[Spec]:
         """The specs about facts that have a winner. A stale winner is among them, to be refused if a case names it."""
-        winners = filter(None, (find_winner(name, self._root) for name in winner_names(self._root)))
+        root = self.catalogue.root
+        winners = filter(None, (find_winner(name, root) for name in winner_names(root)))
         return [spec for spec in (winner.spec for winner in winners) if spec.kind != "plain"]
 
     def case(self, data: Any) -> Case:
@@ -70,36 +74,47 @@ class Verifiers:
         if not isinstance(data, dict):
             raise BadCase("a case is a JSON object")
         try:
-            return Case.model_validate(self._default | data)
+            return Case.model_validate(({"constraint": self._default} if self._default else {}) | data)
         except ValidationError as error:
             raise BadCase(explain(error)) from None
 
     def verify(self, case: Case | dict[str, Any]) -> Result:
         """The result of one case. A bad case or a failing verifier gives the status `error`."""
         try:
-            case = self.case(case)
-            return choose(case, [self[name] for name in dict.fromkeys(case.constraint)], self._checks)
+            return self._choose(self.case(case))
         except (BadCase, VerifierError) as error:
             name = case.get("id") if isinstance(case, dict) else getattr(case, "id", None)
             return Result(id=name if type(name) in (str, int) else None, status="error", error=str(error))
 
-    def verify_record(self, record: Record, path: Path) -> Result:
-        result = Result(status="error", error=record.problem) if record.problem else self.verify(record.data)
-        return result.model_copy(
-            update={"line": record.line, "error": result.error and f"{path}:{record.line}: {result.error}"}
-        )
+    def call(self, constraint: str, /, **arguments: Any) -> Any:
+        """The value of a plain spec's rule. Bad arguments raise InputError, and failing code VerifierError."""
+        if self[constraint].spec.kind != "plain":
+            raise BadCase(f'"{constraint}" is about facts, so it has no rule to call. Give a case to verify.')
+        return self._choose(Case(constraint=(constraint,), args=arguments)).answer
 
-    def verify_file(self, path: str | Path) -> Iterator[Result]:
-        """One result for each record, in order."""
-        return (self.verify_record(record, Path(path)) for record in read_records(Path(path)))
+    def _choose(self, case: Case) -> Result:
+        return choose(case, list(dict.fromkeys(self[name] for name in case.constraint)), self._checks)
+
+    def verify_file(self, path: str | Path, *, workers: int = 1, scheduler: str | None = None) -> Iterator[Result]:
+        """One result for each record, in order: from `workers` processes, or the Dask cluster of `scheduler`."""
+        job = functools.partial(_verify_record, path=Path(path))
+        return spread(self, job, read_records(Path(path)), workers=workers, scheduler=scheduler)
 
     def close(self) -> None:
-        for verifier in self._loaded.values():
-            if isinstance(verifier, Verifier):
-                verifier.close()
+        with self._loading:
+            for verifier in self._loaded.values():
+                if isinstance(verifier, Verifier):
+                    verifier.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _verify_record(verifiers: Verifiers, record: Record, path: Path) -> Result:
+    result = Result(status="error", error=record.problem) if record.problem else verifiers.verify(record.data)
+    return result.model_copy(
+        update={"line": record.line, "error": result.error and f"{path}:{record.line}: {result.error}"}
+    )

@@ -1,17 +1,15 @@
 """One verifier, ready to call."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
-from selfverify.errors import InputError, SpecError, VerifierError
-from selfverify.specs import Spec, folders, load_spec, trusted
+from selfverify._base import Root
+from selfverify.errors import SpecError, VerifierError
+from selfverify.specs import Spec, load_spec, spec_from_texts, trusted
 from selfverify.specs.results import misfit
-from selfverify.verifiers import lock
-from selfverify.verifiers.replies import code_in, read_reply
+from selfverify.verifiers.catalogue import Program
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
-REFERENCE = "reference"
 LEVELS = ("untested", "examples", "examples and agreement", "reference")  # weakest first
 
 
@@ -73,9 +71,13 @@ class _InProcess:
         pass
 
 
-def sandboxed(spec: Spec, code: str, evidence_level: str) -> Verifier:
+def start(program: Program, root: Root) -> Verifier:
+    if program.code is None:
+        spec = load_spec(program.constraint, root=root)
+        return Verifier(spec, _InProcess(spec), program.evidence_level)
+    spec = spec_from_texts(program.constraint, program.spec)
     try:
-        sandbox = Sandbox(code)
+        sandbox = Sandbox(program.code)
     except Unavailable as error:
         raise VerifierError(str(error)) from None
     except Refused as error:
@@ -83,25 +85,4 @@ def sandboxed(spec: Spec, code: str, evidence_level: str) -> Verifier:
     if missing := [name for name in spec.entry_points if name not in sandbox.functions]:
         sandbox.close()
         raise VerifierError(f'The verifier for "{spec.name}" does not define {" or ".join(missing)}.')
-    return Verifier(spec, sandbox, evidence_level)
-
-
-def load_verifier(constraint: str, *, verifier: str | Path | None = None, root: Path | None = None) -> Verifier:
-    """The generated winner; or with `verifier`, "reference", a Python file or a winner's folder."""
-    if verifier == REFERENCE:
-        spec = load_spec(constraint, root=root).runnable()
-        return Verifier(spec, _InProcess(spec), REFERENCE)
-    if verifier is None or Path(verifier).is_dir():
-        winner = lock.current_winner(constraint, root, folder=Path(verifier) if verifier else None)
-        return sandboxed(winner.spec, winner.code, winner.lock.evidence)
-    code = code_in(read_reply(Path(verifier)))
-    return sandboxed(load_spec(constraint, root=root).runnable(), code, "untested")
-
-
-def known_name(constraint: str, root: Path | None = None) -> str:
-    """The spec or winner that a name means, in any letter case."""
-    known = sorted({*folders(root), *lock.winner_names(root)})
-    for name in (constraint, *(name for name in known if name.lower() == constraint.strip().lower())):
-        if name in known:
-            return name
-    raise InputError(f'no spec is named "{constraint:.80}". Known: {", ".join(known)}')
+    return Verifier(spec, sandbox, program.evidence_level)

@@ -1,0 +1,169 @@
+"""The model's work on each item: extracting its case, and the baselines' answers."""
+
+import functools
+import json
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from selfverify._base import digest
+from selfverify._store import Store
+from selfverify.errors import BadReply, InputError, ModelError, SelfverifyError, SpecError
+from selfverify.evaluation.datasets import Item
+from selfverify.evaluation.metrics import Stage
+from selfverify.verifiers import Passage, Result, Verifiers
+
+if TYPE_CHECKING:
+    from selfverify.llm import Model
+    from selfverify.qaap import Pipeline
+    from selfverify.qaap.sources import Sources
+
+METHODS = ("pipeline", "direct", "cot", "cot-context", "program", "react", "model-choice")
+ON_CASES = ("pipeline", "model-choice")
+CASE = "case"
+FAILURES_IN_A_ROW = 10
+
+
+class Lost(SelfverifyError):
+    """A step failed on one item."""
+
+    def __init__(self, message: str, stage: Stage = "error") -> None:
+        super().__init__(message)
+        self.stage = stage
+
+
+class Attempt(NamedTuple):
+    """An item, and by step (`CASE` or a baseline) what came of it."""
+
+    item: Item
+    outcomes: dict[str, Any]
+    errors: dict[str, tuple[str, Stage]]
+
+    def outcome(self, step: str) -> Any:
+        if self.item.problem:
+            raise Lost(self.item.problem)
+        if step in self.errors:
+            raise Lost(*self.errors[step])
+        return self.outcomes[step]
+
+
+class _Stack(NamedTuple):
+    model: "Model"
+    sources: "Sources"
+    pipeline: "Pipeline"
+    store: Store
+
+
+class ModelWork:
+    """Each step is saved as it finishes: in the file `store`, or in the cache folder."""
+
+    def __init__(
+        self,
+        methods: Sequence[str],
+        verifiers: Verifiers,
+        model: "Callable[[], Model]",
+        store: Path | None,
+        sources: dict[str, Any],
+        options: dict[str, Any],
+    ) -> None:
+        self._extracts = any(method in ON_CASES for method in methods)
+        self._baselines = [method for method in methods if method != "pipeline"]
+        self._verifiers, self._get_model, self._store = verifiers, model, store
+        self._sources, self._options = sources, options
+        self._starting, self._failures = threading.Lock(), 0
+        self.problems: list[str] = []  # unreadable documents
+        self.model: Model | None = None
+
+    @functools.cached_property
+    def _stack(self) -> _Stack:
+        """Case files need none of this, so it is made, and imported, only for the first question."""
+        from selfverify.qaap import Pipeline
+        from selfverify.qaap.sources import Sources
+
+        self.model, sources = self._get_model(), Sources(**self._sources)
+        self.problems = sources.problems
+        pipeline = Pipeline(self.model, self._verifiers, sources, **self._options)
+        return _Stack(self.model, sources, pipeline, Store(self._store) if self._store else Store.cached("work"))
+
+    def is_needed(self, item: Item) -> bool:
+        return not item.problem and (item.case is None or bool(self._baselines))
+
+    def attempt(self, item: Item) -> Attempt:
+        attempt = Attempt(item, {CASE: item.case}, {})
+        if self.is_needed(item):
+            with self._starting:
+                _ = self._stack  # a mistake in the settings ends the run, rather than failing each record
+            for step in [CASE] * (self._extracts and item.case is None) + self._baselines:
+                try:
+                    attempt.outcomes[step] = self._step(attempt, step)
+                except SpecError:
+                    raise
+                except SelfverifyError as error:
+                    attempt.errors[step] = str(error), error.stage if isinstance(error, Lost) else "error"
+        return attempt
+
+    def _step(self, attempt: Attempt, step: str) -> Any:
+        item = attempt.item
+        if step == CASE:
+            return self._saved(item, step, lambda: self._case(item))
+        checked = self._verifiers.verify(attempt.outcome(CASE)) if step in ON_CASES else None
+        return self._saved(item, step, lambda: self._baseline(item, step, checked), checked)
+
+    def _saved(self, item: Item, step: str, compute: Callable[[], Any], after: Result | None = None) -> Any:
+        model, sources, _, work = self._stack
+        settings = [model.name, sources.fingerprint, self._options, after and after.model_dump()]
+        key = digest(json.dumps([step, item.model_dump(exclude={"line"}), settings], default=str))
+        if (stored := work.get(key)) is None:
+            if self._failures >= FAILURES_IN_A_ROW:
+                raise ModelError(
+                    f"not tried, since the model failed {FAILURES_IN_A_ROW} times in a row. Run again to resume."
+                )
+            try:
+                work.put(key, stored := json.dumps(compute()))
+            except ModelError as error:
+                self._failures += not isinstance(error, BadReply)  # the endpoint is alive
+                raise
+            self._failures = 0
+        return json.loads(stored)
+
+    def _given(self, item: Item) -> list[Passage]:
+        from selfverify.qaap.sentences import passages
+
+        return list(self._verifiers.case(item.case).passages or ()) if item.case else passages(item.context)
+
+    def _case(self, item: Item) -> dict[str, Any]:
+        stage: Stage = "parse"
+        try:
+            parsed = self._stack.pipeline.parse(item.question or "")
+            stage = "extract"
+            case = self._stack.pipeline.extract(parsed, self._given(item))
+        except SpecError:
+            raise
+        except (InputError, BadReply) as error:
+            raise Lost(str(error), stage) from None
+        meta = (case.meta or {}) | ({"type": item.types} if item.types else {})
+        known = {"id": item.id, "answers": item.gold, "meta": meta or None}
+        return case.model_copy(update=known).model_dump(mode="json", exclude_none=True)
+
+    def _baseline(self, item: Item, method: str, checked: Result | None) -> Any:
+        from selfverify.evaluation import baselines
+
+        model, sources, question = self._stack.model, self._stack.sources, item.question
+        if not question:
+            raise InputError(f"question: missing, and the method {method} needs it")
+        if checked:
+            return baselines.model_choice(model, question, checked)
+        if method == "cot":
+            return baselines.chain_of_thought(model, question)
+        if method == "react":
+            return baselines.react(
+                model, question, lambda entity: sources.documents(question, [entity], "", self._given(item))
+            )
+        found = sources.documents(question, [question], "", self._given(item))
+        readers: dict[str, Callable[..., Any]] = {
+            "direct": baselines.direct,
+            "cot-context": baselines.chain_of_thought,
+            "program": baselines.program,
+        }
+        return readers[method](model, question, found)

@@ -1,0 +1,84 @@
+"""Results as one self-contained page. Every value is escaped, and the page's policy lets it load nothing."""
+
+from __future__ import annotations
+
+import ast
+import base64
+import hashlib
+import itertools
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+from markupsafe import Markup
+
+from selfverify.report.questions import question
+from selfverify.report.text import NOT_PROOF
+
+if TYPE_CHECKING:
+    from selfverify.evaluation.metrics import Row, Summary
+    from selfverify.verifiers.lock import Winner
+    from selfverify.verifiers.transcript import Step
+
+MARK = '<meta name="generator" content="selfverify">'
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def _render(template: str, /, **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("style.css", "questions.js"))
+    policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}"
+    ours = {"mark": Markup(MARK), "style": Markup(style), "script": Markup(script), "policy": policy}
+    return environment.get_template(template).render(values | ours)
+
+
+def _allowed(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def evaluation(summary: Summary, rows: Iterable[Row]) -> str:
+    """The rows come as a run keeps them: for each record, one for each method."""
+    stream, methods = iter(rows), 1 + len(summary.baselines)
+    records = iter(lambda: list(itertools.islice(stream, methods)), [])
+    return _render("evaluation.html.j2", summary=summary, questions=list(map(question, records)))
+
+
+def synthesis(winner: Winner, steps: Sequence[Step], *, stale: str | None) -> str:
+    spec, code = winner.spec, _functions(winner.code)
+
+    def history(name: str | None) -> dict[str, Any]:
+        own = [step for step in steps if step.rule == name]
+        return {
+            "samples": sum(step.code is not None for step in own),
+            "rejected": [step for step in own if step.failure and not step.duplicate],
+            "answered": [step.answered for step in own if step.answered],
+        }
+
+    others = dict.fromkeys(step.rule for step in steps if step.rule and step.rule not in spec.rules)
+    return _render(
+        "synthesis.html.j2",
+        winner=winner,
+        lock=winner.lock,
+        spec=spec,
+        stale=stale,
+        not_proof=NOT_PROOF,
+        rules=[{"rule": rule, "code": code.get(name)} | history(name) for name, rule in spec.rules.items()],
+        stages=[{"name": name} | history(name) for name in others],
+    )
+
+
+def _functions(source: str) -> dict[str, str]:
+    """The code is only parsed. An edited winner may not even do that."""
+    try:
+        body = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return {}
+    return {node.name: ast.get_source_segment(source, node) or "" for node in body if isinstance(node, ast.FunctionDef)}
