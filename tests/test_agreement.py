@@ -1,5 +1,6 @@
 """Specs with no reference."""
 
+import io
 import itertools
 import json
 import os
@@ -11,6 +12,7 @@ import pytest
 import selfverify
 from conftest import Scripted, cli, completion, lines, write
 from selfverify import Question, SpecError, SynthesisError, synthesize
+from selfverify.cli.writing import _interview
 from selfverify.specs import load_spec
 from selfverify.validation import Suite
 
@@ -123,6 +125,12 @@ def test_new_writes_a_spec_that_loads_and_replaces_nothing(flags, kind):
     suite = Suite(load_spec("mine"), draws=30)
     assert suite.spec.kind == kind and all(len(suite.trials(function)) > 5 for function in suite.functions)
     assert [cli("new", name).returncode for name in ("mine", "time", "../up")] == [2, 2, 2]
+
+
+def test_a_letter_picks_one_of_the_results_shown(within, monkeypatch):
+    question = Question(rule=load_spec("within").rules["within"], arguments=(5, 5), options=(True, False))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("c\nB\nx\n"))
+    assert [_interview(question), _interview(question)] == [False, Question.INVALID]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

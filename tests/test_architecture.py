@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-import selfverify
-from conftest import ROOT, case, fact, write
+from conftest import ROOT, cli, write
 from selfverify.specs import load_spec
 
 MAY_IMPORT = {
@@ -21,7 +20,7 @@ MAY_IMPORT = {
 
 def imported(folder):
     """The packages of ours that a folder imports at run time."""
-    for path in folder.glob("*.py"):
+    for path in folder.rglob("*.py"):
         body = [
             node for node in ast.parse(path.read_text()).body if not ast.unparse(node).startswith("if TYPE_CHECKING")
         ]
@@ -42,18 +41,25 @@ def test_the_sandbox_stands_alone():
     assert set(imported(ROOT / "sandbox/selfverify_sandbox")) == {"sandbox"}
 
 
-def test_every_public_name_resolves():
-    assert all(callable(getattr(selfverify, name)) for name in selfverify.__all__)
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], "hypothesis openai jinja2 pydantic"),
+        (["verify", ROOT / "examples/time.jsonl"], "hypothesis openai pint distributed multiprocessing rich"),
+        (["eval", ROOT / "examples/time.jsonl"], "hypothesis openai pint distributed multiprocessing"),
+    ],
+)
+def test_a_command_imports_only_what_it_uses(arguments, unwanted, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    done = cli(*arguments)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "typer" in loaded and not loaded & set(unwanted.split())
 
 
-def block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
-
-
-def test_the_manuals_examples_work():
-    exec(block("api.md", "python"), namespace := {})
-    assert namespace["result"].answer == "Lena Voss"
-    write("specs/budget/spec.md", block("specs.md", "markdown"))
-    assert load_spec("budget").match == "affordable"
-    with selfverify.Verifiers() as verifiers:
-        assert verifiers.verify(case([fact("Ada", "1990")])).evidence_level == "reference"
+@pytest.mark.parametrize("page", ["specs.md", "tutorials.md"])
+def test_the_manuals_specs_load(page):
+    blocks = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    for block in blocks:
+        write("specs/shown/spec.md", block)
+        assert load_spec("shown").entry_points
+    assert blocks

@@ -144,13 +144,30 @@ def test_a_reply_is_data_not_code():
 
 
 def test_a_filter_combines_with_an_order():
-    model = reader(constraints={"constraints": ["ordinal", "time"]}, position={"position": -1})
+    model = reader(constraints={"constraints": ["ordinal", "time"]})
     found = ask("Who was the last chair of Borel Labs before 2000?", model, docs=DOCS)
     assert (found.case.constraint, found.status, found.answer) == (("time", "ordinal"), "verified", "Omar Haddad")
 
 
+@pytest.mark.parametrize(
+    ("question", "constraint", "value"),
+    [
+        ("Who was the second chair in the First Republic?", "ordinal", {"position": 2}),
+        ("Who was the second to last chair?", "ordinal", {"position": -2}),
+        ("Who was the twenty-first chair?", "ordinal", {"position": 21}),
+        ("When did the chair of West End Labs start?", "when", {"side": "start", "about": None}),
+        ("In what year did the chair step down?", "when", {"side": "end", "about": None}),
+    ],
+)
+def test_a_specs_own_words_are_read_without_the_model(question, constraint, value):
+    parts = {"entity": "Borel Labs", "relation": "second chair", "answer_key": "object", "others": []}
+    model = reader(entity=parts, position={"position": 21}, about={"about": "borel labs"})
+    query = ask(question, model, docs=DOCS, constraint=constraint).case.query
+    assert query[constraint] == value and (query["relation"] == "chair") == (constraint == "ordinal")
+
+
 def test_an_event_is_dated_by_a_sub_question():
-    model = reader(signal={"signal": "during", "anchor": "the Skarvik strike"})
+    model = reader(anchor={"anchor": "the Skarvik strike"})
     texts = [
         "Lena Voss was chair from 1990 to 1995. Omar Haddad was chair from 1996 to 2003.",
         "The Skarvik strike began in May 1997.",

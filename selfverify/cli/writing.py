@@ -27,10 +27,12 @@ def new(
 def _interview(question: "Question") -> Any:
     from selfverify.synthesis.agreement import read_reply
 
-    say(f"\n{question}\nType the right result (one of these, or another value), or x if this is not a valid input.")
+    keys = dict(zip("abcdefgh", question.options, strict=False)) | {"x": question.INVALID, "invalid": question.INVALID}
+    letters = " or ".join(list(keys)[:-2])
+    say(f"\n{question}\nType the right result, {letters} for those in order, or x if this is not a valid input.")
     while reply := sys.stdin.readline():
         try:
-            return question.INVALID if reply.strip().lower() in ("x", "invalid") else read_reply(question, reply)
+            return keys[key] if (key := reply.strip().lower()) in keys else read_reply(question, reply)
         except ValueError as error:
             say(f"That cannot be the result: {error}. Try again.")
     raise SynthesisError(f"No answer was given to: {question}")

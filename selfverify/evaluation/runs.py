@@ -65,6 +65,8 @@ def evaluate(
     constraints = [constraint] if isinstance(constraint, str) else list(constraint)
     if not methods or set(methods) - set(METHODS):
         raise InputError(f"The methods are: {', '.join(METHODS)}.")
+    if concurrency < 1 or (limit is not None and limit < 1):
+        raise InputError(f"concurrency={concurrency}, limit={limit}: each must be at least 1.")
 
     def get_model() -> "Model":
         if model is None:

@@ -1,6 +1,5 @@
 """Parse: from a question to its constraints, query, answer key and entities."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Any, Literal, NamedTuple
@@ -11,8 +10,9 @@ from selfverify.llm import Model
 from selfverify.qaap import shown
 from selfverify.qaap.structured import Shape, conversation, list_of, obtain, render, shape_of, span_grammar
 from selfverify.qaap.timing import Period, asked_period
+from selfverify.qaap.values import read_value, whole_words, without_constraint
 from selfverify.specs import Spec
-from selfverify.specs.fields import AnchorField, Field, PeriodField, RecordField
+from selfverify.specs.fields import PeriodField
 
 QUESTION_CHARACTERS = 2000
 
@@ -59,9 +59,9 @@ def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Pars
     parts = obtain(
         model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=_GRAMMAR + span_grammar(timeless)
     )
-    entity, relation = parts.entity.strip() or timeless, parts.relation.strip()
+    entity, relation = parts.entity.strip() or timeless, without_constraint(parts.relation.strip(), specs)
     query: dict[str, Any] = {"subject": entity, "relation": relation, "object": entity, parts.answer_key: None}
-    query |= {spec.name: _value(model, question, spec, period, root) for spec in specs if spec.query}
+    query |= {spec.name: read_value(model, question, period, entity, spec, root) for spec in specs if spec.query}
     return Parsed(
         question=question,
         constraints=tuple(spec.name for spec in specs),
@@ -73,31 +73,6 @@ def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Pars
     )
 
 
-def _value(model: Model, question: str, spec: Spec, period: Period | None, root: Root) -> Any:
-    """The constraint's value, in the shape that its spec declares."""
-    assert spec.query
-    fields: dict[str, Field] = spec.query.fields if isinstance(spec.query, RecordField) else {"value": spec.query}
-    value: dict[str, Any] = {
-        name: period
-        for name, field in fields.items()
-        if isinstance(field, PeriodField) and not isinstance(field, AnchorField)
-    }
-    if asked := {name: field for name, field in fields.items() if name not in value}:
-        shape = shape_of("Value", **{name: field.written for name, field in asked.items()})
-        examples = []
-        for case in shown.example_cases(spec, root):
-            known = (case.query or {}).get(spec.name)
-            known = (
-                known
-                if isinstance(spec.query, RecordField) and isinstance(known, dict)
-                else dict.fromkeys(asked, known)
-            )
-            examples.append((case.question or "", {name: known.get(name) for name in asked}))
-        messages = conversation(render("value.j2", spec=spec, fields=asked), examples, question)
-        value |= obtain(model, shape, messages, max_tokens=80).model_dump(mode="json")
-    return value if isinstance(spec.query, RecordField) else value["value"]
-
-
 def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> list[Spec]:
     """Any `match` specs, then at most one `select` spec.
 
@@ -106,9 +81,7 @@ def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Ro
     """
     question, period, timeless = asked
     dating = [spec for spec in specs if isinstance(spec.query, PeriodField) and spec.kind == "match" and not spec.cue]
-    cued = [
-        spec for spec in specs if not spec.cue or re.search(rf"(?<!\w)(?:{spec.cue})(?!\w)", timeless, re.IGNORECASE)
-    ]
+    cued = [spec for spec in specs if not spec.cue or whole_words(spec.cue).search(timeless)]
     candidates = [spec for spec in cued if period or spec not in dating] or dating or list(specs)
     picked = candidates if len(candidates) == 1 else _chosen(model, question, candidates, root)
     if period and not any(isinstance(spec.query, PeriodField) for spec in picked):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -26,7 +27,10 @@ _STYLES = {"waiting": "dim", "working": "yellow", "accepted": "green", "failed":
 def synthesis_progress() -> Iterator[tuple[Callable[[Progress], None], Callable[[Any], Any]]]:
     """Gives a function that shows progress, and a decorator for one that needs the terminal to itself."""
     console = Console(stderr=True)
-    live = Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
+    new_live = functools.partial(
+        Live, console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False
+    )
+    live = new_live()
     steps: dict[str, Progress] = {}
 
     def update(progress: Progress) -> None:
@@ -46,7 +50,9 @@ def synthesis_progress() -> Iterator[tuple[Callable[[Progress], None], Callable[
 
     def paused(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         def call(argument: Any) -> Any:
+            nonlocal live
             live.stop()
+            live = new_live()  # the old one would draw over what is typed now
             return function(argument)
 
         return call

@@ -8,7 +8,7 @@ from typing import Any
 
 from selfverify._base import Root, builtin_root, read_text
 from selfverify.errors import SpecError
-from selfverify.specs.domains import Domain, item_type, read_domain
+from selfverify.specs.domains import Domain, item_type, read_domain, read_text_value
 from selfverify.specs.fields import Field, RecordField, parse_field
 from selfverify.specs.markdown import Document
 from selfverify.specs.model import ENTRY_POINTS, Rule, Spec
@@ -128,10 +128,7 @@ def _wired(document: Document, rules: dict[str, Rule], texts: dict[str, str]) ->
         entry=document.text("entry"),
         texts=texts,
     )
-    try:
-        re.compile(spec.cue or "")
-    except re.error as error:
-        raise document.error("cue", f"cue is not a regular expression: {error}.") from None
+    _require_pattern(document, "cue", spec.cue or "")
     given = [key for key in ("match", "select", "entry") if getattr(spec, key)]
     if len(given) > 1:
         raise document.error(given[1], f"give only one of match, select and entry, not {' and '.join(given)}.")
@@ -148,7 +145,36 @@ def _wired(document: Document, rules: dict[str, Rule], texts: dict[str, str]) ->
         raise document.error(error.key, str(error)) from None
     needed = {*wired, *(rule.name for rule in document.rules)}
     needed |= set(spec.helpers(needed))
-    return spec.model_copy(update={"rules": {name: rule for name, rule in rules.items() if name in needed}})
+    kept = {name: rule for name, rule in rules.items() if name in needed}
+    return spec.model_copy(update={"rules": kept, "words": _words(document, spec)})
+
+
+def _words(document: Document, spec: Spec) -> dict[str, dict[Any, str]]:
+    declared, fields = (
+        document.front.get("words") or {},
+        spec.query.fields if isinstance(spec.query, RecordField) else {},
+    )
+    if not isinstance(declared, dict) or not all(isinstance(meanings, dict) for meanings in declared.values()):
+        raise document.error("words", "words maps a field of the query to its values, such as size: {1: small|tiny}.")
+    words: dict[str, dict[Any, str]] = {}
+    for name, meanings in declared.items():
+        if name not in fields or fields[name].parts:
+            raise document.error("words", f'words: the query has no field "{name}" of a plain type.')
+        for value, pattern in meanings.items():
+            _require_pattern(document, "words", pattern)
+            try:
+                words.setdefault(name, {})[read_text_value(value, item_type(fields[name].kind))] = pattern
+            except (ValueError, TypeError) as error:
+                raise document.error("words", f"words of {name}: {error}.") from None
+    return words
+
+
+def _require_pattern(document: Document, key: str, pattern: Any) -> None:
+    try:
+        re.compile(pattern)
+        re.compile(f"(?:{pattern})")  # as it is used
+    except (re.error, TypeError) as error:
+        raise document.error(key, f"{key}: {pattern} is not a regular expression: {error}.") from None
 
 
 def _fields(document: Document, key: str) -> dict[str, Field]:

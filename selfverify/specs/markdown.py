@@ -16,6 +16,7 @@ KEYS = (
     "format",
     "description",
     "cue",
+    "words",
     "uses",
     "query",
     "fact",

@@ -51,6 +51,7 @@ class Spec(Frozen):
     name: str
     description: str = ""
     cue: str | None = None  # a regular expression that a question must hold for the spec to be considered
+    words: dict[str, dict[Any, str]] = {}  # by field of the query: each value, with the pattern that says it
     notes: str = ""  # the text above the first rule, which tells a model what the fields mean
     rules: dict[str, Rule]  # all that a verifier needs, its own and borrowed, each after those that it depends on
     query: InstanceOf[Field] | None = None

@@ -10,6 +10,7 @@ from selfverify.errors import InputError
 
 RECORD_CHARACTERS = 8 << 20
 ARRAY_CHARACTERS = 256 << 20
+_TOO_LONG = f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters"
 
 
 class Record(NamedTuple):
@@ -65,7 +66,7 @@ def read_records(path: Path) -> Iterator[Record]:
                     continue
                 while line and not line.endswith("\n"):
                     line = file.readline(RECORD_CHARACTERS)
-                yield Record(number, problem=f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters")
+                yield Record(number, problem=_TOO_LONG)
     except (OSError, EOFError) as error:
         raise InputError(f"{path}: {error}.") from None
 
@@ -102,4 +103,4 @@ def _spread(path: Path, text: str, line: int) -> Iterator[Record]:
             where, cause = first - 1 + getattr(error, "lineno", 1), getattr(error, "msg", error)
             yield Record(where, problem=f"not JSON: {cause}. Nothing after this can be read")
             return
-        yield _record(line, text[start:at])
+        yield Record(line, problem=_TOO_LONG) if at - start > RECORD_CHARACTERS else _record(line, text[start:at])

@@ -4,12 +4,12 @@ import functools
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import ValidationError
 
 from selfverify._base import Root, explain
-from selfverify.errors import VerifierError
+from selfverify.errors import InputError, VerifierError
 from selfverify.specs import Spec
 from selfverify.verifiers.cases import BadCase, Case
 from selfverify.verifiers.catalogue import Catalogue
@@ -37,6 +37,8 @@ class Verifiers:
         checks: Checks = "all",
         root: Root = None,
     ) -> None:
+        if checks not in get_args(Checks):
+            raise InputError(f"checks={checks!r}: expected one of {', '.join(get_args(Checks))}.")
         catalogue = Catalogue(verifier, root)
         names = [catalogue.name(name) for name in ([constraint] if isinstance(constraint, str) else constraint)]
         self.__setstate__((catalogue, names, checks))
