@@ -1,9 +1,10 @@
 """Dates of year, month or day precision, and the periods between them."""
 
 import calendar
+import functools
 import re
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 Precision = Literal["year", "month", "day"]
 PRECISIONS: tuple[Precision, ...] = ("year", "month", "day")
@@ -16,9 +17,18 @@ def widen(text: Any, *, end: bool) -> tuple[date | None, Precision | None]:
     text = str(text) if type(text) is int else text.isoformat()[:10] if isinstance(text, date) else text
     if text is None or (isinstance(text, str) and not text.strip()):
         return None, None
-    found = _DATE.fullmatch(text.strip()) if isinstance(text, str) else None
+    return _widened(text, end) if isinstance(text, str) and len(text) < 100 else _not_a_date(text)
+
+
+def _not_a_date(text: Any) -> NoReturn:
+    raise ValueError(f"{text!r:.100} is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD, with a year from 1 to 9999")
+
+
+@functools.lru_cache(4096)
+def _widened(text: str, end: bool) -> tuple[date, Precision]:
+    found = _DATE.fullmatch(text.strip())
     if not found or (found[2] and len(found[1]) < 3):  # 03-04-24 could be any of three days
-        raise ValueError(f"{text!r} is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD, with a year from 1 to 9999")
+        _not_a_date(text)
     parts = [int(part) for part in found.groups() if part]
     try:
         year, month = parts[0], parts[1] if len(parts) > 1 else 12 if end else 1
