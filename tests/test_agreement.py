@@ -48,6 +48,7 @@ def test_a_disagreement_becomes_a_question_and_then_an_example(within):
     assert value == limit and set(question.options) == {True, False}
     assert within.read_bytes() == before + f"- within({value}, {value}) == False\r\n".encode()
     assert winner.lock.evidence == "examples and agreement"
+    assert f"contradicts the answer within({value}, {value}) == False" in selfverify.write_report("within").read_text()
 
     cases = write(
         "c.jsonl",

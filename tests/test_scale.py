@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 from conftest import Scripted, case, cli, fact, knows_budget, lines, own_copy, write
-from selfverify import InputError, VerifierError, Verifiers, evaluate, synthesize
+from selfverify import InputError, VerifierError, Verifiers, ask, evaluate, synthesize
 from selfverify.verifiers import spreading
-from test_ask import reader
+from test_ask import QUESTION, reader
 from test_eval import QUESTIONS
 
 
@@ -53,6 +53,14 @@ def test_a_file_that_breaks_off_loses_nothing_before_the_break():
     path = write("c.jsonl.gz", gzip.compress(many(900).read_bytes())[:-20])
     one, two = (cli("verify", path, "--workers", workers) for workers in (1, 2))
     assert one.returncode == two.returncode == 2 and one.stdout == two.stdout and one.stdout.count("\n") > 700
+
+
+def test_a_reader_that_stops_early_ends_the_run_quietly():
+    command = [sys.executable, "-m", "selfverify", "verify", many(3000), "--workers", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert all(itertools.islice(process.stdout, 700))
+        process.stdout.close()
+        assert all(line.startswith("error: c.jsonl") for line in process.stderr) and process.wait() == 1
 
 
 def test_a_pipe_gets_each_result_at_once():
@@ -137,3 +145,16 @@ def test_a_cluster_that_cannot_serve_is_named(monkeypatch):
         monkeypatch.setitem(sys.modules, "distributed", None)
         with pytest.raises(InputError, match="pip install"):
             evaluate("c.jsonl", scheduler=address)
+
+
+def test_input_past_a_limit_is_refused_and_the_rest_is_used():
+    for name, size in (("docs/big.txt", 64 << 20), ("specs/big/spec.md", 256 << 10)):
+        with write(name, "").open("wb") as file:
+            file.truncate(size + 1)
+    write("docs/small.txt", "Lena Voss chaired Borel Labs from 1990 to 1995.")
+    found = ask(QUESTION, reader(), docs="docs")
+    assert found.answer == "Lena Voss" and "big.txt: larger than the limit" in found.problems[0]
+    assert "larger than the limit" in cli("synthesize", "-c", "big").stderr
+    path = write("c.json", json.dumps([case([], text="x" * (8 << 20)), case([{}] * 10_001), case([])], indent=1))
+    with Verifiers() as verifiers:
+        assert ["the limit" in str(result.error) for result in verifiers.verify_file(path)] == [True, True, False]

@@ -58,7 +58,12 @@ def synthesis(winner: Winner, steps: Sequence[Step], *, stale: str | None) -> st
         own = [step for step in steps if step.rule == name]
         return {
             "samples": sum(step.code is not None for step in own),
-            "rejected": [step for step in own if step.failure and not step.duplicate],
+            "rejected": [step for step in own if step.failure and not step.duplicate]
+            + [
+                {"code": code, "failure": f"It contradicts the answer {step.answered}.", "passed_examples": True}
+                for step in own
+                for code in step.refuted
+            ],
             "answered": [step.answered for step in own if step.answered],
         }
 

@@ -67,16 +67,17 @@ class Agreement:
                 self.open[rule.name] = question
                 return list(samples)[Counter(splits[at]).most_common(1)[0][0]]
             replies[at] = self._oracle(question)
-            self._save(question, replies[at])
-            samples = _consistent(samples, replies)
+            left = _consistent(samples, replies)
+            self._save(question, replies[at], refuted=[code for code in samples if code not in left])
+            samples = left
 
-    def _save(self, question: Question, reply: Any) -> None:
+    def _save(self, question: Question, reply: Any, refuted: list[str]) -> None:
         rule, valid = question.rule, reply is not Question.INVALID
         if valid and not conforms(reply, rule.returns):
             raise InputError(f"{show(reply)} cannot be a result of {rule.signature}.")
         example = Example(rule=rule.name, arguments=question.arguments, expected=reply if valid else None, valid=valid)
         add_example(self._suite.spec, example)
-        self._sampler.records.append({"rule": rule.name, "answered": str(example)})
+        self._sampler.records.append({"rule": rule.name, "answered": str(example), "refuted": refuted})
         self._suite.learn(load_spec(self._suite.spec.name, root=self._root))
 
     def require_answers(self) -> None:

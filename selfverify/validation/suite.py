@@ -49,6 +49,7 @@ class Suite:
         self.counterexamples: dict[str, list[Arguments]] = self._stored() if replay else {}
         self._derived = Inputs(spec)
         self._trials: dict[str, list[Trial]] = {}
+        self._own_inputs = functools.cache(self._draw_inputs)
         self._check_examples()
 
     @property
@@ -170,8 +171,7 @@ class Suite:
     def _stored(self) -> dict[str, list[Arguments]]:
         return dict(wire.loads(self._store.get(self.fingerprint) or wire.dumps({})))
 
-    @functools.cache  # noqa: B019
-    def _own_inputs(self, function: str) -> list[tuple[Arguments, Origin]]:
+    def _draw_inputs(self, function: str) -> list[tuple[Arguments, Origin]]:
         try:
             corners = [*self._corners.get(function, list)(), *self._derived.corners(function)]
             strategy = self.strategy(function)

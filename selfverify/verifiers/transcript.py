@@ -24,6 +24,7 @@ class Step(Frozen):
     passed_examples: bool = False
     failure: str | None = None
     answered: str | None = None
+    refuted: tuple[str, ...] = ()  # the samples that the answer ruled out
 
 
 def read_transcript(folder: Path) -> list[Step]:
