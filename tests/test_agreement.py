@@ -1,9 +1,11 @@
 """Specs with no reference."""
 
+import contextlib
 import io
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -104,6 +106,34 @@ def test_agreement_on_one_outcome_is_no_pass(within):
     write(within, WITHIN.replace("entry: within", "entry: within\ninputs: {value: {max: 2}, limit: {min: 3}}"))
     with pytest.raises(SynthesisError, match="True on every input"):
         synthesize("within", writer(INCLUSIVE))
+
+
+def one_rule(rule, bodies):
+    name, parameter = re.match(r"(\w+)\((\w+)", rule).groups()
+    write("specs/one/spec.md", f"---\nformat: 1\nentry: {name}\n---\n## {rule}\n")
+    turns = itertools.cycle(bodies)
+    return Scripted(lambda request: f"def {name}({parameter}):\n    return {next(turns)}")
+
+
+@pytest.mark.parametrize(("english", "accepted"), [('It is "total".', True), ("Its checksum is right.", False)])
+def test_a_lone_example_is_an_outcome_only_if_the_english_leads_to_it(english, accepted):
+    bodies = ['kind == "total"', '"total" == kind', 'kind in ["total"]']
+    model = one_rule(f'fits(kind: str) -> bool\n{english}\n- fits("total") == True', bodies)
+    with contextlib.nullcontext() if accepted else pytest.raises(SynthesisError, match="False on every input"):
+        assert synthesize("one", model).lock.evidence == "examples and agreement"
+
+
+def test_a_threshold_in_the_english_is_tried():
+    rule = "large(n: int) -> bool\nIt is over 250,000.\n- large(1) == False"
+    with pytest.raises(SynthesisError, match=r"large\(250000\)"):
+        synthesize("one", one_rule(rule, ["n > 250000", "250000 < n", "n >= 250000"]))
+
+
+def test_an_input_that_stops_every_sample_is_asked_about():
+    rule = "least(items: list[int]) -> int\nThe smallest.\n- least([2, 1]) == 1"
+    model, asked = one_rule(rule, ["min(items)", "sorted(items)[0]", "-max(-i for i in items)"]), []
+    synthesize("one", model, oracle=lambda question: asked.append(question) or Question.INVALID)
+    assert [(question.arguments, question.options) for question in asked] == [(([],), ())]
 
 
 def test_declared_patterns_and_real_values_become_inputs():

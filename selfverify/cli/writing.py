@@ -28,8 +28,8 @@ def _interview(question: "Question") -> Any:
     from selfverify.synthesis.agreement import read_reply
 
     keys = dict(zip("abcdefgh", question.options, strict=False)) | {"x": question.INVALID, "invalid": question.INVALID}
-    letters = " or ".join(list(keys)[:-2])
-    say(f"\n{question}\nType the right result, {letters} for those in order, or x if this is not a valid input.")
+    letters = f" {' or '.join(list(keys)[:-2])} for those in order," if question.options else ""
+    say(f"\n{question}\nType the right result,{letters} or x if this is not a valid input.")
     while reply := sys.stdin.readline():
         try:
             return keys[key] if (key := reply.strip().lower()) in keys else read_reply(question, reply)

@@ -1,6 +1,7 @@
 """Accept a rule that has no reference: when different samples agree, and the user has settled where they did not."""
 
-from collections import Counter
+import functools
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -13,7 +14,7 @@ from selfverify.specs.markdown import parse_python
 from selfverify.specs.types import conforms, parse_value, same, show, show_call
 from selfverify.synthesis.sampler import Sampler, Task
 from selfverify.validation import Suite
-from selfverify.validation.suite import Trial
+from selfverify.validation.suite import Arguments, Trial
 from selfverify_sandbox.host import Sandbox
 
 QUORUM = 3
@@ -21,7 +22,7 @@ QUESTIONS = 5  # for each rule
 
 
 class Question(Frozen):
-    """An input on which samples disagree. The reply is the right result, or `Question.INVALID`."""
+    """An input on which samples disagree, or all fail. The reply is the right result, or `Question.INVALID`."""
 
     INVALID: ClassVar[object] = object()
 
@@ -30,7 +31,8 @@ class Question(Frozen):
     options: tuple[Any, ...]
 
     def __str__(self) -> str:
-        return f"{show_call(self.rule.name, self.arguments)}: {' or '.join(map(show, self.options))}?"
+        options = " or ".join(map(show, self.options)) or "the samples fail on this. What is the result"
+        return f"{show_call(self.rule.name, self.arguments)}: {options}?"
 
 
 Oracle = Callable[[Question], Any]
@@ -41,6 +43,7 @@ class Agreement:
 
     def __init__(self, sampler: Sampler, suite: Suite, oracle: Oracle | None, root: Root) -> None:
         self._sampler, self._suite, self._oracle, self._root = sampler, suite, oracle, root
+        self._replies: dict[str, dict[str, Any]] = defaultdict(dict)  # by rule, then by a trial's key
         self.open: dict[str, Question] = {}  # by rule: what nobody was there to answer
 
     def settle(self, task: Task) -> str:
@@ -48,37 +51,56 @@ class Agreement:
 
         If a question stays open, one of the majority, so that later rules can be tried and all asked about at once.
         """
-        rule, batches = self._suite.spec.rules[task.name], self._sampler.passing(task)
+        rule = self._suite.spec.rules[task.name]
+        batches = self._sampler.passing(task, functools.partial(self._ask_about_failure, rule))
         trials = list(self._suite.trials(rule.name))
         samples: dict[str, list[Any]] = {}  # the results of each, trial by trial
-        replies: dict[int, Any] = {}  # by trial
         while True:
             while len(samples) < QUORUM:
-                samples = _consistent(samples | {code: _run(task, code, trials) for code in next(batches)}, replies)
-            valid = [at for at in range(len(trials)) if replies.get(at) is not Question.INVALID]
+                samples |= {code: _run(task, code, trials) for code in next(batches)}
+                samples = self._consistent(samples, trials, rule)
+            ruled_out = [key for key, reply in self._replies[rule.name].items() if reply is Question.INVALID]
+            valid = [at for at, trial in enumerate(trials) if trial.key not in ruled_out]
             splits = {at: split for at in valid if any(split := _split(samples, at))}
             if not splits:
-                _require_variety(rule, [(trials[at], next(iter(samples.values()))[at]) for at in valid])
+                results = next(iter(samples.values()))
+                _require_variety(rule, [results[at] for at in valid if self._suite.is_telling(rule.name, trials[at])])
                 return min(samples, key=len)
             at = min(splits, key=lambda at: (len(trials[at].key), trials[at].key))
             options = tuple(results[at] for index, results in enumerate(samples.values()) if splits[at][index] == index)
             question = Question(rule=rule, arguments=trials[at].arguments, options=options)
-            if self._oracle is None or len(replies) == QUESTIONS:
+            if not (record := self._ask(question)):
                 self.open[rule.name] = question
                 return list(samples)[Counter(splits[at]).most_common(1)[0][0]]
-            replies[at] = self._oracle(question)
-            left = _consistent(samples, replies)
-            self._save(question, replies[at], refuted=[code for code in samples if code not in left])
-            samples = left
+            left = self._consistent(samples, trials, rule)
+            record["refuted"], samples = [code for code in samples if code not in left], left
 
-    def _save(self, question: Question, reply: Any, refuted: list[str]) -> None:
-        rule, valid = question.rule, reply is not Question.INVALID
-        if valid and not conforms(reply, rule.returns):
+    def _consistent(self, samples: dict[str, list[Any]], trials: list[Trial], rule: Rule) -> dict[str, list[Any]]:
+        replies = self._replies[rule.name]
+        known = {at: replies[trial.key] for at, trial in enumerate(trials) if trial.key in replies}
+        return {
+            code: results
+            for code, results in samples.items()
+            if all(reply is Question.INVALID or same(results[at], reply) for at, reply in known.items())
+        }
+
+    def _ask_about_failure(self, rule: Rule, arguments: Arguments) -> bool:
+        return bool(self._ask(Question(rule=rule, arguments=arguments, options=())))
+
+    def _ask(self, question: Question) -> dict[str, Any] | None:
+        """The transcript's record of the reply; None if nobody can be asked, or the rule has had its questions."""
+        rule = question.rule
+        if self._oracle is None or len(self._replies[rule.name]) >= QUESTIONS:
+            return None
+        reply = self._oracle(question)
+        if (valid := reply is not Question.INVALID) and not conforms(reply, rule.returns):
             raise InputError(f"{show(reply)} cannot be a result of {rule.signature}.")
+        self._replies[rule.name][repr(question.arguments)] = reply
         example = Example(rule=rule.name, arguments=question.arguments, expected=reply if valid else None, valid=valid)
         add_example(self._suite.spec, example)
-        self._sampler.records.append({"rule": rule.name, "answered": str(example), "refuted": refuted})
         self._suite.learn(load_spec(self._suite.spec.name, root=self._root))
+        self._sampler.records.append(record := {"rule": rule.name, "answered": str(example)})
+        return record
 
     def require_answers(self) -> None:
         lines = [
@@ -98,27 +120,20 @@ def _run(task: Task, code: str, trials: list[Trial]) -> list[Any]:
         return sandbox.map(task.name, [trial.arguments for trial in trials])
 
 
-def _consistent(samples: dict[str, list[Any]], replies: dict[int, Any]) -> dict[str, list[Any]]:
-    return {
-        code: results
-        for code, results in samples.items()
-        if all(reply is Question.INVALID or same(results[at], reply) for at, reply in replies.items())
-    }
-
-
 def _split(samples: dict[str, list[Any]], at: int) -> list[int]:
     """For each sample, the index of the first that gives the same result on this trial. All zero if they agree."""
     column = [results[at] for results in samples.values()]
     return [next((index for index, other in enumerate(column) if same(other, value)), 0) for value in column]
 
 
-def _require_variety(rule: Rule, results: list[tuple[Trial, Any]]) -> None:
-    outcomes = {show(result) for trial, result in results if trial.origin != "example"}
+def _require_variety(rule: Rule, results: list[Any]) -> None:
+    outcomes = set(map(show, results))
     if len(outcomes) < 2:
         usual = next(iter(outcomes), "nothing")
         raise SynthesisError(
             f'No winner: the samples of "{rule.name}" agree, but give {usual:.60} on every input '
-            f"tried, which shows nothing. At {rule.where}, add an example with another result, or declare inputs."
+            f"tried, which shows nothing. At {rule.where}, declare inputs that reach another result, "
+            "or add an example with one."
         )
 
 

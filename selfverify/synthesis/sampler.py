@@ -12,6 +12,7 @@ from selfverify.llm import Model, Request
 from selfverify.synthesis.assembly import fingerprint
 from selfverify.synthesis.prompts import with_branch, with_repair, with_variation
 from selfverify.validation import Failure, Suite, judge
+from selfverify.validation.suite import Arguments
 from selfverify.verifiers.transcript import TRANSCRIPT_FORMAT
 
 State = Literal["waiting", "working", "accepted", "failed"]
@@ -64,8 +65,11 @@ class Sampler:
             {"format": TRANSCRIPT_FORMAT, "constraint": suite.spec.name, "model": model.name, "seed": suite.seed}
         ]
 
-    def passing(self, task: Task) -> Iterator[list[str]]:
-        """Each round's new samples that pass, shortest first. SynthesisError once the budget is spent."""
+    def passing(self, task: Task, learn: Callable[[Arguments], bool] = lambda arguments: False) -> Iterator[list[str]]:
+        """Each round's new samples that pass, shortest first. SynthesisError once the budget is spent.
+
+        `learn` is offered an input that stops every sample, and says whether the tests have changed.
+        """
         attempts: dict[str, Attempt] = {}
         latest = None
         while self.tries[task.name] < self._max_samples and self.tokens < (self._max_tokens or self.tokens + 1):
@@ -93,6 +97,9 @@ class Sampler:
                         "failure": failure and str(failure),
                     }
                 )
+            if self._rounds[task.name] > 1 and (stop := _obstacle(attempts)) is not None and learn(stop):
+                attempts = {key: self._attempt(task, tried.code, False) for key, tried in attempts.items()}
+                passed = [tried.code for tried in attempts.values() if not tried.failure]
             if passed:
                 yield sorted(passed, key=len)
         self.report(task, "failed", latest)
@@ -162,6 +169,15 @@ class Sampler:
                 counterexample=str(failure) if failure else None,
             )
         )
+
+
+def _obstacle(attempts: dict[str, Attempt]) -> Arguments | None:
+    """If nothing passes, the input with no known result that most often stops code that passes the examples."""
+    failures = [attempt.failure for attempt in attempts.values()]
+    stops = [
+        f.arguments for f in failures if f and f.passed_examples and f.expected is None and f.arguments is not None
+    ]
+    return max(stops, key=stops.count) if stops and all(failures) else None
 
 
 def _closest(attempts: list[Attempt]) -> Attempt | None:

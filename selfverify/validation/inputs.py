@@ -6,6 +6,7 @@ import re
 import string
 from collections.abc import Iterator
 from datetime import date
+from itertools import product
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
@@ -59,6 +60,13 @@ def neighbours(value: Any) -> list[Any]:
     return [value, value[:-1], value[1:], value[::-1], value + value[:1]] if isinstance(value, list) else [value]
 
 
+def named_values(rule: Rule) -> list[Any]:
+    """The quoted words and the numbers in a rule's English, which are where its result changes."""
+    quoted = re.findall(r'["“]([^"”\n]*)["”]', rule.prose)
+    numbers = (text.replace(",", "") for text in re.findall(r"(?<![\w.])\d{1,15}(?:,\d{3}){0,4}(?:\.\d+)?", rule.prose))
+    return [*quoted, *(float(text) if "." in text else int(text) for text in numbers)]
+
+
 @st.composite
 def edited(draw: st.DrawFn, text: str) -> str:
     """The text with one line, word or mark dropped, repeated or replaced."""
@@ -99,14 +107,21 @@ class Inputs:
         given = zip(self._spec.parameters(function), arguments, strict=True)
         return all(domains[name].allows(value) for name, value in given if name in domains)
 
-    def corners(self, function: str) -> Iterator[tuple[Any, ...]]:
-        """Each real value, in the place of the last example's."""
+    def corners(self, function: str, *, named: bool) -> Iterator[tuple[Any, ...]]:
+        """Each real value in the place of the last example's, and each that the English names in every example's."""
         if rule := self._spec.rules.get(function):
-            usual = [example.arguments for example in rule.examples if example.valid][-1]
+            examples = [example.arguments for example in rule.examples if example.valid]
+            nearby = [near for value in named_values(rule) for near in neighbours(value)] if named else []
             for at, (name, kind) in enumerate(rule.parameters.items()):
-                yield from (
-                    (*usual[:at], value, *usual[at + 1 :]) for value in self.real.get(name, []) if conforms(value, kind)
-                )
+                pairs = [*product(examples[-1:], self.real.get(name, [])), *product(examples[:8], nearby)]
+                calls = ((*usual[:at], _as(v, kind), *usual[at + 1 :]) for usual, v in pairs if conforms(v, kind))
+                yield from (call for call in calls if self.allows(function, call))
+
+    def is_evident(self, rule: Rule, arguments: tuple[Any, ...]) -> bool:
+        """Whether the types and the English alone lead to this input, with no example to copy it from."""
+        listed = [choice for kind in rule.parameters.values() for choice in _listed(kind)]
+        evident = [0, 1, "", *named_values(rule), *listed]
+        return self.allows(rule.name, arguments) and all(leaf in evident for leaf in leaves(arguments))
 
     def calls(self, function: str) -> SearchStrategy[tuple[Any, ...]]:
         return self._rule(self._spec.rules[function]) if function in self._spec.rules else self._entry_point(function)
@@ -222,6 +237,10 @@ def _real_values(spec: Spec, name: str) -> list[Any]:
         except ValueError as error:
             raise SpecError(f"{path}:{number}: {error}.") from None
     return values
+
+
+def _listed(kind: Any) -> list[Any]:
+    return [value for choice in choices(kind) if get_origin(choice) is Literal for value in get_args(choice)]
 
 
 def _as(value: Any, kind: Any) -> Any:

@@ -99,6 +99,10 @@ class Suite:
                 raise SpecError(f'reference.py of "{self.spec.name}": {show_call(function, arguments):.600} {problem}.')
         return Trial(arguments, expected, origin, key or repr(arguments))
 
+    def is_telling(self, function: str, trial: Trial) -> bool:
+        """False for an example that code could pass by copying it: one that the tests would never have found."""
+        return trial.origin != "example" or self._derived.is_evident(self.spec.rules[function], trial.arguments)
+
     def illustration(self, function: str) -> Trial:
         """A typical input to show: the first corner, or else a small input with a positive result."""
         first = next(iter(self._corners.get(function, list)()), None)
@@ -173,8 +177,9 @@ class Suite:
 
     def _draw_inputs(self, function: str) -> list[tuple[Arguments, Origin]]:
         try:
-            corners = [*self._corners.get(function, list)(), *self._derived.corners(function)]
             strategy = self.strategy(function)
+            guess = strategy is not None and function not in self._strategies  # nothing says which inputs are valid
+            corners = [*self._corners.get(function, list)(), *self._derived.corners(function, named=guess)]
             drawn = [] if strategy is None else drawing.draw(strategy, seed=self.seed, count=self._draws)
         except SpecError:
             raise
