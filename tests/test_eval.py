@@ -101,6 +101,11 @@ def test_baselines_are_paired_and_a_run_is_rescored_with_no_model():
     assert (again.n, again.em, again.errors, evaluate("run/cases.jsonl").em) == (5, 80, 1, 100)
 
 
+def test_a_few_equal_scores_do_not_claim_certainty():
+    summary = evaluate(write("c.jsonl", lines(*[case([], answers=[])] * 2)))
+    assert summary.f1_interval == summary.em_interval == (34.24, 100)
+
+
 def test_a_seed_fixes_the_sample():
     path = write("c.jsonl", lines(*(case([], id=n, answers=[]) for n in range(50))))
 

@@ -62,7 +62,7 @@ def test_failures_are_filtered_by_the_stage_that_lost_them(view):
     ]
     assert [len(shown(page, stage)) for stage in ("error", "wrong", "all")] == [1, 5, 6]
     scores = [row.split() for row in page.locator("#scores tr").all_inner_texts()]
-    assert scores[1][:4] == ["pipeline", "6", "16.7", "3.0–56.4"] and scores[2][:3] == ["direct", "6", "0.0"]
+    assert scores[1][:4] == ["pipeline", "6", "16.7", "3.0–56.4"] and scores[3][:3] == ["direct", "6", "0.0"]
 
 
 def test_the_timeline_places_kept_and_dropped_facts_against_the_query(view):
@@ -86,7 +86,7 @@ def test_markup_in_a_question_stays_text(view):
     evaluate(write("c.jsonl", lines(record | {"meta": {"type": MARKUP}})), out="run")
     page = view("run")
     page.click(".question")
-    assert MARKUP in page.inner_text(".lane.chosen") and MARKUP in page.inner_text("#scores")
+    assert MARKUP in page.inner_text(".lane.chosen") and MARKUP in page.text_content("#types")
     assert shown(page, "all") == [MARKUP]
     assert page.locator("img, a").count() == 0 and page.title() == "Evaluation of c.jsonl"
 

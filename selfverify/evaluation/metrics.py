@@ -52,7 +52,7 @@ class Row(Frozen):
 
 
 class Score(Frozen):
-    """Percentages, with 95% intervals: Wilson's for EM, and the normal one for F1."""
+    """Percentages, with 95% intervals: Wilson's for EM, and the normal one for F1 unless all its values are equal."""
 
     n: int
     em: float
@@ -92,17 +92,22 @@ class _Sum:
     def score(self) -> Score:
         n = max(self.n, 1)
         em, mean = self.right / n, self.f1 / n
-        centre, scale = em + _Z**2 / (2 * n), 1 + _Z**2 / n
-        spread = _Z * math.sqrt(em * (1 - em) / n + _Z**2 / (4 * n**2))
-        margin = _Z * math.sqrt(max(0.0, self.f1_squared / n - mean**2) / (n - 1)) if n > 1 else 1.0
+        variance = self.f1_squared / n - mean**2
+        margin = _Z * math.sqrt(variance / (n - 1)) if variance > 1e-12 else None
         return Score(
             n=self.n,
             em=_percent(em),
             f1=_percent(mean),
             errors=self.errors,
-            em_interval=(_percent((centre - spread) / scale), _percent((centre + spread) / scale)),
-            f1_interval=(_percent(mean - margin), _percent(mean + margin)),
+            em_interval=_wilson(em, n),
+            f1_interval=(_percent(mean - margin), _percent(mean + margin)) if margin else _wilson(mean, n),
         )
+
+
+def _wilson(share: float, n: int) -> tuple[float, float]:
+    centre, scale = share + _Z**2 / (2 * n), 1 + _Z**2 / n
+    spread = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2))
+    return _percent((centre - spread) / scale), _percent((centre + spread) / scale)
 
 
 def _percent(share: float) -> float:

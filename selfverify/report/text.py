@@ -117,7 +117,7 @@ def stated(fields: dict[str, Any]) -> str:
         if isinstance(value, dict) and value.keys() <= {"start", "end"}:
             return f"{value.get('start') or '?'} to {value.get('end') or '?'}" if any(value.values()) else "undated"
         if isinstance(value, dict):
-            return " ".join(f"{key} {spelt(item)}" for key, item in value.items() if item is not None)
+            return ", ".join(f"{key} {spelt(item)}" for key, item in value.items() if item is not None)
         return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
     return "; ".join(
