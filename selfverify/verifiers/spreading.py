@@ -4,10 +4,12 @@ import contextlib
 import itertools
 import os
 import pickle
+import signal
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from selfverify._ordered import Pending, in_order
@@ -15,6 +17,8 @@ from selfverify.errors import InputError, SelfverifyError, VerifierError
 from selfverify.verifiers.catalogue import REFERENCE
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from selfverify.verifiers.session import Verifiers
 
 T = TypeVar("T")
@@ -75,19 +79,38 @@ def _batches(items: Iterator[Any]) -> Iterator[list[bytes]]:
 
 @contextlib.contextmanager
 def _processes(workers: int, run: str, parcel: bytes) -> Iterator[tuple[_Submit, int]]:
+    """Each has its own pipe. With ProcessPoolExecutor's shared one, a worker killed mid-reply hangs the run."""
     import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    context, own, threads = multiprocessing.get_context("spawn"), threading.local(), ThreadPoolExecutor(workers)
+    started = []
+
+    def send(batch: list[bytes]) -> bytes:
+        try:
+            if not hasattr(own, "pipe"):
+                own.pipe, theirs = context.Pipe()
+                with theirs:
+                    (process := context.Process(target=_serve, args=(theirs,), daemon=True)).start()
+                started.append(process)
+            own.pipe.send((run, parcel, batch))
+            reply: bytes | SelfverifyError = own.pipe.recv()
+        except (EOFError, OSError):
+            raise VerifierError(
+                "A worker process died, so the remaining records were not read. It was killed, or a script that uses "
+                'workers lacks the guard: if __name__ == "__main__".'
+            ) from None
+        if isinstance(reply, SelfverifyError):
+            raise reply
+        return reply
+
     try:
-        yield lambda batch: pool.submit(_work, run, parcel, batch), workers
-    except BrokenProcessPool:
-        raise VerifierError(
-            "A worker process died, so the remaining records were not read. It was killed, or a script that uses "
-            'workers lacks the guard: if __name__ == "__main__".'
-        ) from None
+        yield lambda batch: threads.submit(send, batch), workers
     finally:
-        pool.shutdown(cancel_futures=True)
+        for wait in (False, True):  # first end the batches in flight, then any process that was still starting
+            threads.shutdown(wait=wait, cancel_futures=True)
+            for process in list(started):
+                process.kill()
+                process.join()
 
 
 @contextlib.contextmanager
@@ -141,15 +164,13 @@ def _release(run: str) -> None:
             _runs.pop(run)[0].close()
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it does."""
-    import multiprocessing
-    import signal
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
+def _serve(pipe: "Connection") -> None:
+    """Leaves Ctrl-C to the parent, and ends when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            request = pipe.recv()
+            try:
+                pipe.send(_work(*request))
+            except SelfverifyError as error:
+                pipe.send(error)
