@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from selfverify._base import Frozen
 from selfverify.verifiers import Case, Result
+from selfverify.verifiers.records import Stored
 
 FORMAT = 1
 _Z = 1.96
@@ -36,7 +37,7 @@ def f1(answer: Any, gold: Sequence[str]) -> float:
     return max(against(words(answer), words(right)) for right in gold or [""])
 
 
-class Row(Frozen):
+class Row(Stored):
     """One method's outcome on one record."""
 
     format: int = FORMAT

@@ -19,7 +19,7 @@ from selfverify.evaluation.scoring import score
 from selfverify.evaluation.work import METHODS, ModelWork
 from selfverify.verifiers import Verifiers
 from selfverify.verifiers.checking import Checks
-from selfverify.verifiers.records import read_records
+from selfverify.verifiers.records import read_stored
 from selfverify.verifiers.spreading import spread
 
 if TYPE_CHECKING:
@@ -145,14 +145,7 @@ def read_summary(folder: Path) -> Summary:
 
 def read_rows(folder: Path) -> Iterator[Row]:
     """The rows of a finished run."""
-    for record in read_records(folder / RESULTS):
-        try:
-            row = Row.model_validate(record.data)
-        except ValueError:
-            row = None
-        if row is None or row.format > FORMAT:
-            raise InputError(f"{folder / RESULTS}:{record.line}: not a row of a run that this release can read.")
-        yield row
+    return read_stored(folder / RESULTS, Row, newest=FORMAT, what="a row of a run")
 
 
 def _saved_items(folder: Path) -> Iterator[Item]:

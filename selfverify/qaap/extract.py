@@ -64,7 +64,8 @@ class Extractor:
             names = self._names(chosen)
             return [self._named(names, sentence) for sentence in chosen]
         written = [name for name, field in others.items() if not options(field)]
-        found = [self._facts(sentence, written, quoting=False) for sentence in chosen]
+        examples = shown.example_sentences(self._specs, written, self._root)
+        found = [self._facts(sentence, written, examples, quoting=False) for sentence in chosen]
         for name in (name for name in others if name not in written):
             examples = shown.example_sentences(self._specs, [*written, name], self._root)
             labeller = Labeller(self._model, name, options(others[name]), self._specs, examples)
@@ -125,7 +126,7 @@ class Extractor:
         ]
 
     def _from_passage(self, text: str) -> list[Fact]:
-        found = self._facts(text, list(self._fields), quoting=True)
+        found = self._facts(text, list(self._fields), (), quoting=True)
         for item in found:
             quoted = _find(item["quote"], text)
             holding = [sentence for sentence in sentences(text) if _find(item["answer"], sentence)]
@@ -137,18 +138,15 @@ class Extractor:
                 item["quote"] = item["quote"].strip() or item["answer"]
         return [self._fact(item) for item in found]
 
-    def _facts(self, text: str, names: list[str], *, quoting: bool) -> list[Fact]:
+    def _facts(self, text: str, names: list[str], examples: Sequence[shown.Quoted], *, quoting: bool) -> list[Fact]:
         fields = {name: self._fields[name] for name in names}
         declared = (
             ({"quote": str} if quoting else {}) | {"answer": str} | {name: fields[name].written for name in names}
         )
         shape = shape_of("Facts", facts=list_of(shape_of("Fact", **declared)))
         instructions = render("facts.j2", quoting=quoting, fields=fields, specs=self._specs)
-        examples = [
-            (render("task.j2", **example._asdict()), {"facts": example.facts})
-            for example in ([] if quoting else shown.example_sentences(self._specs, names, self._root))
-        ]
-        messages = conversation(instructions, examples, self._task(text))
+        turns = [(render("task.j2", **example._asdict()), {"facts": example.facts}) for example in examples]
+        messages = conversation(instructions, turns, self._task(text))
         reply = obtain(self._model, shape, messages, max_tokens=2000 if quoting else 120)
         return list(reply.model_dump(mode="json")["facts"])
 

@@ -4,13 +4,21 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple, TypeVar, cast
 
+from selfverify._base import Frozen
 from selfverify.errors import InputError
 
 RECORD_CHARACTERS = 8 << 20
 ARRAY_CHARACTERS = 256 << 20
 _TOO_LONG = f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters"
+
+
+class Stored(Frozen):
+    format: int
+
+
+M = TypeVar("M", bound=Stored)
 
 
 class Record(NamedTuple):
@@ -69,6 +77,18 @@ def read_records(path: Path) -> Iterator[Record]:
                 yield Record(number, problem=_TOO_LONG)
     except (OSError, EOFError) as error:
         raise InputError(f"{path}: {error}.") from None
+
+
+def read_stored(path: Path, model: type[M], *, newest: int, what: str) -> Iterator[M]:
+    """Records that selfverify wrote, each with its `format`. A damaged or newer one is an error."""
+    for record in read_records(path):
+        try:
+            stored = model.model_validate(record.data)
+        except ValueError:
+            stored = None
+        if stored is None or stored.format > newest:
+            raise InputError(f"{path}:{record.line}: not {what} that this release can read.")
+        yield stored
 
 
 def _record(number: int, text: str) -> Record:
