@@ -1,0 +1,91 @@
+"""What the first release offered still works. `released/` was written by commit d928dd0, and is never edited."""
+
+import inspect
+import json
+import shutil
+from functools import reduce
+
+import pytest
+import typer.main
+
+import selfverify
+from conftest import ROOT, case, fact, write
+from selfverify.cli import app
+from selfverify.llm import Message, Request
+from selfverify.specs import load_spec
+
+RELEASED = ROOT / "tests/released"
+SURFACE = json.loads((RELEASED / "surface.json").read_text())
+
+
+@pytest.mark.parametrize("name", SURFACE["functions"])
+def test_a_function_takes_what_it_took(name):
+    function = reduce(getattr, name.split("."), selfverify)
+    now = inspect.signature(function).parameters
+    for position, (parameter, kind, default) in enumerate(SURFACE["functions"][name]):
+        assert now[parameter].kind.name == kind
+        if "POSITIONAL" in kind:
+            assert list(now)[position] == parameter
+        if default is not None:
+            assert ("a function" if callable(now[parameter].default) else repr(now[parameter].default)) == default
+    added = now.keys() - {parameter for parameter, _, _ in SURFACE["functions"][name]}
+    assert all(now[parameter].default is not inspect.Parameter.empty for parameter in added)
+
+
+@pytest.mark.parametrize("name", SURFACE["models"])
+def test_a_result_keeps_its_fields(name):
+    assert set(SURFACE["models"][name]) <= set(getattr(selfverify, name).model_fields)
+
+
+@pytest.mark.parametrize("name", SURFACE["errors"])
+def test_an_error_is_caught_as_before(name):
+    assert SURFACE["errors"][name] in [base.__name__ for base in getattr(selfverify, name).__mro__]
+
+
+@pytest.mark.parametrize("name", SURFACE["commands"])
+def test_a_command_keeps_its_flags(name):
+    options = typer.main.get_command(app).commands[name].params
+    assert set(SURFACE["commands"][name]) <= {
+        flag for option in options for flag in option.opts + option.secondary_opts
+    }
+
+
+@pytest.fixture
+def stored(monkeypatch):
+    shutil.copytree(RELEASED / "stored", ".", dirs_exist_ok=True)
+    monkeypatch.setenv("SELFVERIFY_CACHE", "cache")
+
+
+def test_stored_winners_answer(stored):
+    facts = [fact("Ada", "1990", "1994-06"), fact("Bo", "1993", "1999")]
+    with selfverify.Verifiers() as verifiers:
+        assert [verifiers.call("bullets", reply="- wash\n- dry it", n=n, limit=3) for n in (2, 1)] == [True, False]
+        assert verifiers.verify(case(facts[:1])).answer == "Ada"
+        assert verifiers.verify(case(facts, constraint="whole_period")).answers == ("Bo",)
+
+
+@pytest.mark.parametrize("name", ["bullets", "time", "whole_period"])
+def test_a_stored_winner_is_current_passes_and_is_reported(stored, name):
+    assert next(entry.state for entry in selfverify.inventory().specs if entry.name == name) == "ok"
+    assert selfverify.retest(name).passed
+    assert name in selfverify.write_report(f"generated/{name}", "page.html").read_text()
+
+
+def test_a_stored_spec_finds_the_rules_that_it_borrows(stored):
+    assert {"shared_first", "asked_last", "number_mentioned"} <= load_spec("whole_period").rules.keys()
+
+
+def test_a_properties_file_keeps_its_imports(stored):
+    write("specs/whole_period/properties.py", "from selfverify.specs.periods import Precision, narrow, period, widen")
+    assert selfverify.relock("whole_period").passed
+
+
+def test_a_stored_run_is_scored_again_and_reported(stored):
+    assert (selfverify.evaluate("run").n, selfverify.evaluate("run").em) == (3, 100)
+    assert "Borel" in selfverify.write_report("run", "page.html").read_text()
+
+
+def test_a_stored_reply_is_not_asked_for_again(stored):
+    with selfverify.connect("m", base_url="http://127.0.0.1:9/v1") as model:
+        (reply,) = model.complete(Request(messages=(Message(role="user", content="Hello"),), max_tokens=5))
+    assert (reply.text, model.usage.calls) == ("A stored reply.", 0)
