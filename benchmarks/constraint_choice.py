@@ -13,7 +13,7 @@ from pathlib import Path
 
 import selfverify
 from selfverify.evaluation.datasets import read_items
-from selfverify.qaap.parse import pick_constraints, read_question
+from selfverify.qaap.parse.question import pick_constraints, read_question
 from selfverify.report.text import table
 
 CLASSES = {"time": "Explicit", "as_of": "Explicit", "relative": "Implicit", "ordinal": "Ordinal", "when": "Temp.Ans"}

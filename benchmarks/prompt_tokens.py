@@ -16,11 +16,11 @@ from tokenizers import Tokenizer
 
 from selfverify import Verifiers
 from selfverify.evaluation.datasets import read_items
+from selfverify.language.sentences import passages
 from selfverify.llm import Reply, Request, weights
-from selfverify.qaap import Pipeline
-from selfverify.qaap.extract import Unit
-from selfverify.qaap.sentences import passages
-from selfverify.qaap.sources import Sources
+from selfverify.qaap.extract.extractor import Unit
+from selfverify.qaap.pipeline import Pipeline
+from selfverify.qaap.sources.gather import Sources
 
 
 class Counter:

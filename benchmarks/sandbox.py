@@ -17,11 +17,10 @@ from pathlib import Path
 from typing import Any
 
 from selfverify._base import builtin_root
+from selfverify._records import read_records
+from selfverify.qaap.cases import Case, read_fact, read_query
 from selfverify.report.text import table
 from selfverify.specs import load_spec
-from selfverify.verifiers import Case
-from selfverify.verifiers.cases import read_fact, read_query
-from selfverify.verifiers.records import read_records
 from selfverify_sandbox.host import Sandbox
 
 Calls = list[tuple[Any, ...]]

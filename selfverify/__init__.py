@@ -14,11 +14,16 @@ if TYPE_CHECKING:
     from selfverify.errors import SpecError as SpecError
     from selfverify.errors import SynthesisError as SynthesisError
     from selfverify.errors import VerifierError as VerifierError
-    from selfverify.evaluation import Summary as Summary
-    from selfverify.evaluation import evaluate as evaluate
+    from selfverify.evaluation.metrics import Summary as Summary
+    from selfverify.evaluation.runs import evaluate as evaluate
     from selfverify.llm import connect as connect
-    from selfverify.qaap import Answer as Answer
-    from selfverify.qaap import ask as ask
+    from selfverify.qaap.cases import Case as Case
+    from selfverify.qaap.cases import Passage as Passage
+    from selfverify.qaap.pipeline import Answer as Answer
+    from selfverify.qaap.pipeline import ask as ask
+    from selfverify.qaap.results import Result as Result
+    from selfverify.qaap.verifiers import Verifiers as Verifiers
+    from selfverify.runtime.listing import inventory as inventory
     from selfverify.specs.editing import new_spec as new_spec
     from selfverify.synthesis import Question as Question
     from selfverify.synthesis import adopt as adopt
@@ -27,21 +32,20 @@ if TYPE_CHECKING:
     from selfverify.synthesis import retest as retest
     from selfverify.synthesis import synthesize as synthesize
     from selfverify.synthesis import validate as validate
-    from selfverify.verifiers import Case as Case
-    from selfverify.verifiers import Passage as Passage
-    from selfverify.verifiers import Result as Result
-    from selfverify.verifiers import Verifiers as Verifiers
-    from selfverify.verifiers import inventory as inventory
 
 _HOMES = {
     "_reports": "write_report",
     "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
-    "evaluation": "Summary evaluate",
+    "evaluation.metrics": "Summary",
+    "evaluation.runs": "evaluate",
     "llm": "connect",
-    "qaap": "Answer ask",
+    "qaap.cases": "Case Passage",
+    "qaap.pipeline": "Answer ask",
+    "qaap.results": "Result",
+    "qaap.verifiers": "Verifiers",
+    "runtime.listing": "inventory",
     "specs.editing": "new_spec",
     "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",
-    "verifiers": "Case Passage Result Verifiers inventory",
 }
 if not TYPE_CHECKING:  # a type checker reads the imports above, and so still sees a misspelt name
     __all__ = sorted(name for names in _HOMES.values() for name in names.split())

@@ -6,8 +6,8 @@ from selfverify._base import Root, file_errors
 from selfverify.errors import InputError
 from selfverify.evaluation import runs
 from selfverify.report import html
-from selfverify.verifiers import lock
-from selfverify.verifiers.transcript import read_transcript
+from selfverify.runtime import lock
+from selfverify.runtime.transcript import read_transcript
 
 _PARTS = (runs.RESULTS, runs.SUMMARY, lock.LOCK, lock.TRANSCRIPT, lock.CODE)
 

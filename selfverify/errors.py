@@ -13,6 +13,10 @@ class SpecError(InputError):
     """A spec folder has a mistake."""
 
 
+class BadCase(InputError):
+    """A case with a mistake. The message starts with the field's path."""
+
+
 class ModelError(SelfverifyError):
     """The model could not be prepared, reached or understood."""
 

@@ -7,13 +7,14 @@ from conftest import ROOT, cli, write
 from selfverify.specs import load_spec
 
 MAY_IMPORT = {
-    "specs": "",
+    "specs": "language",
     "llm": "",
+    "language": "specs qaap",
     "validation": "specs sandbox",
-    "verifiers": "specs sandbox",
-    "synthesis": "specs llm validation verifiers sandbox",
-    "qaap": "llm specs verifiers",
-    "evaluation": "qaap llm specs verifiers sandbox",
+    "runtime": "specs sandbox",
+    "synthesis": "specs llm validation runtime sandbox",
+    "qaap": "llm specs language runtime evaluation",
+    "evaluation": "qaap llm specs language runtime sandbox",
     "report": "",
 }
 

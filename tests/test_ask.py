@@ -6,8 +6,8 @@ import pytest
 
 from conftest import ROOT, Scripted, cli, completion, write
 from selfverify import InputError, ModelError, Verifiers, ask
-from selfverify.qaap.parse import pick_constraints, read_question
-from selfverify.report import text as view
+from selfverify.qaap.parse.question import pick_constraints, read_question
+from selfverify.report import answers as view
 
 DOCS = ROOT / "examples/docs"
 PEOPLE = ("Piet Aalders", "Lena Voss", "Omar Haddad", "Ines Corvo")

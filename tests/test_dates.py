@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from selfverify import InputError
-from selfverify.qaap.sentences import sentences, unwrapped
-from selfverify.qaap.timing import asked_period, stated_period
+from selfverify.language.periods import asked_period, stated_period
+from selfverify.language.sentences import sentences, unwrapped
 
 TODAY = date(2024, 3, 15)
 

@@ -15,7 +15,7 @@ import pytest
 
 from conftest import Scripted, case, cli, fact, knows_budget, lines, own_copy, write
 from selfverify import InputError, VerifierError, Verifiers, ask, evaluate, synthesize
-from selfverify.verifiers import spreading
+from selfverify.evaluation import parallel
 from test_ask import QUESTION, reader
 from test_eval import QUESTIONS
 
@@ -42,7 +42,7 @@ def test_a_stream_is_read_only_a_little_ahead():
     read = itertools.count()
     records = (case([], id=next(read)) for _ in itertools.count())
     with Verifiers() as verifiers:
-        results = spreading.spread(verifiers, Verifiers.verify, records, workers=2, scheduler=None)
+        results = parallel.spread(verifiers, Verifiers.verify, records, workers=2, scheduler=None)
         assert [result.id for result in itertools.islice(results, 900)] == list(range(900))
         assert multiprocessing.active_children()
         results.close()
@@ -66,7 +66,7 @@ def test_a_reader_that_stops_early_ends_the_run_quietly():
 def test_a_pipe_gets_each_result_at_once():
     command = [sys.executable, "-m", "selfverify", "verify", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        for number in range(spreading.HEAD + 5):
+        for number in range(parallel.HEAD + 5):
             print(json.dumps(case([], id=number)), file=process.stdin, flush=True)
             assert json.loads(process.stdout.readline())["id"] == number
 
@@ -134,7 +134,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, budget):
 
 
 def test_a_cluster_that_cannot_serve_is_named(monkeypatch):
-    monkeypatch.setattr(spreading, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 1)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

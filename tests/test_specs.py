@@ -4,10 +4,10 @@ import pytest
 
 from conftest import BUDGET, ROOT, write
 from selfverify import SpecError
+from selfverify.language.quantities import convert, read_quantity
 from selfverify.specs import folders, load_spec
 from selfverify.specs.periods import narrow, widen
 from selfverify.specs.trusted import Reference
-from selfverify.specs.units import convert, read_quantity
 from selfverify.validation import Suite
 
 

@@ -5,10 +5,10 @@ import pytest
 
 from conftest import AFFORDABLE, IS_PRICED, Scripted, knows_budget, write
 from selfverify import SynthesisError, synthesize
+from selfverify.runtime.lock import current_winner
 from selfverify.specs import load_spec
 from selfverify.synthesis.assembly import fingerprint, rule_code
 from selfverify.validation import Suite
-from selfverify.verifiers.lock import current_winner
 
 OFF_BY_ONE = AFFORDABLE.replace(">", ">=")
 

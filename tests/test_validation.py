@@ -4,10 +4,10 @@ import pytest
 
 import selfverify
 from conftest import AFFORDABLE, IS_PRICED, ROOT, case, cli, fact, lines, own_copy, write
+from selfverify.runtime.replies import code_in
 from selfverify.specs import load_spec
 from selfverify.validation import Suite, judge
 from selfverify.validation.strength import measure
-from selfverify.verifiers.replies import code_in
 
 RIGHT = r"""import re
 from datetime import date

@@ -10,7 +10,7 @@ import pytest
 
 from conftest import shared
 from selfverify import InputError, ask
-from selfverify.qaap.wikipedia import Wiki
+from selfverify.qaap.sources.wikipedia import Wiki
 from test_ask import reader
 
 MEDIAWIKI = Path("/usr/share/mediawiki")

@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option
 import selfverify
 from selfverify.cli.options import BaseUrl, Json, ModelName, Seed, Timeout, VerifierPath, say, show, show_json
 from selfverify.errors import InputError
-from selfverify.report import text
+from selfverify.report import answers, text
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Row
@@ -43,7 +43,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run Check and 
 
 def _workers(given: int | None, path: Path) -> int:
     """A program that writes to a pipe may be waiting for each result, which batches would hold back."""
-    from selfverify.verifiers.spreading import cores
+    from selfverify.evaluation.parallel import cores
 
     return given or (cores() if path.is_file() or path.is_dir() else 1)
 
@@ -51,7 +51,7 @@ def _workers(given: int | None, path: Path) -> int:
 def _day(written: str | None) -> date | None:
     if not written:
         return None
-    from selfverify.qaap.dates import read_day
+    from selfverify.language.dates import read_day
 
     return read_day(written)
 
@@ -93,7 +93,7 @@ def verify(
     if result is None:
         say(f"warning: {cases} holds no records.")
     if rows:
-        show(text.results(rows))
+        show(answers.results(rows))
     raise Exit(1 if complaints.count else 0)
 
 
@@ -132,7 +132,7 @@ def ask(
     for problem in problems:
         say(f"error: {problem}")
     say(text.usage(client.usage))
-    show_json(answer, errors=len(problems)) if json else show(text.answer(answer))
+    show_json(answer, errors=len(problems)) if json else show(answers.answer(answer))
     raise Exit(1 if problems else 0)
 
 
@@ -204,7 +204,7 @@ def evaluate(
         )
     for problem in summary.settings["unreadable"]:
         complaints.add(problem)
-    show_json(summary) if json else show(text.summary(summary))
+    show_json(summary) if json else show(answers.summary(summary))
     raise Exit(1 if complaints.count else 0)
 
 

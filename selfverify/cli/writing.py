@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 import selfverify
 from selfverify.cli.options import BaseUrl, Constraint, Json, ModelName, Seed, Timeout, say, show, show_json
 from selfverify.errors import InputError, SynthesisError, VerifierError
-from selfverify.report import text
+from selfverify.report import text, winners
 
 if TYPE_CHECKING:
     from selfverify.synthesis import Question
@@ -75,7 +75,7 @@ def synthesize(
     if json:
         show_json(winner.lock, folder=winner.folder, usage=client.usage.model_dump())
     else:
-        show(text.winner(winner))
+        show(winners.winner(winner))
 
 
 def validate(
@@ -89,8 +89,8 @@ def validate(
     json: Json = False,
 ) -> None:
     """Test anyone's verifier against a spec. With no FILE, test the locked winners again."""
-    from selfverify.verifiers.lock import winner_names
-    from selfverify.verifiers.replies import read_reply
+    from selfverify.runtime.lock import winner_names
+    from selfverify.runtime.replies import read_reply
 
     if adopt != (author is not None) or (adopt and not file):
         raise InputError("To adopt a verifier, give all of FILE, --adopt and --author WHO.")
@@ -117,7 +117,7 @@ def validate(
             continue
         results.append(result)
         if not json:
-            show(text.validation(result, winner=not file))
+            show(winners.validation(result, winner=not file))
     passed = not problems and all(result.passed for result in results)
     if json:
         show_json(passed=passed, results=[result.model_dump() for result in results], errors=problems)
@@ -132,4 +132,4 @@ def prompt(constraint: Constraint) -> None:
 def list_specs(json: Json = False) -> None:
     """Show the specs, the state of their winners, and the sandbox layers in force."""
     found = selfverify.inventory()
-    show_json(found) if json else show(text.inventory(found))
+    show_json(found) if json else show(winners.inventory(found))

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from selfverify._templates import renderer
+from selfverify.language.sentences import sentences
 from selfverify.llm import Message, Model, Request
-from selfverify.qaap.sentences import sentences
+from selfverify.qaap.cases import Passage
+from selfverify.qaap.results import Result
 from selfverify.qaap.structured import Shape, conversation, obtain
-from selfverify.verifiers import Passage, Result
-from selfverify.verifiers.replies import code_in
+from selfverify.runtime.replies import code_in
 from selfverify_sandbox.host import Refused, Sandbox
 
 REACT_STEPS = 7

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from selfverify._base import Frozen
+from selfverify._records import RECORD_CHARACTERS, Record, open_text, read_records
 from selfverify.errors import InputError
-from selfverify.verifiers.records import RECORD_CHARACTERS, Record, open_text, read_records
 
 # For each part of a question, the keys that may hold it, in order of preference.
 QUESTION = ("updated question", "question")

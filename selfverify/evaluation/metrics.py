@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from selfverify._base import Frozen
-from selfverify.verifiers import Case, Result
-from selfverify.verifiers.records import Stored
+from selfverify._records import Stored
+from selfverify.qaap.cases import Case
+from selfverify.qaap.results import Result
 
 FORMAT = 1
 _Z = 1.96

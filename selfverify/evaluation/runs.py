@@ -12,20 +12,20 @@ from typing import IO, TYPE_CHECKING, Any
 
 from selfverify._base import Root, file_errors, read_text
 from selfverify._ordered import in_threads
+from selfverify._records import read_stored
 from selfverify.errors import InputError
 from selfverify.evaluation.datasets import Item, read_items
 from selfverify.evaluation.metrics import FORMAT, Row, Summary, Tally
+from selfverify.evaluation.parallel import spread
 from selfverify.evaluation.scoring import score
 from selfverify.evaluation.work import METHODS, ModelWork
-from selfverify.verifiers import Verifiers
-from selfverify.verifiers.checking import Checks
-from selfverify.verifiers.records import read_stored
-from selfverify.verifiers.spreading import spread
+from selfverify.qaap.choose.check import Checks
+from selfverify.qaap.verifiers import Verifiers
 
 if TYPE_CHECKING:
     from selfverify.llm import Model
-    from selfverify.qaap.extract import Unit
-    from selfverify.qaap.sources import Retriever
+    from selfverify.qaap.extract.extractor import Unit
+    from selfverify.qaap.sources.gather import Retriever
 
 RESULTS, CASES, SUMMARY, WORK = "results.jsonl", "cases.jsonl", "summary.json", "work.sqlite"
 SUMMARY_BYTES = 64 << 20

@@ -12,12 +12,14 @@ from selfverify._store import Store
 from selfverify.errors import BadReply, InputError, ModelError, SelfverifyError, SpecError
 from selfverify.evaluation.datasets import Item
 from selfverify.evaluation.metrics import Stage
-from selfverify.verifiers import Passage, Result, Verifiers
+from selfverify.qaap.cases import Passage
+from selfverify.qaap.results import Result
+from selfverify.qaap.verifiers import Verifiers
 
 if TYPE_CHECKING:
     from selfverify.llm import Model
-    from selfverify.qaap import Pipeline
-    from selfverify.qaap.sources import Sources
+    from selfverify.qaap.pipeline import Pipeline
+    from selfverify.qaap.sources.gather import Sources
 
 METHODS = ("pipeline", "direct", "cot", "cot-context", "program", "react", "model-choice")
 ON_CASES = ("pipeline", "model-choice")
@@ -78,8 +80,8 @@ class ModelWork:
     @functools.cached_property
     def _stack(self) -> _Stack:
         """Case files need none of this, so it is made, and imported, only for the first question."""
-        from selfverify.qaap import Pipeline
-        from selfverify.qaap.sources import Sources
+        from selfverify.qaap.pipeline import Pipeline
+        from selfverify.qaap.sources.gather import Sources
 
         self.model, sources = self._get_model(), Sources(**self._sources)
         self.problems = sources.problems
@@ -128,7 +130,7 @@ class ModelWork:
         return json.loads(stored)
 
     def _given(self, item: Item) -> list[Passage]:
-        from selfverify.qaap.sentences import passages
+        from selfverify.language.sentences import passages
 
         return list(self._verifiers.case(item.case).passages or ()) if item.case else passages(item.context)
 

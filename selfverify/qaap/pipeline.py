@@ -7,12 +7,14 @@ from pathlib import Path
 from selfverify._base import Root
 from selfverify.errors import InputError
 from selfverify.llm import Model
-from selfverify.qaap.events import date_events
-from selfverify.qaap.extract import Extractor, Unit
-from selfverify.qaap.parse import Parsed, parse, pick_constraints, read_question
-from selfverify.qaap.sources import Retriever, Sources
-from selfverify.qaap.timeline import merged
-from selfverify.verifiers import Case, Passage, Result, Verifiers
+from selfverify.qaap.cases import Case, Passage
+from selfverify.qaap.extract.extractor import Extractor, Unit
+from selfverify.qaap.extract.timeline import merged
+from selfverify.qaap.parse.events import date_events
+from selfverify.qaap.parse.question import Parsed, parse, pick_constraints, read_question
+from selfverify.qaap.results import Result
+from selfverify.qaap.sources.gather import Retriever, Sources
+from selfverify.qaap.verifiers import Verifiers
 
 
 class Answer(Result):

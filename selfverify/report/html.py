@@ -14,12 +14,12 @@ import jinja2
 from markupsafe import Markup
 
 from selfverify.report.questions import question
-from selfverify.report.text import NOT_PROOF
+from selfverify.report.winners import NOT_PROOF
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Row, Summary
-    from selfverify.verifiers.lock import Winner
-    from selfverify.verifiers.transcript import Step
+    from selfverify.runtime.lock import Winner
+    from selfverify.runtime.transcript import Step
 
 MARK = '<meta name="generator" content="selfverify">'
 TEMPLATES = Path(__file__).with_name("templates")

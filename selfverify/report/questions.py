@@ -7,12 +7,12 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from selfverify.report.text import place, source, stated
+from selfverify.report.answers import place, source, stated
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Row
-    from selfverify.verifiers.cases import Case
-    from selfverify.verifiers.results import Result, Sourced
+    from selfverify.qaap.cases import Case
+    from selfverify.qaap.results import Result, Sourced
 
 EXCERPT = 60  # characters on each side of the answer, for a fact that has no quote
 

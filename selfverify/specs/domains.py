@@ -5,8 +5,8 @@ from datetime import date
 from typing import Any
 
 from selfverify._base import Frozen
-from selfverify.specs.fields import read_plain
 from selfverify.specs.types import type_name, without_none
+from selfverify.specs.values import read_plain
 
 
 class Domain(Frozen):

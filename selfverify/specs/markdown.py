@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 
 from selfverify.errors import SpecError
-from selfverify.specs.fields import BadValue, read_plain
 from selfverify.specs.model import Example, Rule
 from selfverify.specs.types import parse_type, parse_value, same
+from selfverify.specs.values import BadValue, read_plain
 
 FORMAT = 1
 KEYS = (

@@ -9,9 +9,9 @@ from selfverify._base import Frozen, Root
 from selfverify.errors import InputError, SynthesisError
 from selfverify.specs import Example, Rule, load_spec
 from selfverify.specs.editing import add_example
-from selfverify.specs.fields import read_plain
 from selfverify.specs.markdown import parse_python
 from selfverify.specs.types import conforms, parse_value, same, show, show_call
+from selfverify.specs.values import read_plain
 from selfverify.synthesis.sampler import Sampler, Task
 from selfverify.validation import Suite
 from selfverify.validation.suite import Arguments, Trial

@@ -4,9 +4,9 @@ import ast
 import textwrap
 from collections.abc import Iterable
 
+from selfverify.runtime.replies import code_in, parse
 from selfverify.specs import Spec
 from selfverify.specs.wiring import Wiring
-from selfverify.verifiers.replies import code_in, parse
 
 IMPORTS = "import math\nimport re\nfrom datetime import date, timedelta"
 _PROVIDED = {"import math", "import re", "from datetime import date", "from datetime import timedelta"}

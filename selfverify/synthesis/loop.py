@@ -6,14 +6,14 @@ from collections.abc import Callable
 from selfverify._base import Root, file_errors
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model
+from selfverify.runtime.lock import Origin, Winner
+from selfverify.runtime.replies import code_in
 from selfverify.specs import load_spec
 from selfverify.synthesis import assembly, prompts
 from selfverify.synthesis.agreement import Agreement, Oracle
 from selfverify.synthesis.publish import publish
 from selfverify.synthesis.sampler import Progress, Sampler, Task
 from selfverify.validation import Failure, Suite, judge
-from selfverify.verifiers.lock import Origin, Winner
-from selfverify.verifiers.replies import code_in
 
 RULE_SAMPLES, WHOLE_SAMPLES = 200, 32
 WHOLE, ACCEPTANCE, MUTATION = "whole verifier", "fresh inputs", "mutation score"

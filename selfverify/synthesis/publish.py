@@ -8,14 +8,14 @@ from typing import Any
 from selfverify._base import Frozen, Root, digest, file_errors, read_text
 from selfverify._store import Store
 from selfverify.errors import InputError, VerifierError
+from selfverify.runtime import lock as locks
+from selfverify.runtime.lock import Evidence, Hashes, Lock, Origin, Tested, Winner
+from selfverify.runtime.replies import code_in
+from selfverify.runtime.transcript import TRANSCRIPT_FORMAT
 from selfverify.specs import Spec, folders, load_spec
 from selfverify.specs.wiring import Wiring
 from selfverify.validation import Suite, Verdict, judge
 from selfverify.validation.strength import Strength, measure
-from selfverify.verifiers import lock as locks
-from selfverify.verifiers.lock import Evidence, Hashes, Lock, Origin, Tested, Winner
-from selfverify.verifiers.replies import code_in
-from selfverify.verifiers.transcript import TRANSCRIPT_FORMAT
 from selfverify_sandbox import wire
 
 

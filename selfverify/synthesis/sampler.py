@@ -9,11 +9,11 @@ from selfverify._base import Frozen, digest
 from selfverify._store import Store
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model, Request
+from selfverify.runtime.transcript import TRANSCRIPT_FORMAT
 from selfverify.synthesis.assembly import fingerprint
 from selfverify.synthesis.prompts import with_branch, with_repair, with_variation
 from selfverify.validation import Failure, Suite, judge
 from selfverify.validation.suite import Arguments
-from selfverify.verifiers.transcript import TRANSCRIPT_FORMAT
 
 State = Literal["waiting", "working", "accepted", "failed"]
 

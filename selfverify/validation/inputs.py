@@ -17,9 +17,10 @@ from selfverify._base import read_text
 from selfverify.errors import SpecError
 from selfverify.specs import Rule, Spec
 from selfverify.specs.domains import Domain, item_type, read_text_value
-from selfverify.specs.fields import Field, PeriodField, RecordField, read_plain
+from selfverify.specs.fields import Field, PeriodField, RecordField
 from selfverify.specs.periods import period
 from selfverify.specs.types import choices, conforms
+from selfverify.specs.values import read_plain
 
 VALUES_BYTES = 1 << 20
 

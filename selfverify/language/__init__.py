@@ -1,0 +1,1 @@
+"""English to values: dates, periods, quantities and sentences. Pure."""

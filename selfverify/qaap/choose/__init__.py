@@ -1,0 +1,1 @@
+"""Check and Match: from facts to an answer."""

@@ -1,0 +1,1 @@
+"""Extract: from passages to facts."""

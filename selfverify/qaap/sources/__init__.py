@@ -1,0 +1,1 @@
+"""Sources: where passages come from."""

@@ -1,0 +1,77 @@
+"""From a constraint's name to its verifier's code, on this machine or on one that has none of the files."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from selfverify._base import Frozen, Root
+from selfverify.errors import BadCase, InputError, SelfverifyError
+from selfverify.runtime import lock
+from selfverify.runtime.replies import code_in, read_reply
+from selfverify.specs import folders, load_spec
+
+REFERENCE = "reference"
+
+
+class Program(Frozen):
+    """All that it takes to start a verifier."""
+
+    constraint: str
+    spec: dict[str, str]
+    code: str | None  # None for the reference, which is read from the spec's folder
+    evidence_level: str
+
+
+class Catalogue:
+    """`verifier` is "reference", a Python file or a winner's folder; the default is the generated winner."""
+
+    def __init__(self, verifier: str | Path | None, root: Root) -> None:
+        if verifier not in (None, REFERENCE) and not Path(verifier or "").exists():
+            raise InputError(f'{verifier}: no such file. A verifier is a path or "{REFERENCE}".')
+        self.verifier, self.root = verifier, root
+        self._packed: dict[str, Program | SelfverifyError] = {}
+
+    def names(self) -> Collection[str]:
+        return self._packed or sorted({*folders(self.root), *lock.winner_names(self.root)})
+
+    def name(self, constraint: str) -> str:
+        """The spec or winner that a name means, in any letter case."""
+        known = self.names()
+        for name in (constraint, *(name for name in known if name.lower() == constraint.strip().lower())):
+            if name in known:
+                return name
+        raise BadCase(f'constraint: no spec is named "{constraint:.80}". Known: {", ".join(known)}')
+
+    def program(self, name: str) -> Program:
+        found = self._packed.get(name) or self._read(name)
+        if isinstance(found, SelfverifyError):
+            raise type(found)(str(found))
+        return found
+
+    def packed(self) -> "Catalogue":
+        """A copy that reads no file. A verifier that is refused here is refused there, when a case names it."""
+        copy = Catalogue(None, self.root)
+        copy.verifier = self.verifier
+        for name in self.names():
+            try:
+                copy._packed[name] = self.program(name)
+            except SelfverifyError as error:
+                copy._packed[name] = error
+        return copy
+
+    def _read(self, name: str) -> Program:
+        folder = Path(self.verifier) if self.verifier and self.verifier != REFERENCE else None
+        if (folder and folder.is_dir()) or (not self.verifier and name in lock.winner_names(self.root)):
+            winner = lock.current_winner(name, self.root, folder=folder)
+            return Program(
+                constraint=name, spec=winner.lock.spec, code=winner.code, evidence_level=winner.lock.evidence
+            )
+        spec = load_spec(name, root=self.root)
+        if spec.kind == "library":
+            raise BadCase(f'constraint: "{name}" only lends rules to other specs')
+        if not self.verifier:
+            raise lock.missing(name)
+        if folder:
+            return Program(
+                constraint=name, spec=spec.texts, code=code_in(read_reply(folder)), evidence_level="untested"
+            )
+        return Program(constraint=name, spec=spec.texts, code=None, evidence_level=REFERENCE)
