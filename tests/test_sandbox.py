@@ -4,12 +4,13 @@ import subprocess
 import sys
 import threading
 import time
-from datetime import date
+from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 from conftest import write
 from selfverify_sandbox import wire
@@ -275,8 +276,17 @@ def test_a_worker_outlives_the_thread_that_made_it():
 
 
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.dates()
+offsets = st.sampled_from([None, timezone(timedelta(0)), timezone(timedelta(hours=-3, minutes=-30))])
+plain |= (st.datetimes(timezones=offsets) | st.times(timezones=offsets)).map(lambda moment: moment.replace(fold=0))
 
 
 @given(st.recursive(plain, lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(st.text(), inner)))
 def test_values_cross_the_wire_unchanged(value):
     assert repr(wire.loads(wire.dumps(value))) == repr(value)
+
+
+@pytest.mark.parametrize("text", ["2024-03-01T09:30:00", "2024-03-01T09:30:00Z", "2024-03-01T09:30:00.250000+05:30"])
+def test_moments_enter_and_leave_with_their_offset(text):
+    moment = TypeAdapter(datetime).validate_python(text)  # its time zone is of pydantic's own class
+    back, clock = run("def f(moment, clock):\n    return moment, clock", moment, moment.timetz())
+    assert (back.isoformat(), clock.isoformat()) == (moment.isoformat(), moment.timetz().isoformat())

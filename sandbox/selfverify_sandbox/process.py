@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import importlib.util
-import pickle
 import signal
 import subprocess
 import sys
@@ -12,6 +11,8 @@ import time
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
+
+from selfverify_sandbox import wire
 
 _START = "import sys; sys.path += sys.argv[1:]; from selfverify_sandbox.worker import main; main()"
 
@@ -57,7 +58,7 @@ class Process:
         return self._child.poll() is None
 
     def send(self, request: Any, *, patience: float) -> None:
-        data = pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
+        data = wire.pickled(request)
         self._deadline = time.monotonic() + patience
         try:
             self._input.write(data)
