@@ -1,12 +1,15 @@
-"""Read JSON records from a file, one at a time. A bad record is reported and the rest still come."""
+"""Read records from a file, one at a time. A bad record is reported and the rest still come."""
 
+import codecs
+import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar, cast
 
 from selfverify._base import Frozen
+from selfverify._tables import read_table
 from selfverify.errors import InputError
 
 RECORD_CHARACTERS = 8 << 20
@@ -25,6 +28,7 @@ class Record(NamedTuple):
     line: int
     data: Any = None
     problem: str | None = None
+    cells: bool = False  # every value is a table's text, so "3" may be a number
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -59,24 +63,55 @@ def read_records(path: Path) -> Iterator[Record]:
     """JSON Lines, or JSON that spreads over lines: an array of records, or records one after another."""
     try:
         with open_text(path) as file:
-            started = False
-            for number, line in enumerate(iter(lambda: file.readline(RECORD_CHARACTERS), ""), 1):
-                if not line.strip():
-                    continue
-                if not started and "\0" in line:
-                    raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.")
-                if not started and (line.strip() in ("{", "[") or line.replace(" ", "").startswith("[{")):
-                    yield from _spread(path, line + file.read(ARRAY_CHARACTERS), number)
-                    return
-                started = True
-                if len(line) < RECORD_CHARACTERS or line.endswith("\n"):
-                    yield _record(number, line)
-                    continue
-                while line and not line.endswith("\n"):
-                    line = file.readline(RECORD_CHARACTERS)
-                yield Record(number, problem=_TOO_LONG)
+            yield from _json_records(file, path)
     except (OSError, EOFError) as error:
         raise InputError(f"{path}: {error}.") from None
+
+
+def read_rows(path: Path, *, columns: Collection[str] = ()) -> Iterator[Record]:
+    """The rows of JSON Lines, JSON, CSV or TSV. Each has a dict as its `data`, or else a `problem`.
+
+    `columns` are names that the caller expects. They help to find a table's header, and none of them has to be there.
+    """
+    try:
+        with open_text(path) as file:
+            if _is_table(file, path):
+                for row in read_table(file, path, columns=columns, limit=RECORD_CHARACTERS):
+                    yield Record(row.line, row.cells, row.problem, cells=True)
+                return
+            for record in _json_records(file, path):
+                is_row = record.problem or isinstance(record.data, dict)
+                yield record if is_row else Record(record.line, problem="a record is a JSON object")
+    except (OSError, EOFError) as error:
+        raise InputError(f"{path}: {error}.") from None
+
+
+def _is_table(file: IO[str], path: Path) -> bool:
+    """The file's ending decides. With none that we know, as on stdin, JSON is what starts with a bracket."""
+    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".gzip")).suffix
+    if suffix in (".csv", ".tsv", ".json", ".jsonl", ".ndjson"):
+        return suffix in (".csv", ".tsv")
+    start = cast(io.BufferedReader, cast(io.TextIOWrapper, file).buffer).peek(1)
+    return start.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in (b"{", b"[", b"")
+
+
+def _json_records(file: IO[str], path: Path) -> Iterator[Record]:
+    started = False
+    for number, line in enumerate(iter(lambda: file.readline(RECORD_CHARACTERS), ""), 1):
+        if not line.strip():
+            continue
+        if not started and "\0" in line:
+            raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.")
+        if not started and (line.strip() in ("{", "[") or "".join(line[:99].split()).startswith("[{")):
+            yield from _spread(path, line + file.read(ARRAY_CHARACTERS), number)
+            return
+        started = True
+        if len(line) < RECORD_CHARACTERS or line.endswith("\n"):
+            yield _record(number, line)
+            continue
+        while line and not line.endswith("\n"):
+            line = file.readline(RECORD_CHARACTERS)
+        yield Record(number, problem=_TOO_LONG)
 
 
 def read_stored(path: Path, model: type[M], *, newest: int, what: str) -> Iterator[M]:
