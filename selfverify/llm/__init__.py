@@ -1,6 +1,19 @@
-"""The one way to a language model: an OpenAI-compatible client with a reply cache, and the embedded server."""
+"""The one way to a language model: an endpoint, a command or the embedded server, behind a reply cache."""
 
 from selfverify.llm.client import Client, connect
 from selfverify.llm.messages import Message, Model, Reply, Request, Usage
+from selfverify.llm.profiles import CAPABLE, SMALL, Profile, profile_of
 
-__all__ = ["Client", "Message", "Model", "Reply", "Request", "Usage", "connect"]
+__all__ = [
+    "CAPABLE",
+    "SMALL",
+    "Client",
+    "Message",
+    "Model",
+    "Profile",
+    "Reply",
+    "Request",
+    "Usage",
+    "connect",
+    "profile_of",
+]

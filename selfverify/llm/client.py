@@ -1,8 +1,9 @@
-"""The cached, counted client, and the choice between an endpoint and the embedded server."""
+"""The cached, counted client, and the choice between an endpoint, a command and the embedded server."""
 
 import json
 import os
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol, Self
 
@@ -10,6 +11,7 @@ from selfverify._base import digest
 from selfverify._store import Store
 from selfverify.errors import InputError
 from selfverify.llm.messages import Reply, Request, Usage
+from selfverify.llm.profiles import CAPABLE, SMALL, Profile, profile_named
 
 OPENAI_URL = "https://api.openai.com/v1"
 
@@ -27,8 +29,9 @@ class Backend(Protocol):
 class Client:
     """A model whose replies are kept in SQLite. Thread-safe; close it, or use it in a `with` block."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, profile: Profile | None = None) -> None:
         self._backend = backend
+        self.profile = profile or (SMALL if backend.batches else CAPABLE)
         self._cache = Store.cached("replies")
         self._counting = threading.Lock()
         self.usage = Usage()
@@ -77,14 +80,34 @@ class Client:
 
 
 def connect(
-    model: str | None = None, *, base_url: str | None = None, timeout: float = 600, progress: bool = False
+    model: str | None = None,
+    *,
+    base_url: str | None = None,
+    command: str | Sequence[str] | None = None,
+    profile: Profile | str | None = None,
+    timeout: float = 600,
+    progress: bool = False,
 ) -> Client:
-    """The model at `base_url` or OPENAI_BASE_URL; else OpenAI's, given a model name and OPENAI_API_KEY; else embedded.
+    """The model behind `command` or at `base_url`; else OpenAI's, given a name and OPENAI_API_KEY; else embedded.
 
-    An embedded model is a GGUF file, `owner/repo/file.gguf` on the Hugging Face hub, or a SmolLM2 repository.
-    Nothing is downloaded or started until a reply is needed. `progress` shows downloads on stderr.
+    `command` reads a prompt on stdin and prints a reply; `model` then only names it. An embedded model is a GGUF file,
+    `owner/repo/file.gguf` on the Hugging Face hub, or a SmolLM repository. Its `profile` is "small", and that of any
+    other model "capable", unless one is given. An argument wins over SELFVERIFY_MODEL_COMMAND, and that over
+    OPENAI_BASE_URL. Nothing is downloaded or started until a reply is needed. `progress` shows downloads on stderr.
     """
     from selfverify.llm import weights
+
+    if isinstance(profile, str):
+        profile = profile_named(profile)
+    if command is not None and base_url:
+        raise InputError("Give either --model-command or --base-url, not both.")
+    if command is None and not base_url and not (model and weights.is_embeddable(model)):
+        command = os.environ.get("SELFVERIFY_MODEL_COMMAND", "").strip() or None
+    if command is not None:
+        from selfverify.llm.command import Command
+
+        return Client(Command(command, model, timeout=timeout), profile or CAPABLE)
+
     from selfverify.llm.embedded import Embedded
     from selfverify.llm.endpoint import Endpoint
 
@@ -92,10 +115,12 @@ def connect(
     base_url = base_url or os.environ.get("OPENAI_BASE_URL")
     key = os.environ.get("OPENAI_API_KEY", "").strip()
     if not base_url and (not model or weights.is_embeddable(model)):
-        return Client(Embedded(model or weights.DEFAULT, progress=progress))
+        profile = profile or SMALL
+        embedded = Embedded(model or weights.DEFAULT, context_tokens=profile.context_tokens, progress=progress)
+        return Client(embedded, profile)
     if not base_url and not key:
         raise InputError(
-            f'No endpoint serves model "{model}". Give --base-url, set OPENAI_API_KEY for a model of OpenAI, '
-            "or name a .gguf file."
+            f'No endpoint serves model "{model}". Give --base-url or --model-command, set OPENAI_API_KEY for a model '
+            "of OpenAI, or name a .gguf file."
         )
-    return Client(Endpoint(base_url or OPENAI_URL, model, key=key, timeout=timeout))
+    return Client(Endpoint(base_url or OPENAI_URL, model, key=key, timeout=timeout), profile or CAPABLE)

@@ -18,15 +18,14 @@ from selfverify.llm.endpoint import Endpoint
 from selfverify.llm.messages import Reply, Request
 
 SLOTS = 8
-CONTEXT_TOKENS = 8192
 
 
 class Embedded:
     batches = True
 
-    def __init__(self, model: str, *, progress: bool) -> None:
+    def __init__(self, model: str, *, context_tokens: int, progress: bool) -> None:
         self.name, self.identity = weights.describe(model)
-        self._model, self._progress = model, progress
+        self._model, self._context_tokens, self._progress = model, context_tokens, progress
         self._endpoint: Endpoint | None = None
         self._turn = threading.Lock()  # one prompt at a time keeps the shared prefix in the server's prompt cache
 
@@ -71,7 +70,7 @@ class Embedded:
             )
             self._stop = weakref.finalize(self, _stop, process)
             assert process.stdin and process.stdout
-            settings = {"path": str(path), "key": key, "slots": SLOTS, "context": CONTEXT_TOKENS}
+            settings = {"path": str(path), "key": key, "slots": SLOTS, "context": self._context_tokens}
             print(json.dumps(settings), file=process.stdin, flush=True)
             address = process.stdout.readline().strip()
             if not address:

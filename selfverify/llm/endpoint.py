@@ -8,7 +8,7 @@ import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from selfverify.errors import InputError, ModelError
-from selfverify.llm.messages import Reply, Request
+from selfverify.llm.messages import Reply, Request, without_thinking
 
 OPTIONAL = ("max_tokens", "temperature", "seed", "response_format")
 SPARE_TOKENS = 1024  # a chat model wraps its answer in prose, which the embedded server is kept from doing
@@ -88,7 +88,7 @@ class Endpoint:
         tokens = completion.usage or _Tokens()
         return [
             Reply(
-                text=_without_thinking(choice.message.content or ""),
+                text=without_thinking(choice.message.content or ""),
                 cut_off=choice.finish_reason == "length",
                 **(tokens.model_dump(exclude_none=True) if index == 0 else {}),
             )
@@ -137,8 +137,3 @@ class _Refused(ModelError):
     def names(self, parameter: str) -> bool:
         also = {"max_tokens": "max_completion_tokens|context length", "response_format": "json_schema"}
         return re.search(rf"\b({parameter}|{also.get(parameter, parameter)})\b", str(self)) is not None
-
-
-def _without_thinking(text: str) -> str:
-    """Some chat templates open the <think> block themselves, and a cut-off reply never closes it."""
-    return text.rpartition("</think>")[2].partition("<think>")[0]

@@ -51,3 +51,8 @@ class Model(Protocol):
 
     def complete(self, request: Request) -> list[Reply]:
         """Exactly `request.samples` replies, or ModelError."""
+
+
+def without_thinking(text: str) -> str:
+    """Some chat templates open the <think> block themselves, and a cut-off reply never closes it."""
+    return text.rpartition("</think>")[2].partition("<think>")[0]

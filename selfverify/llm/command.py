@@ -1,0 +1,151 @@
+"""A model behind any program that reads a prompt on stdin and prints a reply."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from selfverify._base import digest
+from selfverify.errors import InputError, ModelError
+from selfverify.llm.messages import Reply, Request, without_thinking
+
+LARGEST_OUTPUT = 4_000_000  # bytes on either stream; far more than any model writes
+CHARACTERS_PER_TOKEN = 4  # a program reports no counts, yet token budgets must still run out
+SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
+TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+SPEAKERS = {"system": "Instructions", "user": "User", "assistant": "Assistant"}
+
+Process = subprocess.Popen[bytes]
+
+
+class Command:
+    batches = False
+
+    def __init__(self, command: str | Sequence[str], model: str | None, *, timeout: float) -> None:
+        self._words = _split(command) if isinstance(command, str) else list(map(str, command))
+        if not self._words:
+            raise InputError("The model command is empty.")
+        if re.match(r"\w+=", self._words[0]):
+            raise InputError("The model command is not run by a shell. To set a variable, start it with: env NAME=...")
+        self._program = Path(self._words[0]).name  # the other words may hold a secret, so they are never shown
+        self.name = model or self._program
+        self.identity = f"command {digest(json.dumps(self._words))} {self.name}"
+        self._timeout = timeout
+        self._running: set[Process] = set()
+        self._starting = threading.Lock()
+        weakref.finalize(self, _kill_all, self._running)
+
+    def send(self, request: Request) -> list[Reply]:
+        prompt = as_one_prompt(request)
+        # Files, not pipes: a pipe blocks when the program reads nothing, or leaves a child that holds it open.
+        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+            stdin.write(prompt.encode(errors="replace"))
+            stdin.seek(0)
+            status = self._run(stdin, stdout, stderr)
+            printed, complaint = _text(stdout), _text(stderr)
+        if status != 0:
+            ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+            raise self._failure(ending, complaint or printed)
+        text = without_thinking(printed)
+        return [
+            Reply(
+                text=text,
+                prompt_tokens=len(prompt) // CHARACTERS_PER_TOKEN,
+                completion_tokens=len(printed) // CHARACTERS_PER_TOKEN,
+            )
+        ]
+
+    def _run(self, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> int:
+        program = shutil.which(Path(self._words[0]).expanduser())
+        if program is None:
+            raise InputError(f'The model command "{self._program}" was not found, or is not executable.')
+        with self._starting:
+            try:
+                process = subprocess.Popen(
+                    [program, *self._words[1:]], stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+                )
+            except OSError as error:
+                raise InputError(f'The model command "{self._program}" cannot be run: {error.strerror}.') from None
+            self._running.add(process)
+        deadline = time.monotonic() + self._timeout
+        try:
+            while True:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(0.05)
+                if max(os.fstat(stream.fileno()).st_size for stream in (stdout, stderr)) > LARGEST_OUTPUT:
+                    raise self._failure(f"printed more than {LARGEST_OUTPUT:,} bytes", "")
+                if process.returncode is not None:
+                    return process.returncode
+                if time.monotonic() > deadline:
+                    late = f"did not answer in time ({self._timeout:g} s). A slow one may need a longer --timeout"
+                    raise self._failure(late, _text(stderr))
+        finally:
+            _kill(process)
+            self._running.discard(process)
+
+    def _failure(self, what: str, output: str) -> ModelError:
+        last_lines = "\n".join(output.strip().splitlines()[-5:])[-600:]
+        return ModelError(
+            f'The model command "{self._program}" {what}.' + (f" It said:\n{last_lines}" if last_lines else "")
+        )
+
+    def close(self) -> None:
+        with self._starting:
+            _kill_all(self._running)
+
+
+def as_one_prompt(request: Request) -> str:
+    """The conversation as one text. Turns are labelled only where the model has had one."""
+    messages = request.messages
+    if any(message.role == "assistant" for message in messages):
+        parts = [f"## {SPEAKERS[message.role]}\n\n{message.content}" for message in messages]
+        parts.append("## Your task\n\nWrite the assistant's reply to the user's last message, and nothing else.")
+    else:
+        parts = [message.content for message in messages]
+    if request.json_schema:
+        parts.append(f"Reply with JSON alone, which fits this schema:\n{json.dumps(request.json_schema)}")
+    return "\n\n".join(parts) + "\n"
+
+
+def _split(command: str) -> list[str]:
+    try:
+        # On Windows a backslash separates folders.
+        words = shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+        as_typed = shlex.split(command, posix=False) if SHELL_OPERATORS & set(words) else []
+    except ValueError as error:
+        raise InputError(f"The model command cannot be split into words: {str(error).lower()}.") from None
+    if operator := next((word for word in as_typed if word in SHELL_OPERATORS), None):
+        raise InputError(f"The model command is not run by a shell, so {operator} has no effect. Use: sh -c '...'")
+    return [str(Path.home()) + word[1:] if word.startswith("~/") else word for word in words]
+
+
+def _text(stream: IO[bytes]) -> str:
+    stream.seek(0)
+    return TERMINAL_CODES.sub("", stream.read().decode("utf-8-sig", errors="replace")).replace("\r\n", "\n")
+
+
+def _kill(process: Process) -> None:
+    """Ends the program and whatever it started."""
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a finished group
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _kill_all(processes: set[Process]) -> None:
+    for process in list(processes):
+        _kill(process)
