@@ -4,6 +4,7 @@ import gzip
 import itertools
 import json
 import multiprocessing
+import os
 import socket
 import subprocess
 import sys
@@ -42,7 +43,7 @@ def test_a_stream_is_read_only_a_little_ahead():
     read = itertools.count()
     records = (case([], id=next(read)) for _ in itertools.count())
     with Verifiers() as verifiers:
-        results = parallel.spread(verifiers, Verifiers.verify, records, workers=2, scheduler=None)
+        results = parallel.spread(verifiers.verify, records, workers=2)
         assert [result.id for result in itertools.islice(results, 900)] == list(range(900))
         assert multiprocessing.active_children()
         results.close()
@@ -58,9 +59,11 @@ def test_a_file_that_breaks_off_loses_nothing_before_the_break():
 def test_a_reader_that_stops_early_ends_the_run_quietly():
     command = [sys.executable, "-m", "selfverify", "verify", many(3000), "--workers", "2"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        assert all(itertools.islice(process.stdout, 700))
+        assert len(list(itertools.islice(process.stdout, 700))) == 700
         process.stdout.close()
-        assert all(line.startswith("error: c.jsonl") for line in process.stderr) and process.wait() == 1
+        said = process.stderr.readlines()
+    assert process.returncode == 1 and said and all(line.startswith("error: c.jsonl") for line in said)
+    assert max(int(line.split(":")[2]) for line in said) < 1500  # it did not go on to the end of the file
 
 
 def test_a_pipe_gets_each_result_at_once():
@@ -71,17 +74,27 @@ def test_a_pipe_gets_each_result_at_once():
             assert json.loads(process.stdout.readline())["id"] == number
 
 
-def test_a_dead_local_worker_is_an_error():
-    with Verifiers() as verifiers, pytest.raises(VerifierError, match="worker process died"):
-        for result in verifiers.verify_file(many(4000), workers=2):
-            if result.line == 700:
-                multiprocessing.active_children()[0].kill()
+def test_a_killed_local_worker_costs_a_retry():
+    path, results, killed = many(2000), [], []
+    with Verifiers() as verifiers:
+        for result in verifiers.verify_file(path, workers=2):
+            results.append(result)
+            if len(results) == 700:  # more batches are to come than were handed out
+                killed = multiprocessing.active_children()
+                for worker in killed:
+                    worker.kill()
+        assert killed and results == list(verifiers.verify_file(path))
+
+
+def test_records_that_kill_every_worker_end_the_run():
+    with pytest.raises(VerifierError, match="died 3 times"):
+        list(parallel.spread(os._exit, [1], workers=2, head=0))
 
 
 def test_a_killed_run_leaves_no_worker():
     command = [sys.executable, "-m", "selfverify", "verify", many(4000), "--workers", "2"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert all(itertools.islice(process.stdout, 1000))
+        assert len(list(itertools.islice(process.stdout, 1000))) == 1000
         family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     _, left = psutil.wait_procs(family, timeout=20)

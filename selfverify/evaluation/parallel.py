@@ -1,31 +1,25 @@
 """Run a job on each item of a stream, on several cores or on a Dask cluster. Results keep the order of the items."""
 
 import contextlib
+import gc
 import itertools
 import os
 import pickle
-import signal
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from selfverify._ordered import Pending, in_order
 from selfverify.errors import InputError, SelfverifyError, VerifierError
-from selfverify.runtime.catalogue import REFERENCE
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
-
-    from selfverify.qaap.verifiers import Verifiers
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 HEAD = 500  # items that are done here, since a small file would be finished before a process had started
 BATCH_ITEMS, BATCH_BYTES, BATCH_SECONDS = 100, 1 << 20, 0.5
+BATCHES_AHEAD = 3  # for each worker
 CONNECT_SECONDS, WORKER_SECONDS = 10, 60
 
 _Submit = Callable[[list[bytes]], Pending[bytes]]
@@ -36,31 +30,35 @@ def cores() -> int:
 
 
 def spread(
-    verifiers: "Verifiers",
-    job: "Callable[[Verifiers, T], R]",
+    job: Callable[[T], R],
     items: Iterable[T],
     *,
     workers: int,
-    scheduler: str | None,
+    scheduler: str | None = None,
+    head: int = HEAD,
+    batch: int = BATCH_ITEMS,
 ) -> Iterator[R]:
-    """`job` must be picklable and pure, since a cluster runs it again when a worker is lost."""
+    """`map(job, items)`, by `workers` processes after the first `head` items, or by the cluster of `scheduler`.
+
+    A worker is sent up to `batch` items at a time. The job is pickled once, and unpickled once in each worker, where
+    it keeps its sandboxes until it is collected. It must be pure, since the batch of a lost worker is run again.
+    """
     if workers < 1:
         raise InputError(f"workers={workers}: expected at least 1.")
-    if scheduler and verifiers.catalogue.verifier == REFERENCE:
-        raise InputError("A cluster is sent winners and verifier files, never a reference. Drop one of the options.")
     items = iter(items)
     if not scheduler:
-        yield from (job(verifiers, item) for item in itertools.islice(items, HEAD if workers > 1 else None))
+        yield from map(job, itertools.islice(items, head if workers > 1 else None))
         if not (following := list(itertools.islice(items, 1))):
             return
         items = itertools.chain(following, items)
-    run, parcel = uuid.uuid4().hex, pickle.dumps((verifiers, job))
-    with _cluster(scheduler, run, parcel) if scheduler else _processes(workers, run, parcel) as (submit, width):
-        for results in in_order(map(submit, _batches(items)), window=3 * width):
+    run, pickled_job = uuid.uuid4().hex, pickle.dumps(job)
+    backend = _cluster(scheduler, run, pickled_job) if scheduler else _processes(workers, run, pickled_job)
+    with backend as (submit, width):
+        for results in in_order(map(submit, _batches(items, batch)), window=BATCHES_AHEAD * width):
             yield from pickle.loads(results)  # from our own code: model-written code is a process further down
 
 
-def _batches(items: Iterator[Any]) -> Iterator[list[bytes]]:
+def _batches(items: Iterator[Any], most: int) -> Iterator[list[bytes]]:
     """Items are pickled here, so that Dask does not look inside them. A slow stream makes short batches."""
     batch: list[bytes] = []
     size, began = 0, time.monotonic()
@@ -68,7 +66,7 @@ def _batches(items: Iterator[Any]) -> Iterator[list[bytes]]:
         for item in items:
             batch.append(pickle.dumps(item))
             size += len(batch[-1])
-            if len(batch) == BATCH_ITEMS or size > BATCH_BYTES or time.monotonic() - began > BATCH_SECONDS:
+            if len(batch) == most or size > BATCH_BYTES or time.monotonic() - began > BATCH_SECONDS:
                 yield batch
                 batch, size, began = [], 0, time.monotonic()
     except SelfverifyError:  # the input broke off
@@ -78,43 +76,15 @@ def _batches(items: Iterator[Any]) -> Iterator[list[bytes]]:
 
 
 @contextlib.contextmanager
-def _processes(workers: int, run: str, parcel: bytes) -> Iterator[tuple[_Submit, int]]:
-    """Each has its own pipe. With ProcessPoolExecutor's shared one, a worker killed mid-reply hangs the run."""
-    import multiprocessing
+def _processes(workers: int, run: str, pickled_job: bytes) -> Iterator[tuple[_Submit, int]]:
+    from selfverify.evaluation.processes import RetryingPool
 
-    context, own, threads = multiprocessing.get_context("spawn"), threading.local(), ThreadPoolExecutor(workers)
-    started = []
-
-    def send(batch: list[bytes]) -> bytes:
-        try:
-            if not hasattr(own, "pipe"):
-                own.pipe, theirs = context.Pipe()
-                with theirs:
-                    (process := context.Process(target=_serve, args=(theirs,), daemon=True)).start()
-                started.append(process)
-            own.pipe.send((run, parcel, batch))
-            reply: bytes | SelfverifyError = own.pipe.recv()
-        except (EOFError, OSError):
-            raise VerifierError(
-                "A worker process died, so the remaining records were not read. It was killed, or a script that uses "
-                'workers lacks the guard: if __name__ == "__main__".'
-            ) from None
-        if isinstance(reply, SelfverifyError):
-            raise reply
-        return reply
-
-    try:
-        yield lambda batch: threads.submit(send, batch), workers
-    finally:
-        for wait in (False, True):  # first end the batches in flight, then any process that was still starting
-            threads.shutdown(wait=wait, cancel_futures=True)
-            for process in list(started):
-                process.kill()
-                process.join()
+    with contextlib.closing(RetryingPool(workers)) as pool:
+        yield lambda batch: pool.submit(_work, run, pickled_job, batch), workers
 
 
 @contextlib.contextmanager
-def _cluster(address: str, run: str, parcel: bytes) -> Iterator[tuple[_Submit, int]]:
+def _cluster(address: str, run: str, pickled_job: bytes) -> Iterator[tuple[_Submit, int]]:
     try:
         import distributed
     except ImportError:
@@ -128,8 +98,8 @@ def _cluster(address: str, run: str, parcel: bytes) -> Iterator[tuple[_Submit, i
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
             yield (
-                lambda batch: client.submit(_work, run, parcel, batch, pure=False),
-                sum(client.nthreads().values()) + 4,
+                lambda batch: client.submit(_work, run, pickled_job, batch, pure=False),
+                sum(client.nthreads().values()) + 4,  # a few more, for workers that join later
             )
         except SelfverifyError:
             raise
@@ -145,32 +115,20 @@ def _cluster(address: str, run: str, parcel: bytes) -> Iterator[tuple[_Submit, i
 
 # What follows runs in the workers.
 
-_runs: dict[str, tuple["Verifiers", Callable[..., Any]]] = {}
-_unpacking = threading.Lock()
+_jobs: dict[str, Callable[[Any], Any]] = {}  # by run, the most recently used last
+_unpickling = threading.Lock()
 KEPT_RUNS = 8  # a client that is killed never releases its run
 
 
-def _work(run: str, parcel: bytes, batch: list[bytes]) -> bytes:
-    with _unpacking:
-        verifiers, job = _runs[run] = _runs.pop(run) if run in _runs else pickle.loads(parcel)
-        for idle in list(_runs)[:-KEPT_RUNS]:
-            del _runs[idle]  # its sandboxes end once no batch holds it
-    return pickle.dumps([job(verifiers, pickle.loads(item)) for item in batch])
+def _work(run: str, pickled_job: bytes, batch: list[bytes]) -> bytes:
+    with _unpickling:
+        job = _jobs[run] = _jobs.pop(run) if run in _jobs else pickle.loads(pickled_job)
+        for idle in list(_jobs)[:-KEPT_RUNS]:
+            del _jobs[idle]
+    return pickle.dumps([job(pickle.loads(item)) for item in batch])
 
 
 def _release(run: str) -> None:
-    with _unpacking:
-        if run in _runs:
-            _runs.pop(run)[0].close()
-
-
-def _serve(pipe: "Connection") -> None:
-    """Leaves Ctrl-C to the parent, and ends when the parent does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with contextlib.suppress(EOFError, OSError):
-        while True:
-            request = pipe.recv()
-            try:
-                pipe.send(_work(*request))
-            except SelfverifyError as error:
-                pipe.send(error)
+    with _unpickling:
+        _jobs.pop(run, None)
+    gc.collect()  # a sandbox ends when it is collected

@@ -83,8 +83,9 @@ def evaluate(
     ):
         work = ModelWork(methods, verifiers, get_model, Path(out, WORK) if out else None, sources, options)
         attempts = in_threads(work.attempt, items, concurrency, slow=work.is_needed)
-        job = functools.partial(score, methods=methods, path=path)
-        for rows in spread(verifiers, job, attempts, workers=workers, scheduler=scheduler):
+        verifiers.check_scheduler(scheduler)
+        job = functools.partial(score, verifiers, methods=methods, path=path)
+        for rows in spread(job, attempts, workers=workers, scheduler=scheduler):
             count += 1
             tally.add(rows)
             progress(rows)

@@ -16,7 +16,7 @@ from selfverify.qaap.cases import Case
 from selfverify.qaap.choose.answer import choose
 from selfverify.qaap.choose.check import Checks
 from selfverify.qaap.results import Result
-from selfverify.runtime.catalogue import Catalogue
+from selfverify.runtime.catalogue import REFERENCE, Catalogue
 from selfverify.runtime.lock import find_winner, winner_names
 from selfverify.runtime.verifier import Verifier, start
 from selfverify.specs import Spec
@@ -99,8 +99,13 @@ class Verifiers:
 
     def verify_file(self, path: str | Path, *, workers: int = 1, scheduler: str | None = None) -> Iterator[Result]:
         """One result for each record, in order: from `workers` processes, or the Dask cluster of `scheduler`."""
-        job = functools.partial(_verify_record, path=Path(path))
-        return spread(self, job, read_records(Path(path)), workers=workers, scheduler=scheduler)
+        self.check_scheduler(scheduler)
+        job = functools.partial(_verify_record, self, path=Path(path))
+        return spread(job, read_records(Path(path)), workers=workers, scheduler=scheduler)
+
+    def check_scheduler(self, scheduler: str | None) -> None:
+        if scheduler and self.catalogue.verifier == REFERENCE:
+            raise InputError("A cluster is sent winners and verifier files, never a reference. Drop one option.")
 
     def close(self) -> None:
         with self._loading:

@@ -1,0 +1,3 @@
+"""Cases in, results out."""
+
+from selfverify.qaap.verifiers import Verifiers as Verifiers
