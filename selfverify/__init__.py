@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from selfverify.errors import VerifierError as VerifierError
     from selfverify.evaluation.metrics import Summary as Summary
     from selfverify.evaluation.runs import evaluate as evaluate
+    from selfverify.evaluation.verifiers import Verifiers as Verifiers
     from selfverify.llm import connect as connect
     from selfverify.qaap.cases import Case as Case
     from selfverify.qaap.cases import Passage as Passage
     from selfverify.qaap.pipeline import Answer as Answer
     from selfverify.qaap.pipeline import ask as ask
     from selfverify.qaap.results import Result as Result
-    from selfverify.qaap.verifiers import Verifiers as Verifiers
     from selfverify.runtime.listing import inventory as inventory
     from selfverify.specs.editing import new_spec as new_spec
     from selfverify.synthesis import Question as Question
@@ -42,7 +42,7 @@ _HOMES = {
     "qaap.cases": "Case Passage",
     "qaap.pipeline": "Answer ask",
     "qaap.results": "Result",
-    "qaap.verifiers": "Verifiers",
+    "evaluation.verifiers": "Verifiers",
     "runtime.listing": "inventory",
     "specs.editing": "new_spec",
     "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",

@@ -1,44 +1,63 @@
 """One verifier, ready to call."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from selfverify._base import Root
 from selfverify.errors import SpecError, VerifierError
 from selfverify.runtime.catalogue import Program
 from selfverify.specs import Spec, load_spec, spec_from_texts, trusted
-from selfverify.specs.results import misfit
+from selfverify.specs.results import misfit as results_misfit
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 LEVELS = ("untested", "examples", "examples and agreement", "reference")  # weakest first
 
+Misfit = Callable[[tuple[Any, ...], Any], str | None]
+"""Given a call's arguments and result, says what is wrong with the result, continuing "the code ...", or None."""
+
 
 class Verifier:
-    """The functions of one constraint. Every result is checked for type and range; a failure is a VerifierError.
+    """The functions of one constraint.
 
     Thread-safe. Close it, or use it in a `with` block; its worker also ends when it is collected or Python exits.
+    A pickled copy carries the code, and starts a worker of its own.
     """
 
-    def __init__(self, spec: Spec, runner: "Sandbox | _InProcess", evidence_level: str) -> None:
-        self.spec, self._runner, self.evidence_level = spec, runner, evidence_level
+    def __init__(self, spec: Spec, runner: "Sandbox | _InProcess", program: Program, root: Root) -> None:
+        self.spec, self.program, self.evidence_level = spec, program, program.evidence_level
+        self._runner, self._root = runner, root
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return start, (self.program, self._root)
 
     def defines(self, function: str) -> bool:
         return function in self._runner.functions
 
-    def map(self, function: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
-        """Call one function on many inputs, in one trip to the sandbox."""
-        try:
-            results = self._runner.map(function, calls, give_up=True)
-        except (Refused, Unavailable) as error:
-            results = [Failed(f"cannot be started again: {error}")]
+    def map(self, function: str, calls: Sequence[tuple[Any, ...]], *, misfit: Misfit | None = None) -> list[Any]:
+        """Call one function on many inputs, in one trip to the sandbox. The first failure is a VerifierError.
+
+        So is a result that `misfit` refuses. By default, a rule's result must have the rule's type.
+        """
+        misfit = misfit or functools.partial(results_misfit, self.spec, function)
+        results = self._run(function, calls, give_up=True)
         for arguments, result in zip(calls, results, strict=False):
-            if (
-                problem := result.reason
-                if isinstance(result, Failed)
-                else misfit(self.spec, function, arguments, result)
-            ):
-                raise VerifierError(f'{function} of "{self.spec.name}" {problem}')
+            if problem := result.reason if isinstance(result, Failed) else misfit(arguments, result):
+                raise VerifierError(self.complaint(function, problem))
         return results
+
+    def attempt(self, function: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """As `map`, but a call that fails gives `Failed` and the rest go on. The caller checks the results."""
+        return self._run(function, calls, give_up=False)
+
+    def complaint(self, function: str, problem: str) -> str:
+        return f'{function} of "{self.spec.name}" {problem}'
+
+    def _run(self, function: str, calls: Sequence[tuple[Any, ...]], *, give_up: bool) -> list[Any]:
+        try:
+            return self._runner.map(function, calls, give_up=give_up)
+        except (Refused, Unavailable) as error:
+            raise VerifierError(self.complaint(function, f"cannot be started again: {error}")) from None
 
     def close(self) -> None:
         self._runner.close()
@@ -62,10 +81,15 @@ class _InProcess:
         self.functions = reference.functions
 
     def map(self, function: str, calls: Sequence[tuple[Any, ...]], *, give_up: bool) -> list[Any]:
-        try:
-            return [self.functions[function](*arguments) for arguments in calls]
-        except Exception as error:
-            return [Failed(f"raises {type(error).__name__}: {error}")] * len(calls)
+        results = []
+        for arguments in calls:
+            try:
+                results.append(self.functions[function](*arguments))
+            except Exception as error:
+                results.append(Failed(f"raises {type(error).__name__}: {error}"))
+                if give_up:
+                    break
+        return results
 
     def close(self) -> None:
         pass
@@ -74,7 +98,7 @@ class _InProcess:
 def start(program: Program, root: Root) -> Verifier:
     if program.code is None:
         spec = load_spec(program.constraint, root=root)
-        return Verifier(spec, _InProcess(spec), program.evidence_level)
+        return Verifier(spec, _InProcess(spec), program, root)
     spec = spec_from_texts(program.constraint, program.spec)
     try:
         sandbox = Sandbox(program.code)
@@ -85,4 +109,4 @@ def start(program: Program, root: Root) -> Verifier:
     if missing := [name for name in spec.entry_points if name not in sandbox.functions]:
         sandbox.close()
         raise VerifierError(f'The verifier for "{spec.name}" does not define {" or ".join(missing)}.')
-    return Verifier(spec, sandbox, program.evidence_level)
+    return Verifier(spec, sandbox, program, root)

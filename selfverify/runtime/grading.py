@@ -1,0 +1,137 @@
+"""From what a plain spec's code returns to a verdict, with its reason and partial credit.
+
+| the rule returns             | a record passes                    | its score                           |
+|------------------------------|------------------------------------|-------------------------------------|
+| true or false                | on true                            | 1, or else the share of clauses met |
+| a share, from 0 to 1         | at `pass_at`, by default 1         | the share                           |
+| a number, with `pass_at`     | at `pass_at`                       | 1 or 0                              |
+| any other value              | if the value is the expected one   | 1 or 0                              |
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from selfverify.errors import InputError
+from selfverify.runtime.verdicts import PASSED, Clause, Verdict, no_verdict
+from selfverify.runtime.verifier import Verifier
+from selfverify.specs import Rule, Spec
+from selfverify.specs.types import choices, conforms, same, show, type_name, without_none
+from selfverify_sandbox.host import Failed
+
+CLAUSES = "rule_clauses"
+DETAIL_CHARACTERS = 300
+
+Scale = Literal["truth", "share", "number", "value"]
+Arguments = tuple[Any, ...]
+
+
+class Grader:
+    """Calls a plain spec's rule on arguments that already have its types."""
+
+    def __init__(self, verifier: Verifier, *, pass_at: float | None = None) -> None:
+        spec = verifier.spec
+        if spec.kind != "plain":
+            raise InputError(f'"{spec.name}" is about facts, so it has no rule over records. Give a case to verify.')
+        if pass_at is not None and math.isnan(pass_at):
+            raise InputError("pass_at=nan: expected a number.")
+        self.verifier, self.rule = verifier, spec.rules[spec.entry_points[0]]
+        self.scale = _scale(self.rule, pass_at)
+        self.pass_at = 1.0 if pass_at is None else pass_at
+        self.wording = _wording(spec, self.rule)
+        self._whole_rule_failed = self._failure(False)
+
+    def verdict(self, arguments: Arguments) -> Verdict:
+        return self.verdicts([arguments])[0]
+
+    def verdicts(
+        self, calls: Sequence[Arguments], expected: Sequence[Any] | None = None, *, reasons: bool = True
+    ) -> list[Verdict]:
+        """A call that fails gives an error verdict. With nothing `expected`, any value passes.
+
+        Without `reasons` the clauses are not run, so a false rule scores 0.
+        """
+        values = self.verifier.attempt(self.rule.name, calls)
+        if self.scale != "truth":
+            wanted = values if expected is None else expected
+            return [self._graded(value, right) for value, right in zip(values, wanted, strict=True)]
+        verdicts = [PASSED if value is True else self._not_true(value) for value in values]
+        if reasons and self.verifier.defines(CLAUSES):
+            failed = [at for at, value in enumerate(values) if value is False]
+            for at, listed in zip(failed, self.verifier.attempt(CLAUSES, [calls[at] for at in failed]), strict=True):
+                if _explains_a_failure(listed):
+                    verdicts[at] = _by_clauses(listed)
+        return verdicts
+
+    def _not_true(self, value: Any) -> Verdict:
+        if value is False:
+            return self._whole_rule_failed
+        problem = self._problem(value)
+        return no_verdict(problem) if problem else self._failure(value, "the rule gives neither true nor false")
+
+    def _graded(self, value: Any, expected: Any) -> Verdict:
+        if problem := self._problem(value):
+            return no_verdict(problem)
+        if self.scale == "value":
+            if same(value, expected):
+                return Verdict(passed=True, score=1.0, value=value)
+            return self._failure(value, f"gives {show(value):.100}, not {show(expected):.100}")
+        if value is None:
+            return self._failure(value, "gives no number")
+        share = min(1.0, float(value)) if self.scale == "share" else None
+        if value >= self.pass_at or same(value, self.pass_at):
+            return Verdict(passed=True, score=1.0 if share is None else share, value=value)
+        return self._failure(value, f"gives {show(value):.100}, below {self.pass_at:g}", score=share or 0.0)
+
+    def _problem(self, value: Any) -> str | None:
+        """Why a result cannot be graded."""
+        if isinstance(value, Failed):
+            problem = value.reason
+        elif not conforms(value, self.rule.returns):
+            problem = f"returns {show(value):.200}, but the result must be of type {type_name(self.rule.returns)}"
+        elif self.scale == "share" and value is not None and not (0 <= value <= 1 or same(value, 1)):
+            problem = f"returns {show(value):.200}, but its labels are all shares from 0 to 1"
+        else:
+            return None
+        return self.verifier.complaint(self.rule.name, problem)
+
+    def _failure(self, value: Any, detail: str = "", *, score: float = 0.0) -> Verdict:
+        """The whole rule is the reason."""
+        clause = Clause(sentence=self.wording, met=False, detail=detail)
+        return Verdict(passed=False, score=score, reason=str(clause), clauses=(clause,), value=value)
+
+
+def _scale(rule: Rule, pass_at: float | None) -> Scale:
+    returns = set(choices(without_none(rule.returns)))
+    if returns == {bool}:
+        return "truth"
+    if not returns <= {int, float}:
+        return "value"
+    labels = [example.expected for example in rule.examples if example.expected is not None]
+    if float in returns and all(0 <= label <= 1 for label in labels) and (pass_at is None or 0 <= pass_at <= 1):
+        return "share"
+    return "value" if pass_at is None else "number"
+
+
+def _wording(spec: Spec, rule: Rule) -> str:
+    """A rule that was split into steps tells how to call them, so the spec's description says more."""
+    return " ".join((spec.description if rule.calls and spec.description else rule.prose).split())
+
+
+def _explains_a_failure(listed: Any) -> bool:
+    """The entry point alone decides. Clauses that fail, are malformed or are all met earn nothing."""
+    if type(listed) not in (list, tuple):
+        return False
+    well_formed = all(
+        type(clause) in (list, tuple) and tuple(map(type, clause)) == (str, bool, str) for clause in listed
+    )
+    return well_formed and not all(met for _, met, _ in listed)
+
+
+def _by_clauses(listed: Sequence[tuple[str, bool, str]]) -> Verdict:
+    clauses = tuple(
+        Clause(sentence=sentence, met=met, detail=detail[:DETAIL_CHARACTERS]) for sentence, met, detail in listed
+    )
+    unmet = [str(clause) for clause in clauses if not clause.met]
+    score = (len(clauses) - len(unmet)) / len(clauses)
+    return Verdict(passed=False, score=score, reason="; ".join(unmet), clauses=clauses, value=False)
