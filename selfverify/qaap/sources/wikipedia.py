@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 import httpx2
 
 from selfverify.errors import InputError
-from selfverify.language.sentences import passages
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.index import Index
 from selfverify.qaap.sources.markup import page_text, parse_html
+from selfverify.qaap.sources.passages import passages
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 TRIES = 4
