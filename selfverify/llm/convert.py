@@ -1,7 +1,8 @@
-"""Convert a SmolLM2 checkpoint (bf16 safetensors) to a 4-bit GGUF file, without torch."""
+"""Convert a SmolLM2 or SmolLM3 checkpoint (bf16 safetensors) to a 4-bit GGUF file, without torch."""
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,19 @@ from numpy.typing import NDArray
 
 Kind = gguf.GGMLQuantizationType
 
+# By the checkpoint's `model_type`: llama.cpp's names for the architecture and for the pre-tokenizer.
+FAMILIES = {"llama": (gguf.MODEL_ARCH.LLAMA, "smollm"), "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe")}
+
 
 def convert(checkpoint: Path, target: Path) -> None:
     config = json.loads((checkpoint / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(target, "llama")
+    architecture, pre_tokenizer = FAMILIES[config["model_type"]]
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     _describe_network(writer, config)
-    _describe_tokenizer(writer, checkpoint)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    _describe_tokenizer(writer, checkpoint, pre_tokenizer)
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for name, tensor in _tensors(checkpoint / "model.safetensors"):
+    for name, tensor in chain.from_iterable(map(_tensors, sorted(checkpoint.glob("*.safetensors")))):
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring rows of a head; the checkpoint rotates its two halves.
             tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
@@ -48,17 +53,32 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
 
 
-def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path) -> None:
+def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, pre_tokenizer: str) -> None:
     tokenizer = json.loads((checkpoint / "tokenizer.json").read_bytes())
-    ids = tokenizer["model"]["vocab"]
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(ids, key=ids.get)
-    control = {token["content"] for token in tokenizer["added_tokens"]}
+    types = {
+        token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED for token in added
+    }
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre_tokenizer)
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if token in control else gguf.TokenType.NORMAL for token in tokens])
+    writer.add_token_types([types.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_add_bos_token(False)
-    gguf.SpecialVocab(checkpoint, load_merges=True).add_to_gguf(writer)
+    special = gguf.SpecialVocab(checkpoint, load_merges=True)
+    if (template := checkpoint / "chat_template.jinja").exists():
+        special.chat_template = _no_think(template.read_text(encoding="utf-8"))
+    special.add_to_gguf(writer)
+
+
+def _no_think(template: str) -> str:
+    """SmolLM3's chat template, set to `/no_think` and without today's date.
+
+    Thinking would take minutes a reply on a CPU, and the date would give one seed other replies each day.
+    """
+    lines = [line for line in template.splitlines() if "Today Date" not in line]
+    return "\n".join(["{%- set enable_thinking = false -%}", *lines])
 
 
 def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:

@@ -8,8 +8,17 @@ from selfverify._base import cache_folder
 from selfverify.errors import InputError, ModelError
 
 DEFAULT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-CONVERTIBLE = (DEFAULT, "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct")
-PARTS = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+COMMON_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+CONVERTIBLE = {  # each repository's other files
+    DEFAULT: ("model.safetensors",),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": ("model.safetensors",),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": ("model.safetensors",),
+    "HuggingFaceTB/SmolLM3-3B": (
+        "chat_template.jinja",
+        "model-00001-of-00002.safetensors",
+        "model-00002-of-00002.safetensors",
+    ),
+}
 
 
 def is_embeddable(model: str) -> bool:
@@ -49,7 +58,7 @@ def _converted(repository: str, progress: bool) -> Path:
             from selfverify.llm.convert import convert
 
             scratch = target.with_suffix(".parts")
-            for part in PARTS:
+            for part in (*COMMON_FILES, *CONVERTIBLE[repository]):
                 _download(repository, part, progress, into=scratch)
             if progress:
                 print(f"Converting {repository} for llama.cpp (once).", file=sys.stderr)
