@@ -1,69 +1,250 @@
-"""Quantities as people write them, and conversion between their units."""
+"""Quantities as people write them: "$1.2bn", "5 ft 10 in", "two dozen eggs". Text is read whole, or refused.
 
-import functools
+quantulum3 was tried. It reads "$1.2bn" as 1.2 dollar-barn-newtons, and "20 C" as coulombs.
+"""
+
+import contextlib
+import math
 import re
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
 
-_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
-_CURRENCIES = {"$": "usd", "dollar": "usd", "€": "eur", "euro": "eur", "£": "gbp"}
-_QUANTITY = re.compile(
-    rf"([$€£])?\s*([-−+]?)(\d[\d,]*(?:\.\d+)?|\.\d+)\s*(?:({'|'.join(_SCALES)})\b)?[\s-]*([^\d\s.,][^*]{{0,40}})?",
+from selfverify.language.numbers import NUMERAL, SCALES, WORDS, any_of, read_number
+from selfverify.language.units import CURRENCIES, is_unit, meanings
+from selfverify.language.units import convert as convert
+
+QUANTITY_CHARACTERS = 100
+
+_SCALES = SCALES | {"grand": 10**3, "mn": 10**6, "mln": 10**6, "mil": 10**6, "mio": 10**6}
+_SCALES |= {"bn": 10**9, "bln": 10**9, "bil": 10**9, "tn": 10**12, "trn": 10**12}
+# These are units too: metres, bytes, kelvins and tonnes. `_letter_scale` decides.
+_LETTER_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
+
+_SYMBOL = any_of([name for name in CURRENCIES if not name[-1].isalpha()])
+_CODE = any_of([name for name, codes in CURRENCIES.items() if name in (*codes, "rs", "rmb")])
+_SIGN = r"[-−–+]|minus |negative "
+_NUMBER = re.compile(
+    rf"(?P<sign>{_SIGN})?(?P<currency>{_CODE}\.? ?(?:{_SYMBOL})?|{_SYMBOL})? ?(?P<late_sign>[-−])?"
+    rf"(?P<number>{NUMERAL}|{WORDS})(?P<scales>(?:[ -]?{any_of(_SCALES)}s?\b\.?)*)",
     re.IGNORECASE,
 )
+_LETTER = re.compile(rf"( ?)({any_of(_LETTER_SCALES)})(?![\w²³^/])\.?(.*)", re.IGNORECASE)
+_ROUGHLY = re.compile(r"(?:about|around|approx(?:imately|\.)?|roughly|some|exactly|circa|ca?\.|[~≈]) ?", re.IGNORECASE)
+# Words after a unit that say what was measured, and leave the amount as it is.
+_DESCRIPTION = re.compile(
+    r"(?:^|[ -])(?:long|tall|high|wide|deep|thick|old|away|each|apiece|net|gross|total|altogether|above sea level"
+    r"|in (?:length|height|width|depth|diameter|weight|size|area|total|all)|of (?!an? )[^\W\d]+(?: [^\W\d]+)?)$",
+    re.IGNORECASE,
+)
+_RATES = {"annually": "year", "yearly": "year", "p.a": "year", "monthly": "month", "pcm": "month", "weekly": "week"}
+_RATES |= {"daily": "day", "hourly": "hour"}
+_UNIT_TEXT = re.compile(r"(?:[^\W\d²³]|[ °º℃℉%‰/.'’′\"″”$€£¥₹₩¢-]|(?<=[a-zA-Z])(?:[23²³]|(?:\^\d)+)(?!\w)){0,50}")
+# Words that would change the amount, so that they cannot be part of a unit.
+_CHANGES_AMOUNT = re.compile(
+    rf"\b(?:{any_of(_SCALES)}s?|\w+illions?|{WORDS}|or|to|and|plus|minus|more|less|fewer|over|under|above|below|up|max"
+    r"|maximum|minimum|least|most|odd|thou|bill|mill|cr)\b",
+    re.IGNORECASE,
+)
+_NOT_A_NOUN = re.compile(
+    r"(?:an?|the|and|or|but|of|in|on|at|to|by|for|from|with|as|is|was|are|were|has|have|had|that|which|who|when|while"
+    r"|than|since|until|before|after|during|per|it|its|his|this|am|pm)\b",
+    re.IGNORECASE,
+)
+_LONGEST_UNIT_WORDS = 6
 
 
 class Quantity(NamedTuple):
     amount: float
     unit: str
-    written: str  # the numeral as it was given, without sign or commas
+    written: str  # the number's digits, without sign, commas or scale: "1200.5" for "$1,200.5 million"
+
+
+class FoundQuantity(NamedTuple):
+    at: int
+    until: int
+    quantity: Quantity
 
 
 def read_quantity(text: str) -> Quantity:
-    found = _QUANTITY.fullmatch(text.strip()) if len(text) < 100 else None
-    if not found:
-        raise ValueError(f'{text!r:.60} is not a quantity. Write a number and its unit, such as "5 km"')
-    symbol, sign, numeral, scale, unit = found.groups()
-    if "," in numeral and not re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", numeral):
-        raise ValueError(f"{text!r} is ambiguous. Use a point for decimals, and commas only between thousands")
-    written = numeral.replace(",", "")
-    amount = float(written) * _SCALES.get((scale or "").lower(), 1) * (-1 if sign in ("-", "−") else 1)
-    return Quantity(amount, (symbol or unit or "").strip(), written)
-
-
-@functools.cache
-def _registry() -> Any:
-    import pint
-
-    return pint.UnitRegistry()
-
-
-@functools.lru_cache(1024)
-def _unit(name: str) -> Any:
-    """pint's unit, or for a currency or a counted thing, its name."""
-    plain = name.casefold().removesuffix("s")
-    if plain in _CURRENCIES or plain in _CURRENCIES.values():
-        return _CURRENCIES.get(plain, plain)
-    if re.fullmatch(r"(?:[^\W\d]|[ °%/])+(?:\^?[23²³])?", name):  # pint would evaluate any arithmetic
-        spelt = re.sub(r"(?<=[^\W\d])([23])$", r"^\1", name)
-        for attempt in (spelt, spelt.lower(), spelt.lower().replace(" ", "_")):
-            try:
-                return _registry().parse_units(attempt)
-            except Exception:  # its parser raises many kinds of error on text that is no unit
-                continue
-    return plain
-
-
-def convert(amount: float, unit: str, target: str) -> float | None:
-    """None if the units measure different things. Rounded to 12 digits, so that 5000 m is exactly 5 km."""
-    if unit == target:
-        return amount
-    source, wanted = _unit(unit), _unit(target)
-    if isinstance(source, str) or isinstance(wanted, str):
-        counted = "" in (source, wanted) and all(
-            isinstance(name, str) and name not in _CURRENCIES.values() for name in (source, wanted)
-        )
-        return amount if counted or str(source) == str(wanted) else None  # a bare number may count things
+    """ValueError unless every word of `text` is understood."""
     try:
-        return float(f"{_registry().Quantity(amount, source).to(wanted).magnitude:.12g}")
-    except TypeError:
-        return None
+        if len(text) >= QUANTITY_CHARACTERS:
+            raise ValueError("is too long for a quantity")
+        return _read(" ".join(text.split()).rstrip(".,;"))
+    except ValueError as error:
+        raise ValueError(f"{text!r:.60} {error}") from None
+
+
+def _read(text: str) -> Quantity:
+    if roughly := _ROUGHLY.match(text):
+        text = text[roughly.end() :]
+    text = re.sub(r" ?\([^()\d]{0,4}\d[\d,.]* ?[^()\d]{0,12}\)", "", text)  # the same again: "5 km (3.1 mi)"
+    text = re.sub(r"^an? (\w+) and a half$", r"one and a half \1", text, flags=re.IGNORECASE)
+    found = _NUMBER.match(text)
+    if not found and (single := re.fullmatch(r"an? (.+)", text, re.IGNORECASE)) and is_unit(single[1]):
+        return Quantity(1.0, single[1], "1")
+    if not found or (found["sign"] and found["late_sign"]):
+        raise ValueError('is not a quantity. Write a number and its unit, such as "5 km"')
+    number, currency = read_number(found["number"]), (found["currency"] or "").strip(". ")
+    scale, rest = _letter_scale(text[found.end() :], is_money=bool(currency))
+    scale *= math.prod(_SCALES[word] for word in re.findall(any_of(_SCALES), found["scales"].lower()))
+    amount, unit = _with_smaller_units(number * scale, rest.strip(" -"))
+    unit = _unit(unit, currency)
+    is_negative = (found["sign"] or found["late_sign"] or "+") != "+"
+    plain = re.fullmatch(r"[\d,]+(?:\.\d+)?", found["number"])
+    return Quantity(-amount if is_negative else amount, unit, plain[0].replace(",", "") if plain else digits(number))
+
+
+def _letter_scale(rest: str, *, is_money: bool) -> tuple[int, str]:
+    """The scale that a letter after the number gives, and the text after it. "$5m" is millions, and "5m" metres."""
+    if not (found := _LETTER.fullmatch(rest)):
+        return 1, rest
+    space, letter, after = found.groups()
+    noun = _DESCRIPTION.sub("", after).strip()
+    counts = not _NOT_A_NOUN.match(noun) and bool(re.fullmatch(r"[a-z -]*(?:s|people|staff)", noun, re.IGNORECASE))
+    is_scale = (
+        is_money
+        or (bool(noun) and meanings(noun)[-1].kind == "money")
+        or letter in ("k", "M")
+        or (not space and letter in ("K", "B", "b"))
+        or (not space and letter == "m" and counts)
+    )
+    if not is_scale and letter == "m" and counts:
+        raise ValueError('is ambiguous. Write "million" or "metres"')
+    return (_LETTER_SCALES[letter.lower()], after) if is_scale else (1, rest)
+
+
+def _with_smaller_units(amount: Fraction, rest: str) -> tuple[float, str]:
+    """Adds up "5 ft 10 in" or "2 hours and 15 minutes", in the first unit."""
+    parts = re.fullmatch(rf"([^\d,]+?),? ?(?:and )?((?:\d|(?<= ){WORDS}).*)", rest, re.IGNORECASE)
+    if not parts or is_unit(rest) or not is_unit(parts[1]):
+        return float(amount), rest
+    unit, smaller = parts[1].strip(), _read(parts[2])
+    if not smaller.unit and convert(1, unit, "ft") == 1:  # 5'10
+        smaller = smaller._replace(unit="in")
+    added = convert(smaller.amount, smaller.unit, unit)
+    if added is None or not 0 <= added < 1 or smaller.unit == unit:
+        raise ValueError("holds more than one amount")
+    return float(amount) + added, unit
+
+
+def _unit(text: str, currency: str) -> str:
+    text = _DESCRIPTION.sub("", text).strip()
+    text = re.sub(rf"\b{any_of(list(_RATES))}$", lambda word: f"per {_RATES[word[0]]}", text)
+    if not _UNIT_TEXT.fullmatch(text) or _CHANGES_AMOUNT.search(text):
+        raise ValueError(f'is not understood at "{text}". Write one number and its unit, such as "5 km"')
+    if not currency:
+        return text
+    currency = re.sub(rf"^({_CODE})\.? ?{_SYMBOL}$", r"\1", currency, flags=re.IGNORECASE)  # "CAD $5"
+    if text and meanings(text)[-1].kind == "money":  # "$5 CAD"
+        return text
+    if text and not meanings(f"{currency} {text}")[0].per:
+        raise ValueError(f'is not understood at "{text}". Write one amount, such as "$5 million" or "$80 a night"')
+    return f"{currency} {text}".strip()
+
+
+def digits(number: float | Fraction) -> str:
+    """Without an exponent or a needless point: 3500000, 2.5."""
+    return f"{float(number):.6f}".rstrip("0").rstrip(".")
+
+
+def find_quantities(text: str) -> Iterator[FoundQuantity]:
+    """Each number in running text, with its scale and with the unit or noun that follows it. Years are numbers too."""
+    position = 0
+    for start in re.finditer(rf"(?<![\w.])(?<!\d[,/])(?=\S)(?={_NUMBER.pattern})", text, re.IGNORECASE):
+        if start.start() >= position and (found := _longest_at(text, start.start())):
+            position = found.until
+            yield found
+
+
+def _longest_at(text: str, at: int) -> FoundQuantity | None:
+    number = _NUMBER.match(text, at)
+    assert number
+    line = text[number.end() : at + QUANTITY_CHARACTERS].split("\n")[0]
+    ends = [word.end() for word in re.finditer(r"[\w²³]+(?:\.\d+)?|[%‰°℃℉$€£¥¢'′\"″](?![^\W\d])", line)]
+    ends = ends[:_LONGEST_UNIT_WORDS]
+    best = None
+    for end in ends if line[:1].isalnum() else [0, *ends]:  # a suffix is never left behind
+        words = line[:end].strip(" -")
+        with contextlib.suppress(ValueError):
+            quantity = read_quantity(text[at : number.end() + end])
+            if _is_whole(quantity, words, line[end:], best):
+                best = FoundQuantity(at, number.end() + end, quantity)
+    return best
+
+
+def _is_whole(quantity: Quantity, words: str, following: str, shorter: FoundQuantity | None) -> bool:
+    """Whether the `words` after a number all belong to it, and are not just how the sentence goes on."""
+    if not quantity.unit:
+        return not shorter or quantity.amount != shorter.quantity.amount
+    if re.search(r"\bin$", words):  # inches, unless it goes on as in "5 in 2019"
+        return not re.match(r" \w", following) or bool(_DESCRIPTION.match(" ".join(following.split()[:1]).strip(".,")))
+    if shorter and (quantity.unit == shorter.quantity.unit and quantity.amount == shorter.quantity.amount):
+        return False
+    if re.search(r"(?<!U\.S)\. [A-Z]", words) or (_NOT_A_NOUN.match(quantity.unit) and not is_unit(quantity.unit)):
+        return False
+    if is_unit(quantity.unit):
+        return not _NOT_A_NOUN.fullmatch(quantity.unit) and " " not in meanings(quantity.unit)[0].per
+    is_one_word = bool(re.fullmatch(r"[^\W\d]+", quantity.unit))
+    return is_one_word and (not shorter or not shorter.quantity.unit or quantity.amount != shorter.quantity.amount)
+
+
+def states_amount(text: str, claimed: str | float) -> bool:
+    """Whether `text` holds this quantity or count, whole: "$5bn" does not state "$5", and "twelve" states 12."""
+    try:
+        wanted = read_quantity(str(claimed))
+    except ValueError:
+        return False
+    found = [each.quantity for each in find_quantities(_without_days(text))]
+    if any(same_amount(wanted, quantity) or _has_unit_elsewhere(wanted, quantity, text) for quantity in found):
+        return True
+    if re.match(r"an? ", str(claimed)) and re.search(rf"\b{re.escape(str(claimed))}\b(?! and a)", text):  # "a mile"
+        return True
+    return not wanted.unit and _implies_count(text, wanted.amount, found)
+
+
+def same_amount(claimed: Quantity, stated: Quantity) -> bool:
+    """A claim may leave out a unit, or name a counted thing in other words. It may not change a unit."""
+    if claimed.unit and is_unit(claimed.unit):
+        amount = convert(stated.amount, stated.unit, claimed.unit)
+        return amount is not None and math.isclose(amount, claimed.amount, rel_tol=1e-9)
+    return claimed.amount == stated.amount
+
+
+def _has_unit_elsewhere(claimed: Quantity, stated: Quantity, text: str) -> bool:
+    """As in a table's "Length (km): 12", or a list's "3, 8 and 12 km"."""
+    if stated.unit or claimed.amount != stated.amount:
+        return False
+    words = set(re.findall(r"[^\W\d]+|[%$€£¥]", text))
+    return claimed.unit in text or any(is_unit(word) and convert(1, word, claimed.unit) == 1 for word in words)
+
+
+def _without_days(text: str) -> str:
+    """The 5 of "5 May 2020" is no amount."""
+    from selfverify.language.dates import find_dates
+
+    for mention in find_dates(text):
+        if not text[mention.at : mention.until].isdigit():
+            text = text[: mention.at] + ";" * (mention.until - mention.at) + text[mention.until :]
+    return text
+
+
+def _implies_count(text: str, count: float, found: list[Quantity]) -> bool:
+    """A sentence with no number but years, such as "Moss Rovers joined in 2011", tells of one. "Both" is two."""
+    words = {0: "no|none|nil", 1: "an?|another|single", 2: "both|pair|couple|twins?|twice"}
+    if count in words and re.search(rf"\b(?:{words[int(count)]})\b", text, re.IGNORECASE):
+        return True
+    return count == 1 and all(re.fullmatch(r"[12]\d{3}", quantity.written) for quantity in found)
+
+
+def with_digits(text: str) -> str:
+    """`text` with digits beside each number that lacks them, for a verifier that looks for digits: "twelve [12]"."""
+    parts, position = [], 0
+    for at, until, quantity in find_quantities(text):
+        spellings = dict.fromkeys([quantity.written, digits(abs(quantity.amount))])
+        present = re.findall(r"\d+(?:\.\d+)?", text[at:until].replace(",", ""))
+        if missing := [spelling for spelling in spellings if spelling not in present]:
+            parts.append(f"{text[position:until]} [{'; '.join(missing)}]")
+            position = until
+    return "".join(parts) + text[position:]
