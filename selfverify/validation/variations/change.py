@@ -1,0 +1,89 @@
+"""What every kind of variation shares: a changed value, and paths into a record."""
+
+import json
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+Path = tuple[str | int, ...]
+"""The way from a record to one of its values, such as `("order", "items", 0, "price")`."""
+
+
+class Topic(Enum):
+    """What a change is about. The value is how a person would name it."""
+
+    CASE = "letter case"
+    WHITESPACE = "whitespace"
+    LINES = "line breaks"
+    PUNCTUATION = "punctuation"
+    QUOTES = "quotation marks"
+    SPELLING = "the form of a word"
+    NUMERALS = "the form of a number"
+    CONTENT = "the content"
+    POSITION = "position"
+    ORDER = "order"
+    REPEAT = "a repeat"
+    EMPTY = "an empty value"
+    SIZE = "size"
+    BOUNDARY = "a boundary"
+    CALENDAR = "the calendar"
+    CHOICE = "the choice"
+    STRUCTURE = "the JSON's structure"
+    NAMED = "the rule's own example"
+
+
+class Change(NamedTuple):
+    value: Any
+    topic: Topic
+    kind: str  # what was done, without the particulars: "a word in capitals"
+    phrase: str  # what was done, to follow the field's name: 'with "ROCK" in capitals'
+    at: int | None = None  # where in a text or list
+
+
+def walk(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Every value inside, at any depth, each container before its content."""
+    if path:
+        yield path, value
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from walk(item, (*path, key))
+    elif isinstance(value, list | tuple):
+        for at, item in enumerate(value):
+            yield from walk(item, (*path, at))
+
+
+def replaced(whole: Any, path: Path, value: Any) -> Any:
+    """A copy of `whole` with `value` at `path`."""
+    if not path:
+        return value
+    step, inner = path[0], replaced(whole[path[0]], path[1:], value)
+    if isinstance(whole, dict):
+        return whole | {step: inner}
+    return type(whole)(inner if at == step else item for at, item in enumerate(whole))
+
+
+def column(path: Path) -> Path:
+    """The path without its positions, so that all the items of a list share it."""
+    return tuple(0 if isinstance(step, int) else step for step in path)
+
+
+def name_of(path: Path) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def quoted(text: str, width: int = 30) -> str:
+    """On one line, with control characters spelt out."""
+    return json.dumps(text if len(text) <= width else text[: width - 1] + "…", ensure_ascii=False)
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """At most so many, evenly spaced, with the first and the last among them."""
+    if len(items) <= most:
+        return list(items)
+    return [items[round(step * (len(items) - 1) / max(most - 1, 1))] for step in range(most)]
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float)

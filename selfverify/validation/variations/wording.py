@@ -1,0 +1,72 @@
+"""What a rule's English names: numbers, lengths of time and examples."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+_SPELT = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty"
+)
+_NUMBER_WORDS = {word: value for value, word in enumerate(_SPELT.split())} | {
+    "once": 1,
+    "twice": 2,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "ninety": 90,
+    "hundred": 100,
+}
+_NUMBER = re.compile(
+    rf"(?<![\w.])(\d{{1,12}}(?:,\d{{3}}){{0,3}}(?:\.\d{{1,6}})?)|\b({'|'.join(_NUMBER_WORDS)})\b", re.IGNORECASE
+)
+_UNIT = re.compile(r"\b(second|minute|hour|day|night|week|month|year)s?\b", re.IGNORECASE)
+_QUOTED = re.compile(r"\"([^\"\n]{1,80})\"|“([^”\n]{1,80})”|`([^`\n]{1,80})`|(?<!\w)'([^'\n]{1,40})'(?!\w)")
+_PLAIN_WORD = re.compile(r"[^\W\d]+(?:['’-][^\W\d]+)*|")
+_INTRODUCED = re.compile(r"\b(?:such as|as in|for example|e\.g\.|like),? ([^\s\"“`,]+(?: [^\s,.;]+){0,3}[\])>}*])")
+_MOST = 12  # of each sort: a long paragraph must not multiply the inputs without end
+
+
+@dataclass(frozen=True)
+class Wording:
+    numbers: tuple[int | float, ...]
+    units: tuple[str, ...]  # of time, in the singular
+    examples: tuple[str, ...]  # quoted words, and tokens such as 10:30 or [name] that can only be examples
+    clock_times: tuple[tuple[int, int], ...]
+
+
+@lru_cache(maxsize=64)
+def read_wording(prose: str) -> Wording:
+    numbers = [_value(digits) if digits else _NUMBER_WORDS[word.lower()] for digits, word in _NUMBER.findall(prose)]
+    if re.search(rf"\ban? (?:\w+ )?{_UNIT.pattern}", prose, re.IGNORECASE):
+        numbers.append(1)
+    units = [unit.lower().replace("night", "day") for unit in _UNIT.findall(prose)]
+    tokens = (token.rstrip(".,;:") for token in _QUOTED.sub(" ", prose).split())
+    examples = [
+        *("".join(groups) for groups in _QUOTED.findall(prose)),
+        *_INTRODUCED.findall(prose),
+        *(token for token in map(_without_aside, tokens) if not _PLAIN_WORD.fullmatch(token) and not token.isdigit()),
+    ]
+    times = [(int(hour), int(minute)) for hour, minute in re.findall(r"\b([01]?\d|2[0-3]):([0-5]\d)\b", prose)]
+    for hour, half in re.findall(r"(?<![\d:])(1[0-2]|[1-9]) ?([ap])\.?m\b", prose.lower()):
+        times.append((int(hour) % 12 + 12 * (half == "p"), 0))
+    return Wording(*(tuple(dict.fromkeys(found))[:_MOST] for found in (numbers, units, examples, times)))  # type: ignore[arg-type]
+
+
+def sentences(prose: str) -> list[str]:
+    """A full stop inside quotation marks, or before a small letter, ends no sentence."""
+    masked = _QUOTED.sub(lambda found: "Q" * len(found[0]), prose)
+    cuts = [found.end() for found in re.finditer(r"[.!?]\s+(?![a-z])|\n\s*\n|\n(?=\s*[-*•] )", masked)]
+    pieces = (prose[start:end] for start, end in zip([0, *cuts], [*cuts, len(prose)], strict=True))
+    return [" ".join(piece.split()) for piece in pieces if piece.strip()]
+
+
+def _value(digits: str) -> int | float:
+    plain = digits.replace(",", "")
+    return float(plain) if "." in plain else int(plain)
+
+
+def _without_aside(token: str) -> str:
+    """A bracket that opens or closes an aside is no part of an example."""
+    return token if token.count("(") == token.count(")") else token.strip("()").rstrip(".,;:")
