@@ -138,7 +138,7 @@ def test_an_amount_is_read_as_a_person_means_it(text, unit, amount):
     [
         *("$5 squillion", "$5xyz", "5 gazillion", "5-10 km", "5 to 10 km", "5 km or more", "5+", "over 5", "$5 or $6"),
         *("4,5 km", "1.200,50", "1.2.3", "5 m people", "5 km 3 kg", "5 km 7 km", "five five", "several", "", "5/0"),
-        *("5 below zero", "hundreds", "5 m^9^9^9", "9" * 200, "$5 million billion gazillion", "5 * 3"),
+        *("5 below zero", "hundreds", "10^6", "9" * 200, "$5 million billion gazillion", "5 * 3"),
     ],
 )
 def test_what_is_not_read_whole_is_refused(text):
