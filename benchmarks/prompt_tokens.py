@@ -16,11 +16,11 @@ from tokenizers import Tokenizer
 
 from selfverify import Verifiers
 from selfverify.evaluation.datasets import read_items
-from selfverify.language.sentences import passages
 from selfverify.llm import Reply, Request, weights
-from selfverify.qaap.extract.extractor import Unit
+from selfverify.qaap.extract.extractors import Unit
 from selfverify.qaap.pipeline import Pipeline
 from selfverify.qaap.sources.gather import Sources
+from selfverify.qaap.sources.passages import passages
 
 
 class Counter:
@@ -55,10 +55,10 @@ def main() -> None:
     units: tuple[Unit, ...] = ("sentence", "passage")
     for unit in units:
         with Verifiers() as verifiers:
-            pipeline, counts, model.calls = Pipeline(model, verifiers, Sources(), extract=unit), [], 0
+            pipeline, counts, model.calls = Pipeline(model, verifiers.pool, Sources(), extract=unit), [], 0
             for item in items:
                 model.question, model.tokens = item.question or "", 0
-                pipeline.extract(pipeline.parse(model.question), passages(item.context))
+                pipeline.case(pipeline.parse(model.question), passages(item.context))
                 counts.append(model.tokens)
         print(
             f"--extract {unit}: {len(counts)} questions, mean {statistics.mean(counts):,.0f} prompt tokens, "

@@ -9,7 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Exit, Option
 
 import selfverify
-from selfverify.cli.options import BaseUrl, Json, ModelName, Seed, Timeout, VerifierPath, say, show, show_json
+from selfverify.cli.options import (
+    BaseUrl,
+    Json,
+    ModelCommand,
+    ModelName,
+    ProfileName,
+    Seed,
+    Timeout,
+    VerifierPath,
+    connect_model,
+    say,
+    show,
+    show_json,
+)
 from selfverify.errors import InputError
 from selfverify.report import answers, text
 
@@ -32,7 +45,7 @@ Memory = Annotated[
 ]
 Extract = Annotated[
     Literal["sentence", "passage"] | None,
-    Option(help="What the model reads at once. Default: sentence for the embedded model, else passage."),
+    Option(help="What the model reads at once. Default: sentence for the small profile, else passage."),
 ]
 Today = Annotated[str | None, Option(metavar="DATE", help='The day that "now" means.')]
 Workers = Annotated[
@@ -110,13 +123,15 @@ def ask(
     verifier: VerifierPath = None,
     model: ModelName = None,
     base_url: BaseUrl = None,
+    model_command: ModelCommand = None,
+    profile: ProfileName = None,
     timeout: Timeout = 600,
     json: Json = False,
 ) -> None:
     """Answer a question from documents, with its evidence."""
     if more and not docs:
         raise InputError("Put quotes round the question, and --docs before any paths.")
-    with selfverify.connect(model, base_url=base_url, timeout=timeout, progress=True) as client:
+    with connect_model(model, base_url, model_command, profile, timeout) as client:
         answer = selfverify.ask(
             question,
             client,
@@ -160,6 +175,8 @@ def evaluate(
     extract: Extract = None,
     model: ModelName = None,
     base_url: BaseUrl = None,
+    model_command: ModelCommand = None,
+    profile: ProfileName = None,
     timeout: Timeout = 600,
     json: Json = False,
 ) -> None:
@@ -173,7 +190,7 @@ def evaluate(
         advance = stack.enter_context(counting(limit))
 
         def connect() -> Any:
-            client = stack.enter_context(selfverify.connect(model, base_url=base_url, timeout=timeout, progress=True))
+            client = stack.enter_context(connect_model(model, base_url, model_command, profile, timeout))
             stack.callback(lambda: say(text.usage(client.usage)))
             return client
 

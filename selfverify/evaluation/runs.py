@@ -18,13 +18,13 @@ from selfverify.evaluation.datasets import Item, read_items
 from selfverify.evaluation.metrics import FORMAT, Row, Summary, Tally
 from selfverify.evaluation.parallel import spread
 from selfverify.evaluation.scoring import score
+from selfverify.evaluation.verifiers import Verifiers
 from selfverify.evaluation.work import METHODS, ModelWork
 from selfverify.qaap.choose.check import Checks
-from selfverify.qaap.verifiers import Verifiers
 
 if TYPE_CHECKING:
     from selfverify.llm import Model
-    from selfverify.qaap.extract.extractor import Unit
+    from selfverify.qaap.extract.extractors import Unit
     from selfverify.qaap.sources.gather import Retriever
 
 RESULTS, CASES, SUMMARY, WORK = "results.jsonl", "cases.jsonl", "summary.json", "work.sqlite"

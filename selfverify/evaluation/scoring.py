@@ -5,10 +5,10 @@ from pathlib import Path
 
 from selfverify.errors import InputError, SelfverifyError, SpecError
 from selfverify.evaluation.metrics import Row, Stage, exact_match, f1
+from selfverify.evaluation.verifiers import Verifiers
 from selfverify.evaluation.work import CASE, ON_CASES, Attempt, Lost
 from selfverify.qaap.cases import Case
 from selfverify.qaap.results import Result
-from selfverify.qaap.verifiers import Verifiers
 from selfverify.specs.types import same
 from selfverify.specs.values import BadValue, read_plain
 

@@ -1,3 +1,105 @@
-"""Cases in, results out."""
+"""Cases and records in, results out."""
 
-from selfverify.qaap.verifiers import Verifiers as Verifiers
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from pydantic import ValidationError
+
+from selfverify._base import Root, explain
+from selfverify._records import Record, read_records
+from selfverify.errors import BadCase, InputError, VerifierError
+from selfverify.evaluation.parallel import spread
+from selfverify.evaluation.plain import apply_rule
+from selfverify.qaap.cases import Case
+from selfverify.qaap.choose.answer import choose
+from selfverify.qaap.choose.check import Checks
+from selfverify.qaap.results import Result
+from selfverify.runtime.catalogue import REFERENCE
+from selfverify.runtime.pool import VerifierPool
+from selfverify.runtime.verifier import Verifier
+from selfverify.specs import Spec
+
+
+class Verifiers:
+    """Answers cases, loading each constraint's verifier when a case first names it.
+
+    `verifier` is "reference", a Python file or a winner's folder; the default is the generated winner.
+    `constraint` stands in where a case names none. Thread-safe. A pickled copy carries the verifiers' code.
+    """
+
+    def __init__(
+        self,
+        *,
+        verifier: str | Path | None = None,
+        constraint: str | Sequence[str] = (),
+        checks: Checks = "all",
+        root: Root = None,
+    ) -> None:
+        if checks not in get_args(Checks):
+            raise InputError(f"checks={checks!r}: expected one of {', '.join(get_args(Checks))}.")
+        self.pool, self._checks = VerifierPool(verifier, root), checks
+        names = [constraint] if isinstance(constraint, str) else constraint
+        self._default = [self.pool.catalogue.name(name) for name in names]
+
+    def __getitem__(self, constraint: str) -> Verifier:
+        return self.pool[constraint]
+
+    def usable_specs(self) -> list[Spec]:
+        return self.pool.usable_specs()
+
+    def case(self, data: Any) -> Case:
+        if isinstance(data, Case):
+            return data
+        if not isinstance(data, dict):
+            raise BadCase("a case is a JSON object")
+        try:
+            return Case.model_validate(({"constraint": self._default} if self._default else {}) | data)
+        except ValidationError as error:
+            raise BadCase(explain(error)) from None
+
+    def verify(self, case: Case | dict[str, Any]) -> Result:
+        """The result of one case. A bad case or a failing verifier gives the status `error`."""
+        try:
+            return self._result(self.case(case))
+        except (BadCase, VerifierError) as error:
+            name = case.get("id") if isinstance(case, dict) else getattr(case, "id", None)
+            return Result(id=name if type(name) in (str, int) else None, status="error", error=str(error))
+
+    def call(self, constraint: str, /, **arguments: Any) -> Any:
+        """The value of a plain spec's rule. Bad arguments raise InputError, and failing code VerifierError."""
+        if self[constraint].spec.kind != "plain":
+            raise BadCase(f'"{constraint}" is about facts, so it has no rule to call. Give a case to verify.')
+        return apply_rule(self[constraint], Case(constraint=(constraint,), args=arguments)).answer
+
+    def _result(self, case: Case) -> Result:
+        verifiers = self.pool.each(case.constraint)
+        if [verifier.spec.kind for verifier in verifiers] == ["plain"]:
+            return apply_rule(verifiers[0], case)
+        return choose(case, verifiers, self._checks)
+
+    def verify_file(self, path: str | Path, *, workers: int = 1, scheduler: str | None = None) -> Iterator[Result]:
+        """One result for each record, in order: from `workers` processes, or the Dask cluster of `scheduler`."""
+        self.check_scheduler(scheduler)
+        job = functools.partial(self._verify_record, path=Path(path))
+        return spread(job, read_records(Path(path)), workers=workers, scheduler=scheduler)
+
+    def _verify_record(self, record: Record, path: Path) -> Result:
+        result = Result(status="error", error=record.problem) if record.problem else self.verify(record.data)
+        return result.model_copy(
+            update={"line": record.line, "error": result.error and f"{path}:{record.line}: {result.error}"}
+        )
+
+    def check_scheduler(self, scheduler: str | None) -> None:
+        if scheduler and self.pool.catalogue.verifier == REFERENCE:
+            raise InputError("A cluster is sent winners and verifier files, never a reference. Drop one option.")
+
+    def close(self) -> None:
+        self.pool.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

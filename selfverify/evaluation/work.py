@@ -12,9 +12,9 @@ from selfverify._store import Store
 from selfverify.errors import BadReply, InputError, ModelError, SelfverifyError, SpecError
 from selfverify.evaluation.datasets import Item
 from selfverify.evaluation.metrics import Stage
+from selfverify.evaluation.verifiers import Verifiers
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.results import Result
-from selfverify.qaap.verifiers import Verifiers
 
 if TYPE_CHECKING:
     from selfverify.llm import Model
@@ -85,7 +85,7 @@ class ModelWork:
 
         self.model, sources = self._get_model(), Sources(**self._sources)
         self.problems = sources.problems
-        pipeline = Pipeline(self.model, self._verifiers, sources, **self._options)
+        pipeline = Pipeline(self.model, self._verifiers.pool, sources, **self._options)
         return _Stack(self.model, sources, pipeline, Store(self._store) if self._store else Store.cached("work"))
 
     def is_needed(self, item: Item) -> bool:
@@ -130,7 +130,7 @@ class ModelWork:
         return json.loads(stored)
 
     def _given(self, item: Item) -> list[Passage]:
-        from selfverify.language.sentences import passages
+        from selfverify.qaap.sources.passages import passages
 
         return list(self._verifiers.case(item.case).passages or ()) if item.case else passages(item.context)
 
@@ -139,7 +139,7 @@ class ModelWork:
         try:
             parsed = self._stack.pipeline.parse(item.question or "")
             stage = "extract"
-            case = self._stack.pipeline.extract(parsed, self._given(item))
+            case = self._stack.pipeline.case(parsed, self._given(item))
         except SpecError:
             raise
         except (InputError, BadReply) as error:

@@ -1,18 +1,20 @@
-"""Cut text into sentences, and pack sentences into passages."""
+"""Cut text into sentences."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from selfverify.qaap.cases import Passage
+import sentencex
 
-PASSAGE_WORDS = 700
 SENTENCE_CHARACTERS = 700
+_WINDOW = 4000  # characters that sentencex gets at once, since its time grows with the square of a text's quotes
 
-_BREAK = re.compile(r"[.!?][\"”’)]?(?:\s+(?=[\"“(]?[^\W\da-z])|(?<=[a-z)][.!?])(?=[A-Z][a-z]))")
-_SHORT_FORM = re.compile(
-    r"\b(?:[A-Z]|\d|Mrs?|Ms|Dr|St|Jr|Sr|No|Prof|Gen|Lt|Col|Rev|Mt|vs?|c|Jan|Feb|Aug|Sept?|Oct|Nov|Dec) ?$"
+# sentencex takes every capital letter before a full stop for an initial. After these words it is a number or a label.
+_AFTER_LABEL = re.compile(
+    r"\b(?:War|Part|Phase|Act|Book|Volume|Chapter|Annex|Appendix|Division|Serie|Series|Group|Class|Type|Plan|Grade)"
+    r" [A-Z] ?\.\s+(?=[A-Z])"
 )
 _OWN_LINE = re.compile(r"\s*(?:[-*+•#|>]|\d+[.)]\s|\d{4}\S*\s*[:–—-]|[^.:]{1,30}:\s)")
 
@@ -32,25 +34,34 @@ def unwrapped(text: str) -> str:
 
 
 def sentences(text: str) -> Iterator[str]:
-    for line in text.splitlines():
-        breaks = [
-            found.end()
-            for found in _BREAK.finditer(line)
-            if not _SHORT_FORM.search(line[max(0, found.start() - 8) : found.start()])
-        ]
-        for at, until in zip([0, *breaks], [*breaks, len(line)], strict=True):
-            if len(sentence := " ".join(line[at:until].split())) > SENTENCE_CHARACTERS:
-                yield from textwrap.wrap(sentence, SENTENCE_CHARACTERS, break_on_hyphens=False)
-            elif sentence:
-                yield sentence
+    """Each with single spaces. A line break ends a sentence, and a very long one comes in pieces."""
+    for start, end in sentence_spans(text):
+        if len(sentence := " ".join(text[start:end].split())) > SENTENCE_CHARACTERS:
+            yield from textwrap.wrap(sentence, SENTENCE_CHARACTERS, break_on_hyphens=False)
+        elif sentence:
+            yield sentence
 
 
-def passages(text: str, meta: dict[str, Any] | None = None) -> list[Passage]:
-    packed: list[list[str]] = []
-    words = PASSAGE_WORDS
-    for sentence in sentences(text):
-        if (words := words + len(sentence.split())) > PASSAGE_WORDS:
-            packed.append([])
-            words = len(sentence.split())
-        packed[-1].append(sentence)
-    return [Passage(text="\n".join(group), meta=meta) for group in packed]
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each sentence starts and ends, with the white space after it. Together they cover the text."""
+    offset = 0
+    for line in text.splitlines(keepends=True):
+        starts = {0, *_sentence_starts(line.rstrip()), *(found.end() for found in _AFTER_LABEL.finditer(line))}
+        yield from itertools.pairwise(offset + at for at in [*sorted(starts), len(line)])
+        offset += len(line)
+
+
+def _sentence_starts(line: str) -> Iterator[int]:
+    at = 0
+    while at < len(line):
+        window = line[at : at + _WINDOW].encode(errors="replace").decode()  # it refuses half a surrogate pair
+        starts = [at + found["start_index"] for found in sentencex.get_sentence_boundaries("en", window)[1:]]
+        yield from starts
+        at = starts[-1] if starts and at + _WINDOW < len(line) else at + _WINDOW
+
+
+def passages(text: str, meta: Any = None) -> Any:
+    """Moved to qaap.sources.passages."""
+    from selfverify.qaap.sources.passages import passages
+
+    return passages(text, meta)

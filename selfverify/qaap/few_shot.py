@@ -21,7 +21,7 @@ def general(name: str) -> Any:
     return yaml.safe_load((TEMPLATES / f"{name}.yaml").read_bytes())
 
 
-class Quoted(NamedTuple):
+class ExampleSentence(NamedTuple):
     """A sentence of an example case, with the facts that quote it. Each fact has its `answer`."""
 
     entity: str
@@ -30,16 +30,18 @@ class Quoted(NamedTuple):
     facts: list[dict[str, Any]]
 
 
-def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Root) -> list[Quoted]:
+def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Root) -> list[ExampleSentence]:
     """The first few whose facts have all these fields."""
-    found: dict[str, Quoted] = {}
+    found: dict[str, ExampleSentence] = {}
     for case in (case for spec in specs for case in example_cases(spec, root)):
         query = case.query or {}
         about = query.get("subject") or query.get("object") or "", query.get("relation") or ""
         for fact in (fact for passage in case.passages or () for fact in passage.facts):
             if (text := fact.get("quote")) and all(name in fact for name in fields):
                 answer = {"answer": fact.get(case.answer_key or "object")}
-                found.setdefault(text, Quoted(*about, text, [])).facts.append(answer | {n: fact[n] for n in fields})
+                found.setdefault(text, ExampleSentence(*about, text, [])).facts.append(
+                    answer | {n: fact[n] for n in fields}
+                )
     return list(found.values())[:SENTENCES]
 
 

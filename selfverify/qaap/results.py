@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from selfverify._base import Frozen
+from selfverify.qaap.cases import Case
 
 Status = Literal["verified", "ambiguous", "unverified", "none", "error"]
 
@@ -43,3 +44,10 @@ class Result(Frozen):
     dropped: tuple[Dropped, ...] = ()
     evidence_level: str | None = None  # what the verifiers were tested against: the weakest of them
     error: str | None = None
+
+
+class Answer(Result):
+    """A result, with the case that it came from and a message for each document that could not be read."""
+
+    case: Case
+    problems: tuple[str, ...] = ()

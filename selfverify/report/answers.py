@@ -9,8 +9,7 @@ from selfverify.report.text import table
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Score, Summary
-    from selfverify.qaap.pipeline import Answer
-    from selfverify.qaap.results import Result, Sourced
+    from selfverify.qaap.results import Answer, Result, Sourced
 
 
 def results(found: Sequence[Result]) -> str:
@@ -66,6 +65,8 @@ def answer(found: Answer) -> str:
     lines.append(
         f"\nAsked: {given}, {query.get('relation')}; {' + '.join(found.case.constraint)}: {stated(query) or 'any'}"
     )
+    lines += [f"  Read: {line}" for line in found.case.reading]
+    lines += [f"  Not understood: {line}" for line in found.case.unread]
     for event in (found.case.meta or {}).get("events", ()):
         lines += [f'  {event["name"]} is dated by: "{event["quote"]}"', f"  - {place(event['meta'], 'a passage')}"]
     timeline = sorted((stated(fact.fact), fact.answer, f"{fact.score:.3g}", source(fact)) for fact in found.candidates)

@@ -1,4 +1,8 @@
-"""The types of a query's and a fact's fields, and how each reads its value from a case."""
+"""The types of a query's and a fact's fields.
+
+To add one, subclass `Field` as `PlaceField` does, and list it in `NAMED`. Periods, anchors and quantities are only
+declared here: reading them takes English, so `qaap/values.py` does that.
+"""
 
 import ast
 import dataclasses
@@ -6,14 +10,13 @@ import functools
 from dataclasses import dataclass
 from datetime import date
 from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from selfverify.language.quantities import read_quantity
-from selfverify.specs.periods import Precision, period, widen
+from selfverify.specs.periods import Precision
 from selfverify.specs.types import choices, parse_type, type_name
-from selfverify.specs.values import BadValue, read_plain
+from selfverify.specs.values import read_plain
 
 
 @dataclass(frozen=True)
@@ -46,18 +49,12 @@ class Field:
         return NoneType not in choices(self.kind)
 
     def read(self, raw: Any) -> Any:
-        """The value as verifiers receive it; None if it is absent."""
+        """The value that a case or a model wrote; None if it is absent. Raises BadValue."""
         return read_plain(raw, self.kind | None)
 
-    def read_asked(self, raw: Any) -> Any:
-        """As `read`, for a query, which no Check looks over."""
-        value = self.read(raw)
-        if value is None and self.required:
-            raise BadValue(f"missing; expected {self.name}")
+    def plain(self, value: Any) -> Any:
+        """What `read` gave, as verifiers receive it."""
         return value
-
-    def is_stated(self, value: Any) -> bool:
-        return value is not None
 
 
 class WrittenPeriod(BaseModel):
@@ -86,24 +83,6 @@ class PeriodField(Field):
             "end_earliest": day,
         }
 
-    def read(self, raw: Any) -> Any:
-        raw = read_object(raw, ("start", "end"))
-        for side, text in raw.items():
-            try:
-                widen(text, end=False)
-            except ValueError as error:
-                raise BadValue(str(error), f".{side}") from None
-        return period(**raw)
-
-    def read_asked(self, raw: Any) -> Any:
-        value = self.read(raw)
-        if value["start"] and value["end"] and value["start"] > value["end"]:
-            raise BadValue("the start is after the end")
-        return value
-
-    def is_stated(self, value: Any) -> bool:
-        return bool(value["start"] or value["end"])
-
 
 class EffectiveField(PeriodField):
     """A period that starts at its document's date unless it says otherwise."""
@@ -122,12 +101,6 @@ class AnchorField(PeriodField):
     def parts(self) -> dict[str, Any]:
         return {"name": str} | super().parts
 
-    def read(self, raw: Any) -> Any:
-        given = dict(read_object({"name": raw} if isinstance(raw, str) else raw, ("name", "start", "end")))
-        if not isinstance(name := given.pop("name", None), str) or not name.strip():
-            raise BadValue("missing; expected a name, or an object with name, start and end")
-        return {"name": name} | super().read(given)
-
 
 class QuantityField(Field):
     name = "quantity"
@@ -138,23 +111,15 @@ class QuantityField(Field):
     def parts(self) -> dict[str, Any]:
         return {"amount": float | None, "unit": str, "written": str}
 
-    def read(self, raw: Any) -> Any:
-        if isinstance(raw, dict):
-            raw = f"{read_object(raw, ('value', 'unit')).get('value')} {raw.get('unit') or ''}"
-        if raw is None or raw == "":
-            return {"amount": None, "unit": "", "written": ""}
-        try:
-            return read_quantity(str(raw))._asdict()
-        except ValueError as error:
-            raise BadValue(str(error)) from None
 
-    def is_stated(self, value: Any) -> bool:
-        return value["amount"] is not None
+class Place(NamedTuple):
+    """Where something is."""
+
+    places: tuple[str, ...]  # as its own fact names them, the smallest first
+    enclosing: tuple[str, ...]  # those, and what other facts say that they lie in
 
 
 class PlaceField(Field):
-    """Where something is. `enclosing` adds what other facts say those places lie in."""
-
     name = "place"
     written = list[str]
     hint = "the places that the text says it lies in, from the smallest to the largest"
@@ -163,13 +128,14 @@ class PlaceField(Field):
     def parts(self) -> dict[str, Any]:
         return {"places": list[str], "enclosing": list[str]}
 
-    def read(self, raw: Any) -> Any:
+    def read(self, raw: Any) -> Place | None:
         names = read_plain(raw.split(",") if isinstance(raw, str) else [] if raw is None else raw, list[str])
-        places = [name.strip() for name in names if name.strip()]
-        return {"places": places, "enclosing": list(places)}
+        places = tuple(name.strip() for name in names if name.strip())
+        return Place(places, enclosing=places) if places else None
 
-    def is_stated(self, value: Any) -> bool:
-        return bool(value["places"])
+    def plain(self, value: Place | None) -> dict[str, list[str]]:
+        places, enclosing = value or ((), ())
+        return {"places": list(places), "enclosing": list(enclosing)}
 
 
 @dataclass(frozen=True)
@@ -181,17 +147,6 @@ class RecordField(Field):
     @property
     def name(self) -> str:
         return "{" + ", ".join(f"{name}: {field.name}" for name, field in self.fields.items()) + "}"
-
-    def read(self, raw: Any) -> Any:
-        if len(self.fields) == 1 and not (isinstance(raw, dict) and raw.keys() <= self.fields.keys()):
-            raw = dict.fromkeys(self.fields, raw)  # the only field needs no name
-        raw, value = read_object(raw, tuple(self.fields)), {}
-        for name, field in self.fields.items():
-            try:
-                value[name] = field.read_asked(raw.get(name))
-            except BadValue as error:
-                raise BadValue(str(error), f".{name}{error.where}") from None
-        return value
 
 
 NAMED: dict[str, Field] = {
@@ -209,12 +164,3 @@ def parse_field(text: str) -> Field:
         raise ValueError(f'"{text}" is not a type') from None
     except ValueError as error:
         raise ValueError(f"{error}, or for a field {', '.join(NAMED)}") from None
-
-
-def read_object(raw: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    if not isinstance(raw, dict | None):
-        raise BadValue(f"expected an object with {' and '.join(keys)}, not {raw!r:.60}")
-    for key in raw or {}:
-        if key not in keys:
-            raise BadValue(f"unknown key; known here: {', '.join(keys)}", f".{key}")
-    return raw or {}

@@ -1,90 +1,98 @@
-"""The Match step: from kept facts to an answer, its status and its evidence."""
+"""From a case to its answer, with a status and the evidence."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from selfverify.errors import BadCase
-from selfverify.qaap.cases import Case, read_args, read_query
-from selfverify.qaap.choose.check import Checks, check_facts
-from selfverify.qaap.choose.items import Item, fold
-from selfverify.qaap.choose.match import ranked
+from selfverify.qaap.casefile import read_case
+from selfverify.qaap.cases import Case
+from selfverify.qaap.choose.check import Check, Checks
+from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.choose.match import match
+from selfverify.qaap.choose.resolve import resolve_anchors, resolve_values
+from selfverify.qaap.choose.wall import Constraint
+from selfverify.qaap.facts import Fact, Query, fold
 from selfverify.qaap.results import Candidate, Dropped, Result, Status
 from selfverify.runtime.verifier import LEVELS, Verifier
 
 
-def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks) -> Result:
-    """The `match` specs filter and rank, then at most one `select` spec chooses. Gold answers are never read."""
-    kinds = [verifier.spec.kind for verifier in verifiers]
-    if kinds.count("select") > 1 or ("plain" in kinds and len(kinds) > 1):
-        raise BadCase("constraint: a list takes match specs and at most one select spec")
-    level = min((verifier.evidence_level for verifier in verifiers), key=LEVELS.index)
-    if kinds == ["plain"]:
-        (value,) = verifiers[0].map(verifiers[0].spec.entry_points[0], [read_args(case, verifiers[0].spec)])
-        return Result(id=case.id, status="verified", answer=value, answers=(value,), score=1.0, evidence_level=level)
+class Choice(NamedTuple):
+    status: Status
+    answers: Sequence[Any] = ()
+    score: float = 0.0
+    evidence: Sequence[Checked] = ()
 
-    query = read_query(case, [verifier.spec for verifier in verifiers])
-    items = check_facts(case, query, verifiers, checks)
-    kept = ranked([item for item in items if not item.failed], query, verifiers)
-    meeting = [item for item in kept if item.score > 0]
-    if "select" in kinds:
-        answers, score, used, tied = _select(verifiers[kinds.index("select")], query, meeting, case)
-        kept.sort(key=lambda item: -item.score)
-    else:
-        answers, score, used, tied = _best(meeting)
-    status: Status = (
-        "none" if not answers else "ambiguous" if tied else "unverified" if _in_doubt(used, kinds) else "verified"
-    )
+
+def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") -> Result:
+    """The `match` specs filter and rank, then at most one `select` spec chooses. Gold answers are never read."""
+    specs = [verifier.spec for verifier in verifiers]
+    constraints = [Constraint(verifier, specs) for verifier in verifiers]
+    selecting = [constraint for constraint in constraints if constraint.spec.kind == "select"]
+    if len(selecting) > 1 or any(spec.kind == "plain" for spec in specs):
+        raise BadCase("constraint: a list takes match specs and at most one select spec")
+
+    query, stated = read_case(case, specs)
+    query, facts = resolve_values(query, [Checked(fact, fact.answer(query.answer_key)) for fact in stated], specs)
+    facts = Check(query, case.passages or (), constraints, checks).run(facts)
+    query, facts = resolve_anchors(query, facts, specs)
+    kept = match(query, [checked for checked in facts if not checked.failed], constraints)
+    choice, kept = _selected(selecting[0], query, kept) if selecting else (_best(kept), kept)
+
     return Result(
         id=case.id,
-        status=status,
-        answer=answers[0] if answers else None,
-        answers=tuple(answers),
-        score=score,
-        evidence=tuple(map(_candidate, used)),
+        status="unverified" if choice.status == "verified" and case.unread else choice.status,
+        answer=choice.answers[0] if choice.answers else None,
+        answers=tuple(choice.answers),
+        score=choice.score,
+        evidence=tuple(map(_candidate, choice.evidence)),
         candidates=tuple(map(_candidate, kept)),
-        dropped=tuple(Dropped(**item.sourced(), condition=item.failed) for item in items if item.failed),
-        evidence_level=level,
+        dropped=tuple(Dropped(**_sourced(c.fact), condition=c.failed) for c in facts if c.failed),
+        evidence_level=min((verifier.evidence_level for verifier in verifiers), key=LEVELS.index),
     )
 
 
-_Choice = tuple[list[Any], float, list[Item], bool]  # answers, score, evidence, whether different answers tie
-
-
-def _distinct(items: list[Item]) -> list[str]:
+def _distinct(facts: Sequence[Checked]) -> list[str]:
     answers: dict[str, str] = {}
-    for item in items:
-        answers.setdefault(fold(item.answer), item.answer)
+    for checked in facts:
+        answers.setdefault(fold(checked.answer), checked.answer)
     return list(answers.values())
 
 
-def _best(meeting: list[Item]) -> _Choice:
-    if not meeting:
-        return [], 0.0, [], False
+def _best(kept: Sequence[Checked]) -> Choice:
+    """A match rests on its best fact."""
+    if not (meeting := [checked for checked in kept if checked.score > 0]):
+        return Choice("none")
     best = meeting[0]
-    top = [item for item in meeting if math.isclose(item.score, best.score, rel_tol=1e-9)]  # whatever their ranks
-    evidence = [item for item in meeting if fold(item.answer) == fold(best.answer)]
-    return _distinct(meeting), best.score, evidence, len(_distinct(top)) > 1
+    tied = [checked for checked in meeting if math.isclose(checked.score, best.score, rel_tol=1e-9)]
+    status: Status = "ambiguous" if len(_distinct(tied)) > 1 else "unverified" if best.doubt else "verified"
+    evidence = [checked for checked in meeting if fold(checked.answer) == fold(best.answer)]
+    return Choice(status, _distinct(meeting), best.score, evidence)
 
 
-def _select(verifier: Verifier, query: dict[str, Any], meeting: list[Item], case: Case) -> _Choice:
-    (chosen,) = verifier.map("select", [(query, [item.fact for item in meeting], case.answer_key)])
-    indices = sorted(chosen["used"]) if chosen and chosen["score"] > 0 else []
-    for index, item in enumerate(meeting):
-        item.score = float(chosen["score"]) if index in indices else 0.0
-    if not (used := [meeting[index] for index in indices]):
-        return [], 0.0, [], False
-    answers = chosen.get("answers") or [chosen["answer"]]
-    if not verifier.spec.answer:  # the answer is a fact's own, and other chosen facts may give other ones
-        first = str(chosen["answer"]).strip()
+def _selected(constraint: Constraint, query: Query, kept: Sequence[Checked]) -> tuple[Choice, list[Checked]]:
+    """A selection rests on every fact that it used. Those get its score, and the others 0."""
+    meeting = [checked for checked in kept if checked.score > 0]
+    selection = constraint.select(query, [checked.fact for checked in meeting])
+    used = [replace(meeting[at], score=selection.score) for at in selection.used] if selection else []
+    chosen = {id(checked.fact) for checked in used}
+    kept = used + [replace(checked, score=0.0) for checked in kept if id(checked.fact) not in chosen]
+    if not selection:
+        return Choice("none"), kept
+    answers = selection.answers
+    if not constraint.spec.answer:  # the answer is a fact's own, and other chosen facts may give other ones
+        first = str(selection.answer).strip()
         answers = [first, *(answer for answer in _distinct(used) if fold(answer) != fold(first))]
-    return answers, float(chosen["score"]), used, len(answers) > 1
+    status: Status = "ambiguous" if len(answers) > 1 else "unverified" if any(c.doubt for c in used) else "verified"
+    return Choice(status, answers, selection.score, used), kept
 
 
-def _in_doubt(evidence: list[Item], kinds: Sequence[str]) -> bool:
-    """A match rests on its best fact, and a selection on every fact that it used."""
-    return any(item.note for item in (evidence if "select" in kinds else evidence[:1]))
+def _sourced(fact: Fact) -> dict[str, Any]:
+    passage = fact.span.passage
+    where = {"source": passage.source, "passage": fact.span.index, "id": passage.id, "meta": passage.meta}
+    return {"fact": fact.written, "quote": fact.quote, **where}
 
 
-def _candidate(item: Item) -> Candidate:
-    return Candidate(**item.sourced(), answer=item.answer, score=item.score, note=item.note)
+def _candidate(checked: Checked) -> Candidate:
+    return Candidate(**_sourced(checked.fact), answer=checked.answer, score=checked.score, note=checked.doubt)

@@ -1,100 +1,107 @@
-"""The Check step: which of a case's facts are kept, and why the others are not."""
+"""Check: which of a case's facts are kept, and why the others are not."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
-from selfverify.qaap.cases import Case, read_fact
-from selfverify.qaap.choose.items import Item
-from selfverify.qaap.choose.resolve import before_check, resolve_anchors
-from selfverify.runtime.verifier import Verifier
-from selfverify.specs import Spec
-from selfverify.specs.fields import PeriodField
-from selfverify.specs.periods import narrow, period
+from selfverify.qaap.casefile import fact_fields
+from selfverify.qaap.cases import Passage
+from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.choose.wall import Claim, Constraint
+from selfverify.qaap.facts import Fact, Query
+from selfverify.qaap.values import is_missing
 
 Checks = Literal["all", "grounding", "corroboration", "none"]  # which halves of Check are on
 
 
-def check_facts(case: Case, query: dict[str, Any], verifiers: Sequence[Verifier], checks: Checks) -> list[Item]:
-    """Documents first, since the answers of their facts corroborate those from the model's memory."""
-    specs, key, items = [verifier.spec for verifier in verifiers], case.answer_key or "", []
-    grounding = checks in ("all", "grounding")
-    for index, passage in enumerate(case.passages or ()):
-        for number, raw in enumerate(passage.facts):
-            fact = read_fact(raw, specs, f"passages[{index}].facts[{number}]")
-            # With grounding off, the passage is made to mention whatever the fact states.
-            context = passage.text if grounding else f"{passage.text}\n{fact!r}"
-            missing = (
-                name for spec in specs for name, field in spec.fact.items() if field.required and fact[name] is None
-            )
-            failed = next((f"has_{name}" for name in missing), None)
-            items.append(Item(raw, fact, passage, index, context, (fact[key] or "").strip(), failed))
-    before_check(query, items, specs)
+class Check:
+    def __init__(
+        self, query: Query, passages: Sequence[Passage], constraints: Sequence[Constraint], checks: Checks
+    ) -> None:
+        self._query, self._constraints = query, constraints
+        self._specs = [constraint.spec for constraint in constraints]
+        self._fields = fact_fields(self._specs)
+        self._grounding = checks in ("all", "grounding")
+        has_documents = any(passage.source == "document" for passage in passages)
+        self._corroborating = has_documents and checks in ("all", "corroboration")
 
-    def run(batch: list[Item], external: list[str] | None) -> None:
-        batch = [item for item in batch if not item.failed]
-        _check(batch, query, key, external, verifiers)
-        for item in batch:
-            retries = _with_one_date_blank(item, specs) if item.failed else []
-            _check(retries, query, key, external, verifiers)
-            if len(passed := [retry for retry in retries if not retry.failed]) == 1:
-                vars(item).update(vars(passed[0]))
+    def run(self, facts: Sequence[Checked]) -> list[Checked]:
+        """Documents go first, since the answers of their facts corroborate those from the model's memory."""
+        facts = [self._with_missing_field(checked) for checked in facts]
+        facts = self._checked(facts, "document", None)
+        documented = {c.answer for c in facts if c.fact.span.passage.source == "document" and not c.failed}
+        facts = self._checked(facts, "model", sorted(documented) if self._corroborating else None)
+        return [c if c.failed or c.doubt else replace(c, doubt=self._doubt(c)) for c in facts]
 
-    run(documents := [item for item in items if item.passage.source == "document"], None)
-    has_documents = any(passage.source == "document" for passage in case.passages or ())
-    corroborate = has_documents and checks in ("all", "corroboration")
-    remembered = [item for item in items if item.passage.source == "model"]
-    run(remembered, sorted({item.answer for item in documents if not item.failed}) if corroborate else None)
-    resolve_anchors(query, items, specs)
-    for item in items:
-        item.note = item.note or _doubt(item, specs, grounding, corroborate)
-    return items
+    def _with_missing_field(self, checked: Checked) -> Checked:
+        for name, field in self._fields.items():
+            if not checked.failed and is_missing(field, checked.fact.values[name]):
+                return replace(checked, failed=f"has_{name}")
+        return checked
 
+    def _checked(self, facts: Sequence[Checked], source: str, external: list[str] | None) -> list[Checked]:
+        facts = list(facts)
+        due = [at for at, c in enumerate(facts) if c.fact.span.passage.source == source and not c.failed]
+        retries: list[tuple[int, Checked]] = []
+        for at, failed in zip(due, self._failures([facts[at].fact for at in due], external), strict=True):
+            if failed:
+                retries += [(at, retry) for retry in _with_one_date_blank(facts[at])]
+                facts[at] = replace(facts[at], failed=failed)
+        passing: dict[int, list[Checked]] = {}
+        for (at, retry), failed in zip(retries, self._failures([c.fact for _, c in retries], external), strict=True):
+            if not failed:
+                passing.setdefault(at, []).append(retry)
+        for at, passed in passing.items():
+            if len(passed) == 1:  # so the other date was its only fault
+                facts[at] = passed[0]
+        return facts
 
-def _check(
-    items: list[Item], query: dict[str, Any], key: str, external: list[str] | None, verifiers: Sequence[Verifier]
-) -> None:
-    for verifier in verifiers:
-        items = [item for item in items if not item.failed]
-        calls = [(query, item.fact, key, item.context, external) for item in items]
-        passed = verifier.map("check", calls)
-        refused = [(item, call) for item, call, ok in zip(items, calls, passed, strict=True) if not ok]
-        names = [None] * len(refused)
-        if verifier.defines("failed_condition"):
-            names = verifier.map("failed_condition", [call for _, call in refused])
-        for (item, _), name in zip(refused, names, strict=True):
-            item.failed = name or "check"
+    def _failures(self, facts: Sequence[Fact], external: list[str] | None) -> list[str | None]:
+        """The first condition that each fact fails, under any of the constraints."""
+        claims = [Claim(fact, self._context(fact), external) for fact in facts]
+        failures: list[str | None] = [None] * len(facts)
+        for constraint in self._constraints:
+            due = [at for at, failed in enumerate(failures) if not failed]
+            for at, failed in zip(due, constraint.check(self._query, [claims[at] for at in due]), strict=True):
+                failures[at] = failed
+        return failures
 
+    def _context(self, fact: Fact) -> str:
+        text = fact.span.passage.text
+        if not self._grounding:  # the passage is made to mention whatever the fact states
+            return f"{text}\n{fact.values!r}"
+        implied = [known for period in fact.periods.values() for known in period.dates.values() if known.implied_by]
+        return text + "".join(f"\n[effective in {known.year}]" for known in implied)
 
-def _with_one_date_blank(item: Item, specs: Sequence[Spec]) -> list[Item]:
-    """If exactly one of these passes Check, the other date was the only fault."""
-    retries = []
-    for name in {name for spec in specs for name, field in spec.fact.items() if isinstance(field, PeriodField)}:
-        stated = item.fact[name]
-        if stated["start"] and stated["end"] and stated["start"] <= stated["end"]:
-            dates = {side: narrow(stated[side], stated[f"{side}_precision"]) for side in ("start", "end")}
-            for side, day in dates.items():
-                note = f"its {side} ({day}) is not in the passage, and was left blank"
-                fact = item.fact | {name: period(**dates | {side: None})}
-                retries.append(replace(item, fact=fact, claimed=item.fact, failed=None, note=note))
-    return retries
-
-
-def _doubt(item: Item, specs: Sequence[Spec], grounding: bool, corroborated: bool) -> str | None:
-    for spec in specs:
-        for name, field in spec.fact.items():
-            if not field.is_stated(item.fact[name]):
+    def _doubt(self, checked: Checked) -> str | None:
+        fact = checked.fact
+        for name, value in fact.values.items():
+            if value is None or (name in fact.periods and not value):
                 return f"the fact states no {name}"
-    if not grounding:
-        return "grounding was not checked"
-    if item.passage.source == "model" and not corroborated:
-        return "it comes from the model's memory, and no document corroborates it"
-    if quote := _squeezed(item.raw.get("quote") or ""):
-        if quote not in _squeezed(item.passage.text):
-            return "its quote is not in the passage"
-        if _squeezed(item.answer) not in quote and not any(spec.answer for spec in specs):
-            return "its quote does not hold the answer"
-    return None
+        if not self._grounding:
+            return "grounding was not checked"
+        if fact.span.passage.source == "model" and not self._corroborating:
+            return "it comes from the model's memory, and no document corroborates it"
+        if quote := _squeezed(fact.quote or ""):
+            if not fact.span.text:
+                return "its quote is not in the passage"
+            if _squeezed(checked.answer) not in quote and not any(spec.answer for spec in self._specs):
+                return "its quote does not hold the answer"
+        return None
+
+
+def _with_one_date_blank(checked: Checked) -> list[Checked]:
+    return [
+        replace(
+            checked,
+            fact=checked.fact.with_value(name, period.with_date(side, None)),
+            claimed=checked.fact,
+            doubt=f"its {side} ({known}) is not in the passage, and was left blank",
+        )
+        for name, period in checked.fact.periods.items()
+        if period.start and period.end and period.is_ordered
+        for side, known in period.dates.items()
+    ]
 
 
 def _squeezed(text: str) -> str:

@@ -1,63 +1,67 @@
-"""Score kept facts with each `match` spec, and put them in order."""
+"""Match: score the kept facts with each `match` spec, and put them in order."""
 
 import json
 from bisect import bisect_left
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
 from typing import Any
 
-from selfverify.qaap.choose.items import Item, fold
-from selfverify.qaap.choose.resolve import asked_values
-from selfverify.runtime.verifier import Verifier
+from selfverify.language.period import PartialDate, Period
+from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.choose.wall import Constraint
+from selfverify.qaap.facts import Fact, Query, fold
 from selfverify.specs.fields import PeriodField
-from selfverify.specs.periods import narrow, period
 
 
-def ranked(kept: list[Item], query: dict[str, Any], verifiers: Sequence[Verifier]) -> list[Item]:
+def match(query: Query, kept: Sequence[Checked], constraints: Sequence[Constraint]) -> list[Checked]:
     """Best first, in an order that does not depend on the order of the facts."""
-    for item in kept:
-        item.score = item.rank = 1.0
-    for verifier in (verifier for verifier in verifiers if verifier.spec.kind == "match"):
-
-        def scores(facts: dict[int, dict[str, Any]], verifier: Verifier = verifier) -> dict[int, float]:
-            return dict(zip(facts, verifier.map("match", [(query, fact) for fact in facts.values()]), strict=True))
-
-        stated = scores({at: item.fact for at, item in enumerate(kept)})
-        claimed = scores({at: item.claimed for at, item in enumerate(kept) if item.claimed})
-        settled = scores(_handed_over(kept, query, verifier))
-        for at, item in enumerate(kept):
-            item.score *= stated[at] if claimed.get(at, 1) else 0  # blanking a date must not stretch a fact
-            item.rank *= settled.get(at, stated[at]) if item.score else 0
-
-    def order(item: Item) -> tuple[Any, ...]:
-        best = (-float(f"{value:.9e}") for value in (item.rank, item.score))
-        written = json.dumps([item.raw, item.passage.id, item.passage.meta], sort_keys=True, default=str)
-        return *best, item.note is not None, fold(item.answer), item.answer, item.passage.source, written
-
-    return sorted(kept, key=order)
+    scores, ranks = [1.0] * len(kept), [1.0] * len(kept)
+    for constraint in (constraint for constraint in constraints if constraint.spec.kind == "match"):
+        stated = constraint.match(query, [checked.fact for checked in kept])
+        claimed = _scores(constraint, query, {at: c.claimed for at, c in enumerate(kept) if c.claimed})
+        settled = _scores(constraint, query, _handed_over(query, kept, constraint))
+        for at, score in enumerate(stated):
+            scores[at] *= score if claimed.get(at, 1) else 0  # blanking a date must not stretch a fact
+            ranks[at] *= settled.get(at, score) if scores[at] else 0
+    scored = (replace(c, score=score, rank=rank) for c, score, rank in zip(kept, scores, ranks, strict=True))
+    return sorted(scored, key=_order)
 
 
-def _handed_over(kept: list[Item], query: dict[str, Any], verifier: Verifier) -> dict[int, dict[str, Any]]:
+def _scores(constraint: Constraint, query: Query, facts: Mapping[int, Fact]) -> dict[int, float]:
+    return dict(zip(facts, constraint.match(query, list(facts.values())), strict=True))
+
+
+def _order(checked: Checked) -> tuple[Any, ...]:
+    passage = checked.fact.span.passage
+    rank, score = (float(f"{value:.9e}") for value in (checked.rank, checked.score))  # floats agree within 1e-9
+    written = json.dumps([checked.fact.written, passage.id, passage.meta], sort_keys=True, default=str)
+    return -rank, -score, checked.doubt is not None, fold(checked.answer), checked.answer, passage.source, written
+
+
+def _handed_over(query: Query, kept: Sequence[Checked], constraint: Constraint) -> dict[int, Fact]:
     """Where one fact ends in the year or month in which another begins, a question from then on is about the successor.
 
     Gives the earlier facts, cut short at the hand-over, by their index.
     """
-    asked = [value["start"] for value in asked_values(query, verifier.spec, PeriodField) if "name" not in value]
+    asked = next(query.asked(constraint.spec.name, Period), Period())
+    names = [name for name, field in constraint.spec.fact.items() if isinstance(field, PeriodField)]
     cut = {}
-    for name, field in verifier.spec.fact.items():
-        if not (isinstance(field, PeriodField) and asked and asked[0]):
-            continue
-        starts = sorted((item.fact[name]["start"], fold(item.answer)) for item in kept if item.fact[name]["start"])
-        for at, item in enumerate(kept):
-            own = item.fact[name]
-            if not own["end"] or not own["end_earliest"] <= asked[0] <= own["end"]:
-                continue
-            for day, answer in starts[bisect_left(starts, (own["end_earliest"],)) :]:
-                if day > asked[0]:
-                    break
-                if answer != fold(item.answer) and day.toordinal() > (own["start"].toordinal() if own["start"] else 1):
-                    cut[at] = item.fact | {
-                        name: period(narrow(own["start"], own["start_precision"]), str(day - timedelta(days=1)))
-                    }
-                    break
+    for name in names if asked.start else ():
+        periods: list[Period] = [checked.fact.values[name] for checked in kept]
+        starts = sorted({(p.first, fold(c.answer)) for p, c in zip(periods, kept, strict=True) if p.start})
+        for at, (own, checked) in enumerate(zip(periods, kept, strict=True)):
+            if day := _hand_over(own, fold(checked.answer), starts, asked.first):
+                cut[at] = checked.fact.with_value(name, Period(own.start, PartialDate.read(day - timedelta(days=1))))
     return cut
+
+
+def _hand_over(own: Period, answer: str, starts: list[tuple[date, str]], asked: date) -> date | None:
+    """The day on which another answer starts, within the year or month in which this one ends, and by the day asked."""
+    if not own.end or not own.end.first <= asked <= own.end.last or own.first == date.max:
+        return None
+    for at in range(bisect_left(starts, (max(own.end.first, own.first + timedelta(days=1)),)), len(starts)):
+        day, other = starts[at]
+        if other != answer or day > asked:
+            return day if day <= asked else None
+    return None

@@ -1,115 +1,132 @@
 """What the host does to values before Check or Match sees them. It follows each field's type, never a spec's name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+import itertools
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 from selfverify.errors import BadCase
-from selfverify.language.quantities import convert
-from selfverify.qaap.choose.items import Item, fold
+from selfverify.language.period import PartialDate, Period
+from selfverify.language.quantities import Quantity, convert
+from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.facts import Anchor, Query, fold
 from selfverify.specs import Spec
-from selfverify.specs.fields import AnchorField, EffectiveField, Field, PlaceField, QuantityField, RecordField
-from selfverify.specs.periods import narrow, period
-from selfverify.specs.values import BadValue
+from selfverify.specs.fields import EffectiveField, Place, PlaceField, QuantityField
+
+T = TypeVar("T")
 
 
-def asked_values(query: dict[str, Any], spec: Spec, kind: type[Field]) -> Iterator[Any]:
-    """The values in the spec's part of a query that have this type."""
-    if isinstance(spec.query, RecordField):
-        yield from (query[spec.name].get(name) for name, field in spec.query.fields.items() if isinstance(field, kind))
-    elif isinstance(spec.query, kind):
-        yield query[spec.name]
-
-
-def before_check(query: dict[str, Any], items: Sequence[Item], specs: Sequence[Spec]) -> None:
+def resolve_values(query: Query, facts: Sequence[Checked], specs: Sequence[Spec]) -> tuple[Query, list[Checked]]:
+    facts = list(facts)
     for spec in specs:
         for name, field in spec.fact.items():
             if isinstance(field, EffectiveField):
-                _date_by_document(items, name, field)
+                facts = [_dated_by_document(checked, name) for checked in facts]
             elif isinstance(field, QuantityField):
-                _convert_units(query, spec, items, name)
+                query, facts = _in_one_unit(query, spec.name, facts, name)
             elif isinstance(field, PlaceField):
-                _follow_hierarchy(items, name)
+                facts = _with_enclosing_places(facts, name)
+    return query, facts
 
 
-def _date_by_document(items: Sequence[Item], name: str, field: Field) -> None:
-    for item in items:
-        meta, stated = item.passage.meta or {}, item.fact[name]
-        key = next((key for key in ("effective", "effective_date", "date") if meta.get(key)), None)
-        if key and not stated["start"]:
-            try:
-                dated = field.read({"start": meta[key], "end": narrow(stated["end"], stated["end_precision"])})
-            except BadValue as error:
-                raise BadCase(f"passages[{item.index}].meta.{key}: {error}") from None
-            if dated["start"] <= (dated["end"] or date.max):  # a document may also tell of what ended before it
-                item.fact[name], item.context = dated, f"{item.context}\n[effective in {dated['start'].year}]"
+def _with_value(checked: Checked, name: str, value: Any) -> Checked:
+    return replace(checked, fact=checked.fact.with_value(name, value))
 
 
-def _convert_units(query: dict[str, Any], spec: Spec, items: Sequence[Item], name: str) -> None:
-    """Everything is put in the unit of the query's first quantity."""
-    asked = [value for value in asked_values(query, spec, QuantityField) if value["amount"] is not None]
+def _with_asked(query: Query, constraint: str, kind: type[T], change: Callable[[T], T]) -> Query:
+    """The query with each value of this kind, among those of one constraint, changed."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: changed(part) for name, part in value.items()}
+        return change(value) if isinstance(value, kind) else value
+
+    return replace(query, values={**query.values, constraint: changed(query.values[constraint])})
+
+
+def _dated_by_document(checked: Checked, name: str) -> Checked:
+    span, period = checked.fact.span, checked.fact.values[name]
+    meta = span.passage.meta or {}
+    key = next((key for key in ("effective", "effective_date", "date") if meta.get(key)), None)
+    if not key or period.start:
+        return checked
+    try:
+        start = PartialDate.read(meta[key])
+    except ValueError as error:
+        raise BadCase(f"passages[{span.index}].meta.{key}: {error}") from None
+    dated = Period(start and start.implied("the date of its document"), period.end)
+    return _with_value(checked, name, dated) if dated.is_ordered else checked  # it may tell of what ended before it
+
+
+def _in_one_unit(query: Query, constraint: str, facts: list[Checked], name: str) -> tuple[Query, list[Checked]]:
+    """That of the query's first quantity."""
+    asked = list(query.asked(constraint, Quantity))
     if not asked:
-        return
-    unit = next((value["unit"] for value in asked if value["unit"]), "")
-    for value in asked:
-        if (amount := convert(value["amount"], value["unit"] or unit, unit)) is None:
-            raise BadCase(f"query.{spec.name}: {value['unit']} and {unit} measure different things")
-        value.update(amount=amount, unit=unit)
-    for item in items:
-        if (value := item.fact[name])["amount"] is not None:
-            if (amount := convert(value["amount"], value["unit"], unit)) is None:
-                item.failed = "comparable_units"
-            else:
-                value.update(amount=amount, unit=unit)
+        return query, facts
+    unit = next((quantity.unit for quantity in asked if quantity.unit), "")
+
+    def limit(quantity: Quantity) -> Quantity:
+        if (amount := convert(quantity.amount, quantity.unit or unit, unit)) is None:
+            raise BadCase(f"query.{constraint}: {quantity.unit} and {unit} measure different things")
+        return quantity._replace(amount=amount, unit=unit)
+
+    def stated(checked: Checked) -> Checked:
+        if (quantity := checked.fact.values[name]) is None:
+            return checked
+        if (amount := convert(quantity.amount, quantity.unit, unit)) is None:
+            return replace(checked, failed="comparable_units")
+        return _with_value(checked, name, quantity._replace(amount=amount, unit=unit))
+
+    return _with_asked(query, constraint, Quantity, limit), list(map(stated, facts))
 
 
-def _follow_hierarchy(items: Sequence[Item], name: str) -> None:
+def _with_enclosing_places(facts: list[Checked], name: str) -> list[Checked]:
     """What one document fact says of a place's surroundings holds for every fact in that place."""
     around: dict[str, set[str]] = {}
-    for item in items:
-        chain = item.fact[name]["places"]
-        if item.passage.source == "document" and all(fold(place) in fold(item.context) for place in chain):
-            for inner, outer in zip(chain, chain[1:], strict=False):  # noqa: RUF007
+    folded = functools.cache(fold)
+    for fact in (checked.fact for checked in facts if checked.fact.values[name]):
+        chain, passage = fact.values[name].places, fact.span.passage
+        if passage.source == "document" and all(fold(place) in folded(passage.text) for place in chain):
+            for inner, outer in itertools.pairwise(chain):
                 around.setdefault(fold(inner), set()).add(outer)
-    for item in items:
-        found = list(item.fact[name]["places"])
-        for place in found:  # grows as it goes
-            found += sorted(around.get(fold(place), set()) - set(found))
-        item.fact[name]["enclosing"] = found
+
+    @functools.cache
+    def enclosed(place: Place) -> Place:
+        found = list(place.places)
+        for inner in found:  # grows as it goes
+            found += sorted(around.get(fold(inner), set()).difference(found))
+        return place._replace(enclosing=tuple(found))
+
+    return [_with_value(c, name, enclosed(c.fact.values[name])) if c.fact.values[name] else c for c in facts]
 
 
-def resolve_anchors(query: dict[str, Any], items: Sequence[Item], specs: Sequence[Spec]) -> None:
-    """An anchor with no dates takes them from the kept fact that it names, which is then no answer itself.
+def resolve_anchors(query: Query, facts: Sequence[Checked], specs: Sequence[Spec]) -> tuple[Query, list[Checked]]:
+    """An anchor with no dates takes them from the kept fact that it names, which is then no answer itself."""
+    answers = {checked.answer for checked in facts}
+    anchors: set[str] = set()
 
-    Of several spells, the earliest counts.
-    """
-    answers = {item.answer for item in items}
+    def dated(anchor: Anchor) -> Anchor:
+        names = answers_named(anchor.name, answers)
+        anchors.update(names)
+        spells = [p for c in facts if c.answer in names and not c.failed for p in c.fact.periods.values() if p]
+        known = anchor.period or min(spells, key=_earliest, default=anchor.period)
+        return Anchor(anchor.name, Period(known.start or known.end, known.end or known.start))
+
     for spec in specs:
-        periods = [name for name, field in spec.fact.items() if "start" in field.parts]
-        for anchor in asked_values(query, spec, AnchorField):
-            named = [item for item in items if not item.failed and names_same(item.answer, anchor["name"], answers)]
-            dated = [
-                item.fact[name]
-                for item in named
-                for name in periods
-                if item.fact[name]["start"] or item.fact[name]["end"]
-            ]
-            known = anchor if anchor["start"] or anchor["end"] else min(dated, key=_spell_order, default=anchor)
-            start, end = (narrow(known[side], known[f"{side}_precision"]) for side in ("start", "end"))
-            anchor.update(period(start or end, end or start))
-            for item in named:
-                item.failed = "is_the_anchor"
+        if any(query.asked(spec.name, Anchor)):
+            query = _with_asked(query, spec.name, Anchor, dated)
+    return query, [replace(c, failed="is_the_anchor") if c.answer in anchors and not c.failed else c for c in facts]
 
 
-def _spell_order(spell: dict[str, Any]) -> tuple[Any, ...]:
-    return spell["start"] or spell["end"], spell["end"] or date.max, repr(spell)
+def _earliest(spell: Period) -> tuple[date, date, str]:
+    return spell.first if spell.start else spell.last, spell.last, repr(spell)
 
 
-def names_same(answer: str, name: str, answers: Iterable[str]) -> bool:
-    """Exactly; or, if no answer is exactly that, "the Bulls" names the one answer that holds its words."""
-    if fold(answer) == fold(name):
-        return True
+def answers_named(name: str, answers: Collection[str]) -> set[str]:
+    """Those that are exactly the name; and "the Bulls" names "Bulls FC" if no other answer holds its words."""
     wanted = set(fold(name).split()) - {"the"}
-    if not wanted or not wanted <= set(fold(answer).split()):
-        return False
-    return len({fold(other) for other in answers if wanted <= set(fold(other).split())}) == 1
+    holding = {answer for answer in answers if wanted and wanted <= set(fold(answer).split())}
+    exact = {answer for answer in answers if fold(answer) == fold(name)}
+    return exact | holding if len(set(map(fold, holding))) == 1 else exact

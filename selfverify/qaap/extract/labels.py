@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, get_args, get_origin
 
 from selfverify.llm import Message, Model, Request
-from selfverify.qaap.few_shot import Quoted
+from selfverify.qaap.few_shot import ExampleSentence
 from selfverify.qaap.structured import render
 from selfverify.specs import Spec
 from selfverify.specs.fields import Field
@@ -20,7 +20,7 @@ def options(field: Field) -> tuple[str, ...]:
 
 class Labeller:
     def __init__(
-        self, model: Model, name: str, words: Sequence[str], specs: Sequence[Spec], examples: Sequence[Quoted]
+        self, model: Model, name: str, words: Sequence[str], specs: Sequence[Spec], examples: Sequence[ExampleSentence]
     ) -> None:
         self._model, self._name, self._words = model, name, words
         self._lead = [Message(role="system", content=render("label.j2", name=name, words=words, specs=specs))]

@@ -3,43 +3,51 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from selfverify.language.dates import find_dates
-from selfverify.language.periods import Period, stated_period
+from selfverify.language.period import Period
+from selfverify.language.periods import stated_period
 from selfverify.language.sentences import sentences
+from selfverify.qaap.casefile import read_query
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.choose.resolve import names_same
+from selfverify.qaap.choose.resolve import answers_named
+from selfverify.qaap.facts import Fact, Query
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.sources.index import Index
-from selfverify.specs import Spec
 from selfverify.specs.fields import AnchorField, Field, RecordField
 
 
+class Event(NamedTuple):
+    name: str
+    period: Period
+    quote: str  # the sentence that dates it
+    passage: Passage
+
+
 def date_events(
-    parsed: Parsed, specs: Sequence[Spec], extracted: Sequence[Passage], search: Callable[[str], Sequence[Passage]]
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The query with its events dated, and for each of them the quote that dates it."""
-    answers = [fact[parsed.answer_key] for passage in extracted for fact in passage.facts]
+    parsed: Parsed, facts: Sequence[Fact], search: Callable[[str], Sequence[Passage]]
+) -> tuple[Query, list[Event]]:
+    """The query with its events dated, and those events."""
+    query = parsed.query
+    answers = {fact.answer(query.answer_key) for fact in facts}
     events = []
 
-    def dated(value: Any, field: Field) -> Any:
+    def dated(written: Any, field: Field) -> Any:
         if isinstance(field, RecordField):
-            return {name: dated(value[name], part) for name, part in field.fields.items()}
-        if not isinstance(field, AnchorField) or any(names_same(answer, value, answers) for answer in answers):
-            return value
-        if not (found := _when(value, [passage for passage in search(value) if passage.source == "document"])):
-            return value
-        period, quote, passage = found
-        events.append({"name": value, "quote": quote, "meta": passage.meta})
-        return {"name": value, **period}
+            return {name: dated(written[name], part) for name, part in field.fields.items()}
+        if not isinstance(field, AnchorField) or answers_named(written, answers):
+            return written
+        if not (event := _when(written, [passage for passage in search(written) if passage.source == "document"])):
+            return written
+        events.append(event)
+        return {"name": event.name, **event.period.spelt()}
 
-    return parsed.query | {
-        spec.name: dated(parsed.query[spec.name], spec.query) for spec in specs if spec.query
-    }, events
+    values = {spec.name: dated(query.written[spec.name], spec.query) for spec in parsed.specs if spec.query}
+    return read_query({**query.written, **values}, query.answer_key, parsed.specs), events
 
 
-def _when(event: str, passages: Sequence[Passage]) -> tuple[Period, str, Passage] | None:
+def _when(event: str, passages: Sequence[Passage]) -> Event | None:
     """From the dated sentence that best names the event. It must hold most of the event's words."""
     dated = [(text, passage) for passage in passages for text in sentences(passage.text) if find_dates(text)]
     words = {word for word in re.findall(r"\w+", event.casefold()) if word not in ("the", "a", "an", "of")}
@@ -49,6 +57,7 @@ def _when(event: str, passages: Sequence[Passage]) -> tuple[Period, str, Passage
         text, passage = dated[at]
         if holding[at] > len(words) / 2:
             place = min((found for word in words if (found := text.casefold().find(word)) >= 0), default=0)
-            if any((period := stated_period(text, place, place + 1)).values()):
-                return period, text, passage
+            stated = stated_period(text, place, place + 1)
+            if period := Period.of(**stated) if isinstance(stated, dict) else stated:
+                return Event(event, period, text, passage)
     return None

@@ -1,14 +1,18 @@
 """Parse: from a question to its constraints, query, answer key and entities."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from selfverify._base import Frozen, Root
+from selfverify._base import Root
 from selfverify.errors import InputError
-from selfverify.language.periods import Period, asked_period
+from selfverify.language.period import Period
+from selfverify.language.periods import asked_period
 from selfverify.llm import Model
 from selfverify.qaap import few_shot
+from selfverify.qaap.casefile import read_query
+from selfverify.qaap.facts import Query
 from selfverify.qaap.parse.values import read_value, whole_words, without_constraint
 from selfverify.qaap.structured import Shape, conversation, list_of, obtain, render, shape_of, span_grammar
 from selfverify.specs import Spec
@@ -28,14 +32,16 @@ class Asked(NamedTuple):
     timeless: str  # the question without its dates
 
 
-class Parsed(Frozen):
+@dataclass(frozen=True)
+class Parsed:
     question: str
-    constraints: tuple[str, ...]
-    query: dict[str, Any]
-    answer_key: Literal["subject", "object"]
+    specs: tuple[Spec, ...]  # of its constraints
+    query: Query
     entities: tuple[str, ...]  # the query's given side first
     relation: str
     period: Period | None
+    reading: tuple[str, ...] = ()  # how its dates and amounts were read
+    unread: tuple[str, ...] = ()  # those that were not understood
 
 
 class _Parts(Shape):
@@ -49,7 +55,8 @@ def read_question(question: str, today: date) -> Asked:
     if not question.strip() or len(question) > QUESTION_CHARACTERS:
         raise InputError(f"A question has from 1 to {QUESTION_CHARACTERS:,} characters.")
     question = " ".join(question.split())
-    return Asked(question, *asked_period(question, today))
+    period, timeless = asked_period(question, today)
+    return Asked(question, Period.of(**period) if isinstance(period, dict) else period, timeless)
 
 
 def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Parsed:
@@ -64,9 +71,8 @@ def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Pars
     query |= {spec.name: read_value(model, question, period, entity, spec, root) for spec in specs if spec.query}
     return Parsed(
         question=question,
-        constraints=tuple(spec.name for spec in specs),
-        query=query,
-        answer_key=parts.answer_key,
+        specs=tuple(specs),
+        query=read_query(query, parts.answer_key, specs),
         entities=tuple(dict.fromkeys([entity, *filter(str.strip, parts.others)])),
         relation=relation,
         period=period,

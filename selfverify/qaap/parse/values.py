@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from selfverify._base import Root
-from selfverify.language.periods import Period
+from selfverify.language.period import Period
 from selfverify.llm import Model
 from selfverify.qaap import few_shot
 from selfverify.qaap.structured import conversation, obtain, render, shape_of
@@ -26,12 +26,13 @@ def without_constraint(relation: str, specs: Sequence[Spec]) -> str:
 
 
 def read_value(model: Model, question: str, period: Period | None, entity: str, spec: Spec, root: Root) -> Any:
+    """As a case spells it."""
     assert spec.query
     fields: dict[str, Field] = spec.query.fields if isinstance(spec.query, RecordField) else {"value": spec.query}
     value: dict[str, Any] = {}
     for name, field in fields.items():
         if isinstance(field, PeriodField) and not isinstance(field, AnchorField):
-            value[name] = period
+            value[name] = period.spelt() if period else None
         for meaning, pattern in spec.words.get(name, {}).items():
             if whole_words(pattern).search(question):
                 value.setdefault(name, meaning)

@@ -1,46 +1,28 @@
 """Gather the passages for a question from wherever the user said to look."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import ValidationError
 
 from selfverify._base import digest, explain
 from selfverify.errors import InputError
-from selfverify.language.sentences import passages
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.sources.documents import read_documents
-from selfverify.qaap.sources.index import Index
+from selfverify.qaap.sources.passages import PASSAGES, PassageIndex, passages
 from selfverify.qaap.structured import render
 
-PASSAGES = 5
 WIKI_PAGES = 2
 
-Retriever = Callable[[str], Iterable[str | Passage | dict[str, Any]]]
-"""From a question to its passages: texts, or dicts with `text` and optional `id` and `meta`."""
 
+class Retriever(Protocol):
+    """Any function will do. To read a new kind of source, write one and pass it as `retriever`."""
 
-class Shelf:
-    """Passages, searchable by their text and by their file's name or page's title."""
-
-    def __init__(self, found: Sequence[Passage]) -> None:
-        self._found = found
-        self._index = Index(f"{_origin(passage)} {passage.text}" for passage in found)
-
-    def best(self, entity: str, words: str, limit: int = PASSAGES) -> list[Passage]:
-        """In their own order. Documents that never name the entity are left out, unless none names it."""
-        naming = {_origin(self._found[at]) for at in self._index.search(entity, every=True)}
-        ranked = dict.fromkeys([*self._index.search(f"{entity} {words}"), *range(len(self._found))])
-        chosen = [at for at in ranked if not naming or _origin(self._found[at]) in naming][:limit]
-        return [self._found[at] for at in sorted(chosen)]
-
-
-def _origin(passage: Passage) -> str:
-    meta = passage.meta or {}
-    return str(meta.get("file") or meta.get("title") or "")
+    def __call__(self, question: str, /) -> Iterable[str | Passage | dict[str, Any]]:
+        """The question's passages: texts, or dicts with `text` and optional `id` and `meta`."""
 
 
 class Sources:
@@ -55,7 +37,7 @@ class Sources:
         memory: bool | None = None,
     ) -> None:
         found, self.problems = read_documents([docs] if isinstance(docs, str | Path) else docs)
-        self._shelf, self._retriever, self._memory, self._wiki = Shelf(found), retriever, memory, None
+        self._index, self._retriever, self._memory, self._wiki = PassageIndex(found), retriever, memory, None
         self._any = bool(found or wikipedia or retriever)
         self.fingerprint = digest(repr([found, wikipedia, memory, getattr(retriever, "__qualname__", bool(retriever))]))
         if wikipedia:
@@ -67,11 +49,11 @@ class Sources:
         self, question: str, entities: Sequence[str], words: str, given: Sequence[Passage] = ()
     ) -> list[Passage]:
         """`given` are the passages that came with the question."""
-        found = [*given, *self._shelf.best(entities[0], words)]
+        found = [*given, *self._index.best(entities[0], words)]
         for entity in entities[:WIKI_PAGES] if self._wiki else ():
             assert self._wiki
             found += [passage for passage in self._wiki.passages(entity, question) if passage not in found]
-        found = Shelf(found).best("", f"{entities[0]} {words}") if len(found) > PASSAGES else found
+        found = PassageIndex(found).best("", f"{entities[0]} {words}") if len(found) > PASSAGES else found
         for item in self._retriever(question) if self._retriever else ():
             try:
                 passage = Passage(text=item) if isinstance(item, str) else Passage.model_validate(item)
@@ -79,6 +61,10 @@ class Sources:
                 raise InputError(f"The retriever returned a bad passage: {explain(error)}.") from None
             found += [passage.model_copy(update={"text": part.text, "facts": ()}) for part in passages(passage.text)]
         return found
+
+    def about(self, event: str, given: Sequence[Passage]) -> list[Passage]:
+        """Passages that may say when an event was."""
+        return self.documents(f"When was {event}?", [event], "", given)
 
     def gather(self, model: Model, parsed: Parsed, given: Sequence[Passage] = ()) -> list[Passage]:
         found = self.documents(parsed.question, parsed.entities, parsed.relation, given)
