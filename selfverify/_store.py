@@ -41,8 +41,12 @@ class Store:
         return row[0] if row else None
 
     def put(self, key: str, value: str) -> None:
+        self.put_all({key: value})
+
+    def put_all(self, entries: dict[str, str]) -> None:
+        """All of them or none."""
         with self._open() as db:
-            db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?)", (key, value))
+            db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
 
     def remember(self, key: str, compute: Callable[[], str]) -> str:
         value = self.get(key)

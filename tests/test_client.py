@@ -1,4 +1,5 @@
 import socket
+import sys
 import time
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from conftest import WEIGHTS, cli, completion, knows_budget, write
 from selfverify import InputError, ModelError, connect
 from selfverify._base import cache_folder
-from selfverify.llm import Message, Request, weights
+from selfverify.llm import SMALL, Message, Request, weights
 
 ASK = Request(messages=(Message(role="user", content="Hello"),), max_tokens=5)
 
@@ -27,8 +28,10 @@ def test_a_passing_fault_is_retried(server, status):
     ("reply", "message"),
     [
         ((500, {"error": {"message": "melted"}}), "500: melted"),
-        ((200, "<html>"), "/v1"),
-        ((200, {"choices": None}), "/v1"),
+        ((200, "<html>"), "not answer with a chat completion, but with: <html>"),
+        ((200, {"choices": None}), "garbled or empty"),
+        ((200, '{"choices": [{"mess'), "garbled"),
+        ((200, ""), "empty body"),
     ],
 )
 def test_a_lasting_fault_is_named_and_not_cached(server, reply, message):
@@ -107,9 +110,10 @@ def test_synthesis_survives_bad_replies_and_never_stores_the_key(server, budget,
     done = cli("synthesize", "--constraint", "budget", "--model", "m", "--base-url", server.url)
     assert done.returncode == 0, done.stderr
     assert server.headers["Authorization"] == "Bearer sk-very-secret"
+    again = ("synthesize", "-c", "budget", "--model", "m", "--base-url", server.url)
+    assert cli(*again).returncode == 0  # asks again for what was unusable
     paid = len(server.seen)
-    assert cli("synthesize", "-c", "budget", "--model", "m", "--base-url", server.url).returncode == 0
-    assert len(server.seen) == paid
+    assert cli(*again).returncode == 0 and len(server.seen) == paid
 
     server.play = [(403, {"error": {"message": "sk-very-secret may not"}})]
     refused = cli("synthesize", "-c", "budget", "--model", "other", "--base-url", server.url)
@@ -140,12 +144,24 @@ def test_a_file_that_is_no_model():
         client.complete(ASK)
 
 
+def test_without_llama_cpp_only_the_embedded_model_is_missing(server, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    monkeypatch.setattr(weights, "fetch", lambda *arguments, **options: pytest.fail("it downloads in vain"))
+    with pytest.raises(ModelError, match=r"needs xllamacpp.*--base-url"):
+        connect().complete(ASK)
+    server.play = [completion("Hi")]
+    assert ask(server)[0][0].text == "Hi"
+
+
 @pytest.mark.slow
 def test_the_embedded_server_with_a_real_model():
     WEIGHTS.mkdir(exist_ok=True)
     (cache_folder() / "models").symlink_to(WEIGHTS)
     question = (Message(role="user", content="What is the capital of France?"),)
-    with connect("HuggingFaceTB/SmolLM2-135M-Instruct") as client:
+    tight = SMALL.model_copy(update={"context_tokens": 256})
+    with connect("HuggingFaceTB/SmolLM2-135M-Instruct", profile=tight) as client:
+        endless = Request(messages=question, max_tokens=70, samples=4, grammar='root ::= "a " root')
+        assert [reply.cut_off for reply in client.complete(endless)] == [True] * 4  # more than the context holds
         replies = client.complete(Request(messages=question, max_tokens=12, samples=2, opening="The capital"))
         assert all(reply.text.startswith("The capital of") and "Paris" in reply.text for reply in replies)
         assert all(reply.completion_tokens for reply in replies)

@@ -1,25 +1,27 @@
 """The cached, counted client, and the choice between an endpoint, a command and the embedded server."""
 
-import json
 import os
 import threading
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol, Self
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import Any, Protocol, Self
 
-from selfverify._base import digest
-from selfverify._store import Store
-from selfverify.errors import InputError
-from selfverify.llm.messages import Reply, Request, Usage
+from selfverify._background import in_background
+from selfverify.errors import BadReply, InputError, ModelError
+from selfverify.llm.cache import ReplyCache
+from selfverify.llm.messages import Model, Reply, Request, Usage, whole_characters
 from selfverify.llm.profiles import CAPABLE, SMALL, Profile, profile_named
 
 OPENAI_URL = "https://api.openai.com/v1"
+
+Usable = Callable[[Reply], bool]
 
 
 class Backend(Protocol):
     name: str
     identity: str  # what makes two backends give the same replies; never holds a key
-    batches: bool  # whether one request can ask for several samples
+    batches: bool  # whether one request gives all its samples, the same ones each time
 
     def send(self, request: Request) -> list[Reply]: ...
 
@@ -27,14 +29,18 @@ class Backend(Protocol):
 
 
 class Client:
-    """A model whose replies are kept in SQLite. Thread-safe; close it, or use it in a `with` block."""
+    """A model whose usable replies are kept in SQLite. Thread-safe; close it, or use it in a `with` block."""
 
     def __init__(self, backend: Backend, profile: Profile | None = None) -> None:
         self._backend = backend
+        self._cache = ReplyCache(backend.identity)
+        self._lock = threading.Lock()
+        self._waiting = 0  # calls that wait for the model
+        self._interrupted: Future[None] = Future()  # done once the client is closed under such a call
         self.profile = profile or (SMALL if backend.batches else CAPABLE)
-        self._cache = Store.cached("replies")
-        self._counting = threading.Lock()
         self.usage = Usage()
+        self.dropped: tuple[str, ...] = ()
+        """The parameters, such as "seed", that the model was not given for some reply so far, cached or not."""
 
     @property
     def name(self) -> str:
@@ -45,31 +51,79 @@ class Client:
         return self._backend.batches
 
     def complete(self, request: Request) -> list[Reply]:
-        if request.samples == 1 or self._backend.batches:
-            return self._cached(request)
-        singles = [request.model_copy(update={"samples": 1, "seed": request.seed + i}) for i in range(request.samples)]
-        with ThreadPoolExecutor(len(singles)) as threads:
-            return [reply for replies in threads.map(self._cached, singles) for reply in replies]
+        """`request.samples` replies. BadReply if the model's service declined every one."""
+        return self._complete(request, lambda reply: True)
 
-    def _cached(self, request: Request) -> list[Reply]:
-        key = digest(json.dumps([self._backend.identity, request.model_dump(exclude_defaults=True)]))
-        if (stored := self._cache.get(key)) is not None:
-            self._count(cached=request.samples)
-            return [Reply(**reply) for reply in json.loads(stored)]
+    def _complete(self, request: Request, usable: Usable) -> list[Reply]:
+        parts = self._split(request)
+        found = {at: replies for at, part in enumerate(parts) if (replies := self._recall(part, usable))}
+        missing = [at for at in range(len(parts)) if at not in found]
+        found |= zip(missing, self._ask_all([parts[at] for at in missing], usable), strict=True)
+        replies = [reply for at in range(len(parts)) for reply in found[at]]
+        if replies and all(reply.problem for reply in replies):
+            raise BadReply(f"The reply of {self.name} {replies[0].problem}")
+        return [r if r.text.strip() or r.problem else r.model_copy(update={"problem": _silence(r)}) for r in replies]
+
+    def _split(self, request: Request) -> list[Request]:
+        """The requests that the backend is sent."""
+        messages = tuple(m.model_copy(update={"content": whole_characters(m.content)}) for m in request.messages)
+        request = request.model_copy(update={"messages": messages})
+        if self._backend.batches:
+            return [request]
+        return [request.model_copy(update={"samples": 1, "seed": request.seed + i}) for i in range(request.samples)]
+
+    def _worth_keeping(self, replies: list[Reply], usable: Usable) -> bool:
+        if self._backend.batches:  # asking again would give the same
+            return True
+        return all(reply.text.strip() and not reply.cut_off and usable(reply) for reply in replies)
+
+    def _recall(self, request: Request, usable: Usable) -> list[Reply] | None:
+        replies = self._cache.get(request)
+        if replies is None or not self._worth_keeping(replies, usable):
+            return None
+        self._count(replies, cached=len(replies))
+        return replies
+
+    def _ask_all(self, requests: list[Request], usable: Usable) -> list[list[Reply]]:
+        """Asks at once, and waits for all: what was paid for is kept even if another request fails."""
+        jobs: list[Future[list[Reply]]] = []
+        with self._lock:
+            self._waiting += 1
+        try:
+            if not self._interrupted.done():
+                jobs = [in_background(partial(self._ask, request, usable)) for request in requests]
+            for job in jobs:
+                either: list[Future[Any]] = [job, self._interrupted]
+                wait(either, return_when=FIRST_COMPLETED)
+        finally:
+            with self._lock:
+                self._waiting -= 1
+        if self._interrupted.done():
+            raise ModelError(f"The client of {self.name} was closed while in use.")
+        return [job.result() for job in jobs]
+
+    def _ask(self, request: Request, usable: Usable) -> list[Reply]:
         replies = self._backend.send(request)
-        self._cache.put(key, json.dumps([reply.model_dump() for reply in replies]))
+        if self._worth_keeping(replies, usable):
+            self._cache.put(request, replies)
         self._count(
+            replies,
             calls=1,
             prompt_tokens=sum(reply.prompt_tokens for reply in replies),
             completion_tokens=sum(reply.completion_tokens for reply in replies),
         )
         return replies
 
-    def _count(self, **more: int) -> None:
-        with self._counting:
+    def _count(self, replies: list[Reply], **more: int) -> None:
+        with self._lock:
             self.usage = Usage(**{name: count + more.get(name, 0) for name, count in self.usage})
+            self.dropped = tuple(sorted({*self.dropped, *(name for reply in replies for name in reply.dropped)}))
 
     def close(self) -> None:
+        """Calls that still wait for the model, in any thread, end at once with ModelError, and so do later ones."""
+        with self._lock:
+            if self._waiting and not self._interrupted.done():
+                self._interrupted.set_result(None)
         self._backend.close()
 
     def __enter__(self) -> Self:
@@ -77,6 +131,18 @@ class Client:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _silence(reply: Reply) -> str:
+    return "was cut off before any text" if reply.cut_off else "was empty"
+
+
+def complete(model: Model, request: Request, *, usable: Usable) -> list[Reply]:
+    """`model.complete(request)`. A reply that is not `usable` is returned, but a later run asks for it again.
+
+    `usable` may be called from other threads.
+    """
+    return model._complete(request, usable) if type(model) is Client else model.complete(request)
 
 
 def connect(

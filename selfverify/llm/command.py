@@ -51,7 +51,7 @@ class Command:
         prompt = as_one_prompt(request)
         # Files, not pipes: a pipe blocks when the program reads nothing, or leaves a child that holds it open.
         with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-            stdin.write(prompt.encode(errors="replace"))
+            stdin.write(prompt.encode())
             stdin.seek(0)
             status = self._run(stdin, stdout, stderr)
             printed, complaint = _text(stdout), _text(stderr)
@@ -59,9 +59,12 @@ class Command:
             ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
             raise self._failure(ending, complaint or printed)
         text = without_thinking(printed)
+        silence = f"was empty. The command said:\n{_last_lines(complaint)}" if complaint.strip() else "was empty"
         return [
             Reply(
                 text=text,
+                problem=None if text.strip() else silence,
+                dropped=("seed", "temperature", "max_tokens"),
                 prompt_tokens=len(prompt) // CHARACTERS_PER_TOKEN,
                 completion_tokens=len(printed) // CHARACTERS_PER_TOKEN,
             )
@@ -96,10 +99,8 @@ class Command:
             self._running.discard(process)
 
     def _failure(self, what: str, output: str) -> ModelError:
-        last_lines = "\n".join(output.strip().splitlines()[-5:])[-600:]
-        return ModelError(
-            f'The model command "{self._program}" {what}.' + (f" It said:\n{last_lines}" if last_lines else "")
-        )
+        said = f" It said:\n{_last_lines(output)}" if output.strip() else ""
+        return ModelError(f'The model command "{self._program}" {what}.{said}')
 
     def close(self) -> None:
         with self._starting:
@@ -134,6 +135,10 @@ def _split(command: str) -> list[str]:
 def _text(stream: IO[bytes]) -> str:
     stream.seek(0)
     return TERMINAL_CODES.sub("", stream.read().decode("utf-8-sig", errors="replace")).replace("\r\n", "\n")
+
+
+def _last_lines(output: str) -> str:
+    return "\n".join(output.strip().splitlines()[-5:])[-600:]
 
 
 def _kill(process: Process) -> None:

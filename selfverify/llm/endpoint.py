@@ -1,99 +1,125 @@
 """Chat completions from any OpenAI-compatible server, adapting to the parameters that it refuses."""
 
+import json
 import re
 from typing import Any, cast
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
+import httpx2
 import openai
-from pydantic import BaseModel, Field, ValidationError
 
-from selfverify.errors import InputError, ModelError
-from selfverify.llm.messages import Reply, Request, without_thinking
+from selfverify._base import digest
+from selfverify._http import BodyTooLarge, DeadlineClient
+from selfverify.errors import BadReply, InputError, ModelError
+from selfverify.llm.completions import Completion, describe_error, error_inside
+from selfverify.llm.messages import Reply, Request
 
-OPTIONAL = ("max_tokens", "temperature", "seed", "response_format")
 SPARE_TOKENS = 1024  # a chat model wraps its answer in prose, which the embedded server is kept from doing
+THINKING_TOKENS = 16_384  # a reasoning model's thoughts count against the limit too
 
-
-class _Content(BaseModel):
-    content: str | None = None
-
-
-class _Choice(BaseModel):
-    message: _Content = _Content()
-    finish_reason: str | None = None
-
-
-class _Tokens(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Tokens | None = None
+LIMITS = ("max_tokens", "max_completion_tokens")  # Ollama knows only the first, OpenAI's reasoning models the second
+# The parameters that a request can do without, and the words by which a server's complaint names each.
+OPTIONAL = {
+    "max_tokens": r"max_tokens|max_completion_tokens",
+    "max_completion_tokens": r"max_completion_tokens|max_tokens",
+    "temperature": r"temperature",
+    "seed": r"seed",
+    "response_format": r"response_format|json_schema|structured outputs?",
+}
+TOO_MANY_TOKENS = re.compile(
+    r"context (length|size|window)|max\w*tokens\b.*(too (large|high)|at most|less than|<=|>|exceed|maximum|range)",
+    re.IGNORECASE,
+)
 
 
 class Endpoint:
     batches = False  # Ollama and OpenAI's reasoning models have no `n`
 
-    def __init__(self, url: str, model: str | None, *, key: str, timeout: float, **options: Any) -> None:
+    def __init__(self, url: str, model: str | None, *, key: str, timeout: float, use_proxy: bool = True) -> None:
         try:
-            parts = urlsplit(url)
-            self._url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+            parts = urlsplit(url.strip())
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
                 raise ValueError
-        except ValueError:
+            httpx2.URL(url.strip())
+        except (ValueError, httpx2.InvalidURL):
             raise InputError("The base URL must look like http://localhost:11434/v1.") from None
         if not (key.isascii() and key.isprintable()):
             raise InputError("OPENAI_API_KEY holds a character that no key has. Copy it again.")
-        self._secrets = [secret for secret in (key, parts.password) if secret]
-        self._sdk = openai.OpenAI(base_url=url, api_key=key or "none", timeout=timeout, **options)
+        path = parts.path.rstrip("/").removesuffix("/chat/completions")  # Azure's portal shows the whole address
+        query = dict(parse_qsl(parts.query))
+        self._url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"  # safe to show
+        tokens = [value for name, value in query.items() if re.search("key|token|sig|code", name, re.IGNORECASE)]
+        self._secrets = [secret for secret in (key, parts.password, *tokens) if secret]
+        self._sdk = openai.OpenAI(
+            base_url=f"{parts.scheme}://{parts.netloc}{path}",
+            api_key=key or "none",
+            default_query=query,
+            default_headers={"api-key": key} if key and "api-version" in query else None,  # where Azure looks for it
+            timeout=timeout,
+            http_client=_Http(timeout, trust_env=use_proxy),
+        )
         self._refused: set[str] = set()
-        self.name = model or self._only_model()
-        self.identity = f"{self._url} {self.name}"
+        self._thinks = False
+        deployment = re.search(r"/deployments/([^/]+)$", path)
+        self.name: str = model or (deployment[1] if deployment else self._only_model())
+        self.identity = f"{self._url} {self.name}" + (f" {digest(parts.query)}" if query else "")
 
     def send(self, request: Request) -> list[Reply]:
-        parameters: dict[str, Any] = {
-            "max_tokens": request.max_tokens + SPARE_TOKENS,
-            "temperature": request.temperature,
-            "seed": request.seed,
-        }
+        """A reply that thinking cut short is asked for again with room to think, and then with no limit."""
+        room = request.max_tokens + SPARE_TOKENS
+        limits = [room + THINKING_TOKENS, None] if self._thinks else [room, room + THINKING_TOKENS, None]
+        spent = {"prompt_tokens": 0, "completion_tokens": 0}
+        for limit in limits:
+            completion, sent = self._negotiate(request, limit)
+            reply = completion.replies()[0]
+            spent = {name: count + getattr(reply, name) for name, count in spent.items()}
+            if not reply.cut_off or limit is None or sent.isdisjoint(LIMITS):
+                break
+            # A token is at least a byte, so a shorter text shows thinking that the server does not report.
+            if not (completion.shows_thinking or len(reply.text.encode()) < limit):
+                break
+            self._thinks = True
+        dropped = [name for name in ("seed", "temperature") if name not in sent]
+        dropped += ["max_tokens"] if sent.isdisjoint(LIMITS) else []
+        dropped += ["response_format"] if request.json_schema and "response_format" not in sent else []
+        problem = reply.problem and self._shown(reply.problem)
+        return [reply.model_copy(update=spent | {"dropped": tuple(dropped), "problem": problem})]
+
+    def _negotiate(self, request: Request, limit: int | None) -> tuple[Completion, set[str]]:
+        """The completion, and the names of the optional parameters that the server took."""
+        wanted: dict[str, Any] = {"temperature": request.temperature, "seed": request.seed}
         if request.json_schema:
             schema = {"name": "reply", "schema": request.json_schema, "strict": True}
-            parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
+            wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
         messages = [message.model_dump() for message in request.messages]
         while True:
-            sent = {name: value for name, value in parameters.items() if name not in self._refused}
+            sent = {name: value for name, value in wanted.items() if name not in self._refused}
+            if limit and (spellings := [name for name in LIMITS if name not in self._refused]):
+                sent[spellings[0]] = limit
             try:
-                reply = self.chat(messages, **sent)[0]
+                return self.chat(messages, **sent), set(sent)
             except _Refused as error:
-                if not (named := {name for name in OPTIONAL if name in sent and error.names(name)}):
+                if sent.keys() & LIMITS and TOO_MANY_TOKENS.search(error.detail):
+                    limit = None  # the server's own limit is the lower one
+                elif named := {name for name in sent if re.search(rf"\b({OPTIONAL[name]})\b", error.detail, re.I)}:
+                    self._refused |= named
+                else:
                     raise
-                self._refused |= named
-                continue
-            if reply.cut_off and not reply.text and "max_tokens" in sent:
-                self._refused.add("max_tokens")  # a reasoning model spent the whole limit on thinking
-                continue
-            return [reply]
 
-    def chat(self, messages: list[Any], **parameters: Any) -> list[Reply]:
-        """One request, as given. The first reply carries the token counts."""
+    def chat(self, messages: list[Any], **parameters: Any) -> Completion:
+        """One request, as given."""
         try:
             raw = self._sdk.chat.completions.with_raw_response.create(model=self.name, messages=messages, **parameters)
-            completion = _Completion.model_validate_json(raw.content)
         except openai.OpenAIError as error:
             raise self._failure(error) from None
-        except ValidationError:
-            raise ModelError(f"{self._url} did not answer with a chat completion. Does the URL end in /v1?") from None
-        tokens = completion.usage or _Tokens()
-        return [
-            Reply(
-                text=without_thinking(choice.message.content or ""),
-                cut_off=choice.finish_reason == "length",
-                **(tokens.model_dump(exclude_none=True) if index == 0 else {}),
-            )
-            for index, choice in enumerate(completion.choices)
-        ]
+        try:
+            return Completion.model_validate(json.loads(raw.content))  # pydantic's own parser refuses half an emoji
+        except (ValueError, RecursionError):
+            pass
+        if "choices" in raw.text:
+            raise ModelError(f"{self._url} sent a garbled or empty chat completion: {self._shown(raw.text)}")
+        said = f"but with: {self._shown(raw.text)}" if raw.text.strip() else "but with an empty body."
+        raise ModelError(f"{self._url} did not answer with a chat completion, {said}{self._hint()}")
 
     def count_tokens(self, text: str) -> int:
         """Only llama.cpp offers this."""
@@ -117,15 +143,28 @@ class Endpoint:
     def _failure(self, error: openai.OpenAIError) -> ModelError:
         if isinstance(error, openai.APITimeoutError):
             return ModelError(f"{self._url} did not answer in time. A slow server may need a longer --timeout.")
+        if isinstance(error.__cause__, BodyTooLarge | httpx2.RemoteProtocolError | httpx2.DecodingError):
+            return ModelError(f"The reply of {self._url} broke off: {self._shown(str(error.__cause__))}")
         if not isinstance(error, openai.APIStatusError):
             return ModelError(f"Cannot reach {self._url}. Is the server running?")
-        detail = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body)
-        for secret in self._secrets:
-            detail = detail.replace(secret, "[key]")
         if error.status_code == 401:  # servers echo parts of the key here
-            detail = "the key was refused. Check OPENAI_API_KEY."
-        kind = _Refused if error.status_code in (400, 422) else ModelError
-        return kind(f"{self._url} answered {error.status_code}: {detail[:400]}")
+            return ModelError(f"{self._url} answered 401: the key was refused. Check OPENAI_API_KEY.")
+        detail = describe_error(error.body)
+        message = f"{self._url} answered {error.status_code}: {self._shown(detail)}"
+        if error.code == "content_filter":  # Azure's verdict on this one prompt
+            return BadReply(f"A content filter stopped the prompt. {message}")
+        if error.status_code in (400, 422):
+            return _Refused(message, detail)
+        return ModelError(message + (self._hint() if error.status_code == 404 else ""))
+
+    def _hint(self) -> str:
+        return "" if re.search(r"/(v\d|openai)", urlsplit(self._url).path) else " Does the URL end in /v1?"
+
+    def _shown(self, text: str) -> str:
+        """A server's words, fit for a message."""
+        for secret in self._secrets:
+            text = text.replace(secret, "[key]")
+        return " ".join(text.split())[:400]
 
     def close(self) -> None:
         self._sdk.close()
@@ -134,6 +173,18 @@ class Endpoint:
 class _Refused(ModelError):
     """The server found fault with the request."""
 
-    def names(self, parameter: str) -> bool:
-        also = {"max_tokens": "max_completion_tokens|context length", "response_format": "json_schema"}
-        return re.search(rf"\b({parameter}|{also.get(parameter, parameter)})\b", str(self)) is not None
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
+class _Http(DeadlineClient):
+    """Gives an error that came with HTTP 200 its own status, so that it is retried and reported like any other."""
+
+    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        response = super().send(request, **options)
+        if response.is_success and (found := error_inside(response.content)):
+            status, error = found
+            body = json.dumps({"error": error})
+            return httpx2.Response(status, headers=response.headers, content=body, request=request)
+        return response

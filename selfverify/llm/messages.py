@@ -34,6 +34,8 @@ class Reply(Frozen):
     cut_off: bool = False
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    problem: str | None = None  # why there is no text, to follow "the reply": "was empty", "was a refusal: ..."
+    dropped: tuple[str, ...] = ()  # the parameters of the request that the model was not given
 
 
 class Usage(Frozen):
@@ -51,6 +53,11 @@ class Model(Protocol):
 
     def complete(self, request: Request) -> list[Reply]:
         """Exactly `request.samples` replies, or ModelError."""
+
+
+def whole_characters(text: str) -> str:
+    """Half an emoji is legal in JSON, but cannot be written as UTF-8. It becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def without_thinking(text: str) -> str:

@@ -29,7 +29,13 @@ CAPABLE = Profile(
     reads="passage",
 )
 SMALL = Profile(
-    name="small", context_tokens=8192, reply_tokens=1200, step_tokens=160, samples=8, needs_steps=True, reads="sentence"
+    name="small",
+    context_tokens=12_288,
+    reply_tokens=1200,
+    step_tokens=160,
+    samples=8,
+    needs_steps=True,
+    reads="sentence",
 )
 PROFILES = {profile.name: profile for profile in (CAPABLE, SMALL)}
 

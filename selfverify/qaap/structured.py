@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from selfverify._base import explain
 from selfverify._templates import renderer
 from selfverify.errors import BadReply
-from selfverify.llm import Message, Model, Request
+from selfverify.llm import Message, Model, Reply, Request, complete
+from selfverify.llm.json_reply import json_objects
 
 TEMPLATES = Path(__file__).with_name("templates")
 render = renderer(TEMPLATES)
@@ -48,15 +49,45 @@ def conversation(instructions: str, shown: Sequence[tuple[str, Any]], task: str)
 
 
 def obtain(model: Model, shape: type[S], messages: tuple[Message, ...], *, max_tokens: int, **steering: Any) -> S:
-    """A reply that does not fit is asked for once more."""
+    """A reply that does not fit is asked for once more, and is not cached."""
     request = Request(messages=messages, max_tokens=max_tokens, json_schema=shape.model_json_schema(), **steering)
-    for again in ({}, {"temperature": 0.4, "seed": 1, "max_tokens": 2 * max_tokens}):
-        (reply,) = model.complete(request.model_copy(update=again))
+
+    def fits(reply: Reply) -> bool:
         try:
-            return shape.model_validate_json(reply.text[reply.text.find("{") : reply.text.rfind("}") + 1])
+            _read(reply, shape)
+        except BadReply:
+            return False
+        return True
+
+    def ask(request: Request) -> S:
+        (reply,) = complete(model, request, usable=fits)
+        try:
+            return _read(reply, shape)
+        except BadReply as cause:
+            raise BadReply(
+                f"{model.name} did not reply with the JSON asked for ({cause}): {reply.text[:120]!r}"
+            ) from None
+
+    try:
+        return ask(request)
+    except BadReply:
+        return ask(request.model_copy(update={"temperature": 0.4, "seed": 1, "max_tokens": 2 * max_tokens}))
+
+
+def _read(reply: Reply, shape: type[S]) -> S:
+    """The one object of this shape in the reply, whatever stands around it."""
+    found: list[S] = []
+    cause = "it holds no whole JSON object" if reply.text.strip() else f"it {reply.problem or 'was empty'}"
+    for text in json_objects(reply.text):
+        try:
+            found.append(shape.model_validate_json(text))
         except ValidationError as error:
-            cause = "it was cut off" if reply.cut_off else explain(error)
-    raise BadReply(f"{model.name} did not reply with the JSON asked for ({cause}): {reply.text[:120]!r}")
+            cause = explain(error)
+    if not found:
+        raise BadReply("it was cut off" if reply.cut_off else cause)
+    if any(other != found[0] for other in found):
+        raise BadReply("it holds several answers that differ")
+    return found[0]
 
 
 def span_grammar(text: str) -> str:
