@@ -5,11 +5,13 @@ import socket
 import subprocess
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from conftest import shared
 from selfverify import InputError, ask
+from selfverify.qaap.sources import mediawiki
 from selfverify.qaap.sources.wikipedia import Wiki
 from test_ask import reader
 
@@ -93,7 +95,7 @@ def test_the_question_settles_a_disambiguation_page(wiki_url):
 def test_ask_cites_the_pages_url(wiki_url):
     answer = ask("Who chaired Borel Labs in 1994?", reader(), wikipedia=wiki_url, constraint="time")
     assert (answer.status, answer.answer) == ("verified", "Lena Voss")
-    assert answer.evidence[0].meta["url"].endswith("Borel_Labs")
+    assert answer.evidence[0].meta["url"].endswith("Borel_Labs") and answer.evidence[0].meta["revision"] > 0
 
 
 def test_a_busy_wiki_is_waited_for_and_told_who_asks(server, monkeypatch):
@@ -105,15 +107,73 @@ def test_a_busy_wiki_is_waited_for_and_told_who_asks(server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "reply", [(200, "<html>"), (404, ""), (200, {"error": {"code": "denied"}}), (429, "", {"Retry-After": "900"})]
+    "reply",
+    [
+        (200, "<html>"),
+        (200, {"status": "ok"}),
+        (404, ""),
+        (200, {"error": {"code": "denied"}}),
+        (429, "", {"Retry-After": "900"}),
+    ],
 )
 def test_a_wiki_that_fails_is_named(server, reply):
     server.play = [reply]
     with pytest.raises(InputError, match=server.url):
         Wiki(server.url).page("X")
+    server.play = [(200, {"query": {"pages": {"1": {"pageid": 1}}}})]
+    assert Wiki(server.url).page("X") == {"pageid": 1}
 
 
-def test_recorded_replies_of_wikipedia(server):
+@pytest.mark.parametrize(
+    "reply",
+    [(429, "", {"Retry-After": "0"}), (403, ""), (200, {"error": {"code": "ratelimited"}}, {"Retry-After": "0"})],
+)
+def test_a_rate_limit_says_how_to_give_a_contact(server, monkeypatch, reply):
+    monkeypatch.delenv("SELFVERIFY_CONTACT", raising=False)
+    server.play = [reply]
+    with pytest.raises(InputError, match="Set SELFVERIFY_CONTACT"):
+        Wiki(server.url).page("X")
+
+
+def test_a_long_wait_holds_for_later_questions(server):
+    server.play = [(429, "", {"Retry-After": "900"})]
+    wiki = Wiki(server.url)
+    for title in "XY":
+        with pytest.raises(InputError, match="429"):
+            wiki.page(title)
+    assert len(server.seen) == 1
+
+
+def test_a_page_is_fetched_again_only_when_it_may_have_changed(server, monkeypatch):
+    revision, start = 7, time.time()
+
+    def wiki(path):
+        if "action=parse" in path:
+            return 200, {"parse": {"text": {"*": f"<p>Text {revision}.</p>"}}}
+        return 200, {"query": {"pages": {"1": {"pageid": 1, "title": "X", "lastrevid": revision}}}}
+
+    def read(days):
+        server.seen.clear()
+        monkeypatch.setattr(
+            mediawiki, "time", SimpleNamespace(time=lambda: start + days * 86400, monotonic=time.monotonic)
+        )
+        (passage,) = Wiki(server.url).passages("X", "")
+        return passage.text, passage.meta["revision"], len(server.seen)
+
+    server.play = [wiki]
+    assert read(days=0) == ("Text 7.", 7, 2)
+    assert read(days=0.9) == ("Text 7.", 7, 0)
+    assert read(days=2) == ("Text 7.", 7, 1)
+    revision = 8
+    assert read(days=4) == ("Text 8.", 8, 2)
+    assert read(days=40) == ("Text 8.", 8, 2)
+    monkeypatch.setenv("SELFVERIFY_WIKI_HOURS", "0")
+    assert read(days=40) == ("Text 8.", 8, 2)
+
+
+def test_recorded_replies_of_wikipedia(server, monkeypatch):
+    monkeypatch.setenv("SELFVERIFY_WIKI_HOURS", "0")
+
     def play(name):
         server.play = [(200, json.loads(shared(f"data/mediawiki/TestVcr{name}_0.json").read_text()))]
         return Wiki(server.url)
