@@ -7,7 +7,7 @@ from selfverify._base import Frozen, Root
 from selfverify.errors import BadCase, InputError, SelfverifyError
 from selfverify.runtime import lock
 from selfverify.runtime.replies import code_in, read_reply
-from selfverify.specs import folders, load_spec
+from selfverify.specs import Spec, folders, load_spec
 
 REFERENCE = "reference"
 
@@ -19,6 +19,14 @@ class Program(Frozen):
     spec: dict[str, str]
     code: str | None  # None for the reference, which is read from the spec's folder
     evidence_level: str
+    label_range: tuple[float, float] | None = None  # of a rule that returns a number
+
+
+def label_range(spec: Spec) -> tuple[float, float] | None:
+    """The least and the greatest label of a plain spec, if any is a number."""
+    examples = spec.rules[spec.entry].examples if spec.entry else ()
+    numbers = [example.expected for example in examples if type(example.expected) in (int, float)]
+    return (min(numbers), max(numbers)) if numbers else None
 
 
 class Catalogue:
@@ -70,8 +78,5 @@ class Catalogue:
             raise BadCase(f'constraint: "{name}" only lends rules to other specs')
         if not self.verifier:
             raise lock.missing(name)
-        if folder:
-            return Program(
-                constraint=name, spec=spec.texts, code=code_in(read_reply(folder)), evidence_level="untested"
-            )
-        return Program(constraint=name, spec=spec.texts, code=None, evidence_level=REFERENCE)
+        code, level = (code_in(read_reply(folder)), "untested") if folder else (None, REFERENCE)
+        return Program(constraint=name, spec=spec.texts, code=code, evidence_level=level, label_range=label_range(spec))

@@ -13,11 +13,11 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from selfverify.errors import InputError
+from selfverify.runtime.catalogue import label_range
 from selfverify.runtime.verdicts import PASSED, Clause, Verdict, no_verdict
 from selfverify.runtime.verifier import Verifier
 from selfverify.specs import Rule, Spec
-from selfverify.specs.types import choices, conforms, same, show, type_name, without_none
-from selfverify_sandbox.host import Failed
+from selfverify.specs.types import choices, same, show, without_none
 
 CLAUSES = "rule_clauses"
 DETAIL_CHARACTERS = 300
@@ -36,7 +36,7 @@ class Grader:
         if pass_at is not None and math.isnan(pass_at):
             raise InputError("pass_at=nan: expected a number.")
         self.verifier, self.rule = verifier, spec.rules[spec.entry_points[0]]
-        self.scale = _scale(self.rule, pass_at)
+        self.scale = _scale(self.rule, verifier.program.label_range or label_range(spec), pass_at)
         self.pass_at = 1.0 if pass_at is None else pass_at
         self.wording = _wording(spec, self.rule)
         self._whole_rule_failed = self._failure(False)
@@ -85,15 +85,10 @@ class Grader:
 
     def _problem(self, value: Any) -> str | None:
         """Why a result cannot be graded."""
-        if isinstance(value, Failed):
-            problem = value.reason
-        elif not conforms(value, self.rule.returns):
-            problem = f"returns {show(value):.200}, but the result must be of type {type_name(self.rule.returns)}"
-        elif self.scale == "share" and value is not None and not (0 <= value <= 1 or same(value, 1)):
+        problem = self.verifier.problem(self.rule.name, value)
+        if not problem and self.scale == "share" and value is not None and not (0 <= value <= 1 or same(value, 1)):
             problem = f"returns {show(value):.200}, but its labels are all shares from 0 to 1"
-        else:
-            return None
-        return self.verifier.complaint(self.rule.name, problem)
+        return problem and self.verifier.complaint(self.rule.name, problem)
 
     def _failure(self, value: Any, detail: str = "", *, score: float = 0.0) -> Verdict:
         """The whole rule is the reason."""
@@ -101,14 +96,13 @@ class Grader:
         return Verdict(passed=False, score=score, reason=str(clause), clauses=(clause,), value=value)
 
 
-def _scale(rule: Rule, pass_at: float | None) -> Scale:
+def _scale(rule: Rule, labels: tuple[float, float] | None, pass_at: float | None) -> Scale:
     returns = set(choices(without_none(rule.returns)))
     if returns == {bool}:
         return "truth"
     if not returns <= {int, float}:
         return "value"
-    labels = [example.expected for example in rule.examples if example.expected is not None]
-    if float in returns and all(0 <= label <= 1 for label in labels) and (pass_at is None or 0 <= pass_at <= 1):
+    if float in returns and all(0 <= number <= 1 for number in (*(labels or ()), pass_at or 0)):
         return "share"
     return "value" if pass_at is None else "number"
 

@@ -1,6 +1,5 @@
 """One verifier, ready to call."""
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -8,10 +7,10 @@ from selfverify._base import Root
 from selfverify.errors import SpecError, VerifierError
 from selfverify.runtime.catalogue import Program
 from selfverify.specs import Spec, load_spec, spec_from_texts, trusted
-from selfverify.specs.results import misfit as results_misfit
+from selfverify.specs.types import conforms, show, type_name
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
-LEVELS = ("untested", "examples", "examples and agreement", "reference")  # weakest first
+LEVELS = ("untested", "agreement", "examples", "examples and agreement", "reference")  # weakest first
 
 Misfit = Callable[[tuple[Any, ...], Any], str | None]
 """Given a call's arguments and result, says what is wrong with the result, continuing "the code ...", or None."""
@@ -37,18 +36,29 @@ class Verifier:
     def map(self, function: str, calls: Sequence[tuple[Any, ...]], *, misfit: Misfit | None = None) -> list[Any]:
         """Call one function on many inputs, in one trip to the sandbox. The first failure is a VerifierError.
 
-        So is a result that `misfit` refuses. By default, a rule's result must have the rule's type.
+        So is a result that `misfit` refuses. Without it, the result of one of the spec's rules must have its type.
         """
-        misfit = misfit or functools.partial(results_misfit, self.spec, function)
         results = self._run(function, calls, give_up=True)
         for arguments, result in zip(calls, results, strict=False):
-            if problem := result.reason if isinstance(result, Failed) else misfit(arguments, result):
+            if misfit and not isinstance(result, Failed):
+                problem = misfit(arguments, result)
+            else:
+                problem = self.problem(function, result)
+            if problem:
                 raise VerifierError(self.complaint(function, problem))
         return results
 
     def attempt(self, function: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         """As `map`, but a call that fails gives `Failed` and the rest go on. The caller checks the results."""
         return self._run(function, calls, give_up=False)
+
+    def problem(self, function: str, result: Any) -> str | None:
+        """Why a call failed, or why its result is not of the rule's type. It continues "the code ..."."""
+        if isinstance(result, Failed):
+            return result.reason
+        if (rule := self.spec.rules.get(function)) and not conforms(result, rule.returns):
+            return f"returns {show(result):.200}, but the result must be of type {type_name(rule.returns)}"
+        return None
 
     def complaint(self, function: str, problem: str) -> str:
         return f'{function} of "{self.spec.name}" {problem}'
