@@ -40,4 +40,6 @@ def _page(path: Path, root: Root) -> str:
             "folder that `selfverify eval FILE --out DIR` wrote."
         )
     changed = winner.changes(root)
-    return html.synthesis(winner, read_transcript(winner.folder), stale=winner.complaint(changed) if changed else None)
+    return html.synthesis(
+        winner, read_transcript(winner.folder), stale=winner.complaint(changed, root) if changed else None
+    )

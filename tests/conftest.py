@@ -24,7 +24,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     """Every test gets an empty working folder and cache, and no endpoint."""
-    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "SELFVERIFY_MODEL"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SELFVERIFY_CACHE", str(tmp_path / "cache"))
     (tmp_path / "work").mkdir()

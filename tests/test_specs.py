@@ -14,7 +14,7 @@ from selfverify.validation import Suite
 @pytest.mark.parametrize(
     ("old", "new", "line", "message"),
     [
-        ("format: 1", "format: 2", 2, "format: 1"),
+        ("format: 1", "format: 3", 2, "format: 1"),
         ("match:", "matches:", 6, "not a known key"),
         ("match: affordable", "match: cheap", 6, "not a rule"),
         ("match: affordable", "match: affordable\nuses: [nothing]", 7, "no spec is named"),
@@ -28,7 +28,7 @@ from selfverify.validation import Suite
         ("{price: float}", "{cost: float}", 5, 'takes "price"'),
         ("{price: float}", "{price: str}", 5, "but that is str"),
         ("is_priced(price: float) -> bool", "is_priced(price) -> bool", 8, "with a type"),
-        ("True if price", "True if to_cents of price", 8, 'calls "to_cents"'),
+        ("True if price", "Call to_cents. True if price", 8, 'calls "to_cents"'),
         ("is_priced(2) == True", "is_priced(0.0) == True", 11, "contradicts"),
         ("is_priced(2) == True", 'is_priced("2") == True', 11, "expected float"),
         ("is_priced(2) == True", "is_priced(2) == 1", 11, "expected bool"),

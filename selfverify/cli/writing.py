@@ -15,13 +15,61 @@ if TYPE_CHECKING:
     from selfverify.synthesis import Question
 
 
+RuleText = Annotated[str | None, Option("--rule", metavar="TEXT", help="The rule in English, or a file that holds it.")]
+Examples = Annotated[Path | None, Option(metavar="FILE", help="Labelled records: JSON Lines, JSON, CSV or TSV.")]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="The column of the labels. Default: expected.")]
+Ignore = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A column that is no field, such as an id. Repeatable.")
+]
+
+
 def new(
     name: str,
-    plain: Annotated[bool, Option("--plain", help="A rule over plain values, with no facts.")] = False,
+    rule: RuleText = None,
+    examples: Examples = None,
+    label: Label = None,
+    ignore: Ignore = None,
+    query: Annotated[
+        list[str] | None, Option(metavar="FIELD:TYPE", help="For a constraint type: what a question gives. Repeatable.")
+    ] = None,
+    fact: Annotated[
+        list[str] | None, Option(metavar="FIELD:TYPE", help="For a constraint type: what a fact states. Repeatable.")
+    ] = None,
+    plain: Annotated[
+        bool, Option("--plain", help="With no --rule: start a rule over records, not over facts.")
+    ] = False,
 ) -> None:
-    """Start a spec of your own in ./specs."""
-    path = selfverify.new_spec(name, plain=plain)
-    show(f"Wrote {path}. Edit it, then run: selfverify synthesize --constraint {name}")
+    """Write a spec in ./specs from a paragraph and labelled records. Needs no model."""
+    path = selfverify.new_spec(
+        name,
+        plain=plain,
+        rule=rule,
+        examples=examples,
+        label=label,
+        ignore=_names(ignore),
+        query=_typed_fields(query),
+        fact=_typed_fields(fact),
+    )
+    show(_drafted(path))
+    show(f"Read or edit it, then run: selfverify synthesize --constraint {name}")
+
+
+def _names(options: list[str] | None) -> list[str]:
+    return [name.strip() for option in options or () for name in option.split(",") if name.strip()]
+
+
+def _typed_fields(options: list[str] | None) -> dict[str, str]:
+    pairs = [option.partition(":") for option in options or ()]
+    if not all(name.strip() and kind.strip() for name, _, kind in pairs):
+        raise InputError("Write a field as its name, a colon and its type, such as year:int or time:period.")
+    return {name.strip(): kind.strip() for name, _, kind in pairs}
+
+
+def _drafted(path: Path) -> str:
+    from selfverify.specs import load_spec
+    from selfverify.specs.editing import remarks_in
+
+    return winners.drafted(path, load_spec(path.parent.name), remarks_in(path))
 
 
 def _interview(question: "Question") -> Any:
@@ -84,6 +132,9 @@ def validate(
     adopt: Annotated[bool, Option("--adopt", help="Make FILE the winner if it passes.")] = False,
     author: Annotated[str | None, Option(metavar="WHO", help="Who wrote FILE, for the lock.")] = None,
     relock: Annotated[bool, Option("--relock", help="Lock a stale winner again if it still passes.")] = False,
+    same_meaning: Annotated[
+        bool, Option("--same-meaning", help="With --relock: the English was reworded, and means what it meant.")
+    ] = False,
     mutants: Annotated[bool, Option("--mutants", help="Also measure the tests, on mutants of the reference.")] = False,
     seed: Seed = 0,
     json: Json = False,
@@ -107,7 +158,7 @@ def validate(
                 result = selfverify.validate(read_reply(file), name, seed=seed, mutants=mutants)
             else:
                 result = (
-                    selfverify.relock(name, seed=seed)
+                    selfverify.relock(name, seed=seed, same_meaning=same_meaning)
                     if relock
                     else selfverify.retest(name, seed=seed, mutants=mutants)
                 )

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from markupsafe import Markup
 
+from selfverify._syntax import parse_module
 from selfverify.report.questions import question
 from selfverify.report.winners import NOT_PROOF
 
@@ -83,7 +84,7 @@ def synthesis(winner: Winner, steps: Sequence[Step], *, stale: str | None) -> st
 def _functions(source: str) -> dict[str, str]:
     """The code is only parsed. An edited winner may not even do that."""
     try:
-        body = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        body = parse_module(source).body
+    except SyntaxError:
         return {}
     return {node.name: ast.get_source_segment(source, node) or "" for node in body if isinstance(node, ast.FunctionDef)}

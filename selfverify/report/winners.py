@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from selfverify.report.text import table
@@ -9,9 +11,18 @@ from selfverify.report.text import table
 if TYPE_CHECKING:
     from selfverify.runtime.listing import Inventory
     from selfverify.runtime.lock import Winner
+    from selfverify.specs import Spec
     from selfverify.synthesis import Validation
 
 NOT_PROOF = "Passing these tests is evidence, not proof."
+
+
+def drafted(path: Path, spec: Spec, remarks: Sequence[str]) -> str:
+    lines = [f"Wrote {path}."]
+    for rule in (rule for rule in spec.rules.values() if rule.is_paragraph):
+        unlabelled = f", {len(rule.unlabelled)} unlabelled" if rule.unlabelled else ""
+        lines += [f"  {rule.signature}", f"  {len(rule.labelled)} labelled records{unlabelled}."]
+    return "\n".join([*lines, *(f"warning: {remark}" for remark in remarks)])
 
 
 def _tested(inputs: dict[str, int], laws: int, evidence: str) -> str:

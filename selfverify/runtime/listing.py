@@ -50,7 +50,7 @@ def _entry(name: str, root: Root) -> Entry:
             written_by=str(winner.lock.origin),
             evidence_level=winner.lock.evidence,
             mutants_killed=f"{mutation['killed']}/{mutation['mutants']}" if mutation.get("mutants") else None,
-            problem=winner.complaint(changed) if changed else None,
+            problem=winner.complaint(changed, root) if changed else None,
         )
     except (InputError, VerifierError) as error:
         return Entry(name=name, own=own, state="broken", problem=str(error))

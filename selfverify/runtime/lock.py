@@ -11,13 +11,15 @@ from pydantic import ValidationError
 from selfverify._base import Frozen, Root, builtin_root, digest, explain, read_text
 from selfverify.errors import InputError, VerifierError
 from selfverify.specs import Spec, is_own, load_spec, spec_from_texts, trusted
-from selfverify.specs.load import NAME
+from selfverify.specs.load import NAME, load_texts, record_hashes, spec_file
+from selfverify.specs.wording import wording
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks the fields that have defaults here
 FILE_BYTES = 16 << 20
 CODE, LOCK, TRANSCRIPT = "verifier.py", "lock.json", "transcript.jsonl"
+PREVIOUS = "previous"  # the folder, inside a winner's, of the winner that it replaced
 
-Evidence = Literal["reference", "examples and agreement", "examples"]
+Evidence = Literal["reference", "examples and agreement", "examples", "agreement"]
 
 
 class Hashes(Frozen):
@@ -25,11 +27,14 @@ class Hashes(Frozen):
     code: str
     reference: dict[str, str]  # by spec
     properties: dict[str, str]
+    records: dict[str, str] = {}  # by file
 
     @classmethod
     def of(cls, spec: Spec, code: str) -> "Hashes":
         reference, properties = (trusted.file_hashes(spec, file) for file in (trusted.REFERENCE, trusted.PROPERTIES))
-        return cls(spec=spec.hash, code=digest(code), reference=reference, properties=properties)
+        return cls(
+            spec=spec.hash, code=digest(code), reference=reference, properties=properties, records=record_hashes(spec)
+        )
 
 
 class Origin(Frozen):
@@ -41,10 +46,21 @@ class Origin(Frozen):
     seed: int | None = None
     tries: dict[str, int] = {}  # samples for each rule
     generated_tokens: int = 0
+    steps: bool = False  # the model was shown the spec's steps, and not its English alone
+    dropped: tuple[str, ...] = ()  # settings, such as the seed, that the endpoint did not take
     edited: bool = False  # the code was changed afterwards, and tested again
+    reworded: bool = False  # the English was changed afterwards, and the user said that it means the same
 
     def __str__(self) -> str:
-        return f"{self.model or self.author}{', then edited' * self.edited}"
+        return f"{self.model or self.author}{', then edited' if self.edited else ''}"
+
+
+class Labels(Frozen):
+    """How many labelled records the winner agrees with."""
+
+    shown: int = 0  # in some prompt
+    held_out: int = 0  # in no prompt
+    unknown: int = 0  # the code came from elsewhere, or the record came later
 
 
 class Tested(Frozen):
@@ -53,6 +69,8 @@ class Tested(Frozen):
     laws: int
     warnings: tuple[str, ...]
     mutation: dict[str, Any]
+    labels: Labels | None = None  # for a rule written as a paragraph
+    review: dict[str, Any] | None = None  # the open questions, and how much of the code the labels pin down
 
 
 class Lock(Frozen):
@@ -82,20 +100,41 @@ class Winner(Frozen):
         changed = [CODE] if digest(self.code) != locked.code else []
         if digest(json.dumps(self.lock.spec, sort_keys=True)) != locked.spec:
             changed.append(LOCK)
-        if own := [used for used in self.lock.spec if is_own(used, root)]:
-            spec = load_spec(name, root=root)
-            changed += [f"specs/{used}/spec.md" for used in own if spec.texts.get(used) != self.lock.spec[used]]
-            for file, hashes in ((trusted.REFERENCE, locked.reference), (trusted.PROPERTIES, locked.properties)):
-                now = trusted.file_hashes(spec, file)
-                changed += [f"specs/{used}/{file}" for used in own if now.get(used) != hashes.get(used)]
-        return changed
+        if not (own := [key for key in self.lock.spec if is_own(spec_file(key)[0], root)]):
+            return changed
+        spec = load_texts(name, root=root)
+        changed += ["specs/{}/{}".format(*spec_file(key)) for key in own if spec.texts.get(key) != self.lock.spec[key]]
+        now = Hashes.of(spec, self.code)
+        for file, before, after in (
+            (trusted.REFERENCE, locked.reference, now.reference),
+            (trusted.PROPERTIES, locked.properties, now.properties),
+        ):
+            changed += [f"specs/{used}/{file}" for used in own if before.get(used) != after.get(used)]
+        files = sorted({*now.records, *locked.records}) if name in own else []
+        return changed + [f"specs/{name}/{file}" for file in files if now.records.get(file) != locked.records.get(file)]
 
-    def complaint(self, changed: list[str]) -> str:
+    def is_reworded(self, root: Root = None) -> bool:
+        """Whether the user's English now says something else than the English that the code was written from."""
+        own = {name for name in self.lock.spec if is_own(name, root)}
+        if not own:
+            return False
+        now, steps = load_texts(self.lock.constraint, root=root), self.lock.origin.steps
+        return wording(self.spec, own, steps=steps) != wording(now, own, steps=steps)
+
+    def complaint(self, changed: list[str], root: Root = None) -> str:
         name = self.lock.constraint
-        return (
-            f'The verifier for "{name}" is stale: {" and ".join(changed)} changed since it was locked. '
-            f"To test it again and re-lock it, run: selfverify validate --constraint {name} --relock"
-        )
+        lead = f'The verifier for "{name}" is stale: {" and ".join(changed)} changed since it was locked. '
+        if CODE not in changed and self.is_reworded(root):
+            return lead + reworded_advice(name)
+        return lead + f"To test it again and re-lock it, run: selfverify validate --constraint {name} --relock"
+
+
+def reworded_advice(name: str) -> str:
+    return (
+        "Its English changed, and the code was written for the old wording. If the meaning is the same, say so with "
+        f"`selfverify validate --constraint {name} --relock --same-meaning`. "
+        f"Otherwise run: selfverify synthesize --constraint {name}"
+    )
 
 
 def winner_names(root: Root = None) -> list[str]:
@@ -119,8 +158,15 @@ def current_winner(name: str, root: Root = None, *, folder: Path | None = None) 
         load_spec(name, root=root).runnable()  # an unknown name is the more useful complaint
         raise missing(name)
     if changed := winner.changes(root):
-        raise VerifierError(winner.complaint(changed))
+        raise VerifierError(winner.complaint(changed, root))
     return winner
+
+
+def previous_winner(name: str, root: Root = None) -> Winner | None:
+    """The winner that the current one replaced, as it was."""
+    winner = find_winner(name, root)
+    folder = winner.folder / PREVIOUS if winner else None
+    return read_winner(folder, name) if folder and (folder / LOCK).exists() else None
 
 
 def missing(name: str) -> VerifierError:
@@ -149,6 +195,22 @@ def _aside(folder: Path) -> Path:
     return folder.with_name(f".{folder.name}.previous")
 
 
+def _keep_previous(lock: Lock, staged: Path, root: Root) -> None:
+    """Locking the same code again replaces nothing, and code that was edited in place is no longer there to keep."""
+    try:
+        current = find_winner(lock.constraint, root)
+    except VerifierError:  # a damaged winner is being replaced
+        return
+    if current is None or digest(current.code) != current.lock.hashes.code:
+        return
+    is_same_code = current.lock.hashes.code == lock.hashes.code
+    if is_same_code and (lock.origin.reworded or not current.is_reworded(root)):
+        return
+    (staged / PREVIOUS).mkdir(exist_ok=True)
+    for file in (CODE, LOCK):
+        shutil.copyfile(current.folder / file, staged / PREVIOUS / file)
+
+
 def save_winner(lock: Lock, code: str, transcript: str, root: Root = None) -> Winner:
     """Swap in the whole folder. Between the two renames, `find_winner` finds the earlier winner set aside."""
     folder = Path(root or "") / "generated" / lock.constraint
@@ -156,6 +218,7 @@ def save_winner(lock: Lock, code: str, transcript: str, root: Root = None) -> Wi
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
         staged = Path(scratch, "new")
         shutil.copytree(folder, staged) if folder.exists() else staged.mkdir()  # keeps files that the user added
+        _keep_previous(lock, staged, root)
         described = json.dumps(lock.model_dump(), indent=2) + "\n"
         for file, text in {CODE: code, LOCK: described, TRANSCRIPT: transcript}.items():
             (staged / file).write_text(text, encoding="utf-8", newline="\n")

@@ -3,10 +3,10 @@
 import ast
 import re
 import textwrap
-import warnings
 from pathlib import Path
 
 from selfverify._records import open_text
+from selfverify._syntax import parse_module
 from selfverify.errors import InputError
 from selfverify_sandbox.host import Limits
 
@@ -20,9 +20,8 @@ def parse(source: str) -> ast.Module | None:
     if len(source) > Limits.source:
         return None
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return parse_module(source)
+    except SyntaxError:
         return None
 
 

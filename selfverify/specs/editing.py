@@ -1,36 +1,216 @@
-"""The two ways in which selfverify writes to a spec: starting one, and adding an example that the user gave."""
+"""Write a spec from a paragraph and the user's records. No model is involved."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from selfverify._base import Root, file_errors
-from selfverify.errors import InputError
-from selfverify.specs.load import NAME, SIDES, folders
-from selfverify.specs.model import Example, Spec
+import yaml
+
+from selfverify._base import Root, file_errors, read_text
+from selfverify.errors import InputError, SpecError
+from selfverify.specs import examples as records
+from selfverify.specs.english import EXAMPLES, entry_name
+from selfverify.specs.examples import SOURCE, Row
+from selfverify.specs.inference import infer, parameter_name
+from selfverify.specs.labelling import replace_file
+from selfverify.specs.load import NAME, SIDES, SPEC_BYTES, folders, is_own, load_texts
+from selfverify.specs.markdown import FORMAT, Document
+from selfverify.specs.model import LABEL, Rule, Spec
+from selfverify.specs.records import is_blank
+from selfverify.specs.types import field_names, records_in, type_name
+from selfverify.specs.values import folded
+
+STARTERS = Path(__file__).with_name("starters")
+REMARK = "# Check this: "
+_LOOKS_LIKE_A_FILE = re.compile(r"\S+\.(txt|md)", re.IGNORECASE)
 
 
 @file_errors()
-def new_spec(name: str, *, plain: bool = False, root: Root = None) -> Path:
-    """Write a commented spec.md that already works, and return its path."""
+def new_spec(
+    name: str,
+    *,
+    plain: bool = False,
+    rule: str | Path | None = None,
+    examples: str | Path | None = None,
+    label: str | None = None,
+    ignore: Sequence[str] = (),
+    query: Mapping[str, str] | None = None,
+    fact: Mapping[str, str] | None = None,
+    update: bool = False,
+    root: Root = None,
+) -> Path:
+    """Write specs/NAME/spec.md, and return its path.
+
+    `rule` is a paragraph or its file. `examples` is a file of records, labelled in the column `label`, from which the
+    fields are inferred, but for those to `ignore`. With `query` and `fact`, which map names to types, the rule is a
+    constraint type. With neither `rule` nor `examples`, the spec is a starter to edit.
+
+    With `update`, a spec that exists gets the new paragraph or records, and keeps the replies to its questions.
+    """
+    path = Path(root or "") / "specs" / name / "spec.md"
+    is_update = update and NAME.fullmatch(name) and is_own(name, root)
+    if not is_update:
+        _require_free(name, root)
+    if not examples and (label or ignore):
+        raise InputError("--label and --ignore go with --examples.")
+    if not (rule or examples or query or fact or is_update):
+        return _starter(path, STARTERS / ("plain" if plain else "constraint"))
+
+    current = Document(name, read_text(path, limit=SPEC_BYTES), str(path)) if is_update else None
+    if current and current.has_signatures:
+        raise InputError(
+            f"{path} is made of signatures, which a paragraph would replace. Edit it, or choose a new name."
+        )
+    paragraph = _paragraph(rule, current)
+    label = label or (current and current.text("label")) or LABEL
+    rows = _rows(Path(examples), label) if examples else []
+
+    if query or fact:
+        head = _constraint_head(paragraph, query or {}, fact or {}, label)
+    elif current and (not rows or _still_fits(current, rows, label, ignore, root)):
+        head = current.head
+    elif rows:
+        head = _record_head(name, paragraph, rows, label, ignore)
+    else:
+        raise InputError("A rule needs labelled records, from which its fields are read: --examples FILE.")
+    text = f"{head}{paragraph}\n"
+    spec = load_texts(name, root=root, draft=text)
+    stored = _stored_rows(spec, rows, path.with_name(EXAMPLES)) if rows else None
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if stored is not None:
+        replace_file(path.with_name(EXAMPLES), records.as_lines(stored))
+    replace_file(path, text.encode())
+    return path
+
+
+def remarks_in(path: Path) -> list[str]:
+    """What looked like a mistake in the records when the spec was written."""
+    lines = read_text(path, limit=SPEC_BYTES).split("\n")
+    return [line.removeprefix(REMARK) for line in lines if line.startswith(REMARK)]
+
+
+def _require_free(name: str, root: Root) -> None:
     if not NAME.fullmatch(name) or name in SIDES:
         raise InputError(f'"{name}" cannot name a spec. Use a letter, then letters, digits, _ or -.')
     if taken := next((folder for known, folder in folders(root).items() if known.lower() == name.lower()), None):
         raise InputError(f"{taken} already exists. Choose another name.")
-    path = Path(root or "") / "specs" / name / "spec.md"
+
+
+def _starter(path: Path, starter: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    starter = Path(__file__).with_name("starters") / ("plain.md" if plain else "constraint.md")
-    path.write_text(starter.read_text(encoding="utf-8").replace("NAME", name), encoding="utf-8")
+    for file in starter.iterdir():
+        text = file.read_text(encoding="utf-8").replace("NAME", path.parent.name)
+        path.with_name(file.name).write_text(text, encoding="utf-8")
     return path
 
 
-def add_example(spec: Spec, example: Example) -> None:
-    """Put it after its rule's last example. The rest of the file, BOM and line endings included, stays as it is."""
-    rule = spec.rules[example.rule]
-    path = (spec.folders[rule.spec] / "spec.md").resolve()
-    lines = path.read_bytes().splitlines(keepends=True)
-    after = int(rule.examples[-1].where.rpartition(":")[2])
-    ending = found[0] if (found := re.search(rb"\r\n?|\n", lines[0])) else b"\n"
-    lines[after - 1] = lines[after - 1].rstrip(b"\r\n") + ending + f"- {example}".encode() + ending
-    staged = path.with_name("spec.md.new")
-    staged.write_bytes(b"".join(lines))
-    staged.replace(path)
+def _paragraph(rule: str | Path | None, current: Document | None) -> str:
+    if rule is None and current:
+        return current.body.strip()
+    text = str(rule or "")
+    is_file = isinstance(rule, Path) or _LOOKS_LIKE_A_FILE.fullmatch(text) or (len(text) < 250 and Path(text).is_file())
+    text = read_text(Path(text), limit=SPEC_BYTES // 2) if is_file else text.replace("\r\n", "\n")
+    if not text.strip():
+        raise InputError("Say the rule in English, as text or in a file: --rule TEXT.")
+    if re.search("[\0\ud800-\udfff]", text) or len(text.encode()) > SPEC_BYTES // 2:
+        raise InputError(f"The rule must be UTF-8 text of at most {SPEC_BYTES // 2:,} bytes.")
+    return text.strip()
+
+
+def _rows(path: Path, label: str) -> list[Row]:
+    rows = list(records.rows_of(path, columns=[label]))
+    if not rows:
+        raise InputError(f"{path} holds no records.")
+    if all(is_blank(value) for row in rows for key, value in row.data.items() if folded(key) == folded(label)):
+        raise InputError(
+            f'{path}: no record has a label under "{label}". Name the label\'s column with --label. '
+            f"The columns are: {', '.join(_columns(rows))}."
+        )
+    return rows
+
+
+def _columns(rows: list[Row]) -> list[str]:
+    """In the file's order. A key that the first records leave out goes after the key that it follows."""
+    columns: list[str] = []
+    for keys in dict.fromkeys(tuple(row.data) for row in rows):
+        after = -1
+        for key in keys:
+            known = list(map(folded, columns))
+            if folded(key) not in known:
+                columns.insert(after := after + 1, key)
+            else:
+                after = max(after, known.index(folded(key)))
+    return [column for column in columns if column not in (SOURCE, records.INVALID)]
+
+
+def _fields(rows: list[Row], label: str, ignore: Sequence[str]) -> list[str]:
+    columns = _columns(rows)
+    for name in ignore:
+        if folded(name) not in map(folded, columns):
+            raise InputError(f'There is no column "{name}" to ignore. The columns are: {", ".join(columns)}.')
+    left_out = {folded(name) for name in (label, *ignore)}
+    if not (fields := [column for column in columns if folded(column) not in left_out]):
+        raise InputError("The records have no field besides their label.")
+    return fields
+
+
+def _still_fits(current: Document, rows: list[Row], label: str, ignore: Sequence[str], root: Root) -> bool:
+    """Whether the front matter, which the user may have edited, describes these records too."""
+    spec = load_texts(current.name, root=root)
+    if spec.kind != "plain":
+        return True
+    rule = spec.entry_rule
+    if spec.label != label or list(map(parameter_name, _fields(rows, label, ignore))) != list(rule.parameters):
+        return False
+    try:
+        records.with_examples(rule, rows, label)
+    except SpecError:
+        return False
+    return True
+
+
+def _record_head(name: str, paragraph: str, rows: list[Row], label: str, ignore: Sequence[str]) -> str:
+    try:
+        entry_name(name)
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
+    inferred = infer(rows, _fields(rows, label, ignore), label, paragraph)
+    front = {
+        "record": {field: type_name(kind) for field, kind in inferred.fields.items()},
+        "types": {kind.__name__: field_names(kind) for kind in records_in(*inferred.fields.values())},
+        "returns": type_name(inferred.returns),
+        "label": label if label != LABEL else None,
+        "dates": inferred.date_order,
+    }
+    return _head(front, inferred.remarks)
+
+
+def _constraint_head(paragraph: str, query: Mapping[str, str], fact: Mapping[str, str], label: str) -> str:
+    if not fact:
+        raise InputError("A constraint type needs what each fact states, such as --fact time:period.")
+    first_sentence = re.split(r"(?<=[.!?])\s", " ".join(paragraph.split()))[0]
+    front = {"description": first_sentence, "query": dict(query), "fact": dict(fact)}
+    return _head(front | {"label": label if label != LABEL else None}, [])
+
+
+def _head(front: dict[str, Any], remarks: list[str]) -> str:
+    given = {"format": FORMAT} | {key: value for key, value in front.items() if value}
+    comments = "".join(f"{REMARK}{ascii(remark)[1:-1] if not remark.isprintable() else remark}\n" for remark in remarks)
+    return f"---\n{yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=1 << 20)}{comments}---\n"
+
+
+def _stored_rows(spec: Spec, rows: list[Row], path: Path) -> list[dict[str, Any]]:
+    """The file's records, which replace those copied before, and then the user's replies that they do not relabel."""
+    rule: Rule = spec.rules[spec.entry or spec.match or spec.select or ""]
+    if not rule.is_paragraph:
+        raise InputError(f'"{spec.name}" is tested against its reference, and takes no records.')
+    records.with_examples(rule, rows, spec.label)  # refuses contradictions
+    copied, labelled = [], set()
+    for row in rows:
+        arguments, example = records.read_row(rule, row, spec.label)
+        copied.append(records.as_row(rule, arguments, example, spec.label) | {SOURCE: Path(row.where).name})
+        labelled |= {repr(arguments)} if example else set()
+    replies = [row for row in records.rows_of(path) if SOURCE not in row.data] if path.exists() else []
+    return copied + [row.data for row in replies if repr(records.read_row(rule, row, spec.label)[0]) not in labelled]

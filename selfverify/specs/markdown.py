@@ -1,35 +1,45 @@
-"""Read the text of one spec.md: its front matter, and its rules with their examples."""
+"""Split the text of a spec.md or steps.md into its front matter and its sections."""
 
-import ast
+import functools
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
+from markdown_it import MarkdownIt
 
+from selfverify._syntax import parse_expression
 from selfverify.errors import SpecError
-from selfverify.specs.model import Example, Rule
-from selfverify.specs.types import parse_type, parse_value, same
-from selfverify.specs.values import BadValue, read_plain
+from selfverify.specs.types import BUILT_IN_NAMES, parse_type, record_type
 
-FORMAT = 1
+FORMAT = 2
 KEYS = (
-    "format",
-    "description",
-    "cue",
-    "words",
-    "uses",
-    "query",
-    "fact",
-    "check",
-    "match",
-    "select",
-    "answer",
-    "entry",
-    "inputs",
+    *("format", "description", "types", "inputs"),
+    *("record", "returns", "label", "dates"),  # of a rule over records
+    *("query", "fact", "cue", "words"),  # of a constraint type
+    *("uses", "entry", "check", "match", "select", "answer"),  # of rules written as signatures
 )
 
-_EXAMPLE = re.compile(r"\s*[-*+]\s+`?(\w+\(.*?)`?\s*")
-_TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "→": "->", "−": "-", "\xa0": " "})
+_markdown = MarkdownIt("zero").enable(["fence", "heading", "list"])
+_SIGNATURE_HEADING = re.compile(r"#+\s*`?\w+\(.*(->|→)")  # at any level, and even with no space
+# An example's line is skipped whole, since its text may hold "<!--".
+_EXAMPLE_OR_COMMENT = re.compile(r"(?m)(^[-*+] +\w+\(.*\) *==(?!.*<!--).*$)|(?s:<!--.*?-->)")
+
+
+class Line(NamedTuple):
+    where: str
+    text: str
+    fenced: bool = False
+    starts_item: bool = False  # of a list that is inside no other
+
+
+class Section(NamedTuple):
+    where: str
+    heading: str  # empty for the text above the first heading
+    lines: list[Line]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines).strip()
 
 
 class Document:
@@ -39,26 +49,65 @@ class Document:
         fences = [number for number, line in enumerate(lines) if line.strip() == "---"][:2]
         if len(fences) < 2 or "".join(lines[: fences[0]]).strip():
             raise SpecError(f'{label}:1: a spec starts with front matter between two "---" lines.')
-        self.front, self._lines = self._front_matter(
-            "\n" * (fences[0] + 1) + "\n".join(lines[fences[0] + 1 : fences[1]])
-        )
-        body = "\n" * (fences[1] + 1) + "\n".join(lines[fences[1] + 1 :])
-        # An example's line is skipped whole, since its text may hold "<!--".
-        body = re.sub(
-            r"(?m)(^[-*+] +\w+\(.*\) *==(?!.*<!--).*$)|(?s:<!--.*?-->)", lambda m: m[1] or "\n" * m[0].count("\n"), body
-        )
-        sections: list[list[tuple[str, str]]] = [[]]
-        for number, line in enumerate(body.split("\n"), 1):
-            if line.startswith("## ") or re.match(r"#+\s*`?\w+\(.*(->|→)", line):
-                sections.append([])
-            sections[-1].append((f"{label}:{number}", line))
-        self.notes = " ".join(line.strip() for _, line in sections[0] if line.strip() and not line.startswith("#"))
-        self.rules = [self._rule(section) for section in sections[1:]]
-        if not self.rules and not self.front.get("uses"):
-            raise SpecError(f'{label}:{fences[1] + 2}: no rules. A rule starts with "## name(value: int) -> bool".')
+        opening, closing = fences
+        self._key_lines: dict[str, int] = {}
+        # Both parts are padded, so that a line keeps its number.
+        self.front = self._front_matter("\n" * (opening + 1) + "\n".join(lines[opening + 1 : closing]))
+        self.body = "\n" * (closing + 1) + "\n".join(lines[closing + 1 :])
+        self.head = "\n".join(lines[: closing + 1]) + "\n"
+        self.body_start = f"{label}:{closing + 2}"
+
+    @property
+    def has_signatures(self) -> bool:
+        """Whether its rules are typed signatures that the front matter wires, or else it is English alone."""
+        return self.front["format"] == "1" or bool(self.front.keys() & {"uses", "entry", "check", "match", "select"})
+
+    @functools.cached_property
+    def sections(self) -> list[Section]:
+        """The text above the first second-level heading, then each such heading with its lines. Comments are gone."""
+        body = _EXAMPLE_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), self.body)
+        blocks = [(token, token.map[0], token.map[1]) for token in _markdown.parse(body) if token.map]
+        fenced = {number for token, start, end in blocks if token.type == "fence" for number in range(start, end)}
+        headings = {start for token, start, _ in blocks if token.type == "heading_open" and token.tag == "h2"}
+        items = {start for token, start, _ in blocks if token.type == "list_item_open" and token.level == 1}
+        sections = [Section(self.body_start, "", [])]
+        for number, text in enumerate(body.split("\n")):
+            where = f"{self.label}:{number + 1}"
+            is_heading = (number in headings and text.startswith("#")) or _SIGNATURE_HEADING.match(text)
+            if is_heading and number not in fenced:
+                sections.append(Section(where, text.lstrip("#").strip(), []))
+            else:
+                sections[-1].lines.append(Line(where, text, number in fenced, number in items))
+        return sections
+
+    @property
+    def notes(self) -> str:
+        texts = (line.text for line in self.sections[0].lines)
+        return " ".join(text.strip() for text in texts if text.strip() and not text.startswith("#"))
+
+    def record_types(self, earlier: dict[str, Any]) -> dict[str, Any]:
+        """Those under `types`, by name, after the `earlier` ones. Each may mention those above it."""
+        known = dict(earlier)
+        for name, fields in self.mapping("types", "a name to its fields, such as Item: {price: float}").items():
+            if not name.isidentifier() or name in BUILT_IN_NAMES or not isinstance(fields, dict):
+                raise self.error("types", f'"{name}" needs a name of its own, and fields such as price: float.')
+            kinds = {key.removesuffix("?"): self.type(f"types.{name}", key, known) for key in fields}
+            known[name] = record_type(name, kinds, frozenset(key[:-1] for key in fields if key.endswith("?")))
+        return known
+
+    def type(self, path: str, key: str, records: dict[str, Any]) -> Any:
+        """The type that the front matter gives under `key`, in the mapping at the dotted `path`."""
+        text = functools.reduce(dict.__getitem__, path.split(".") if path else [], self.front)[key]
+        where = f"{path}.{key}".lstrip(".")
+        try:
+            return parse_type(parse_expression(str(text)), records)
+        except (SyntaxError, TypeError):
+            raise self.error(where, f'"{text}" is not a type.') from None
+        except ValueError as error:
+            raise self.error(where, f"{error}.") from None
 
     def error(self, key: str, message: str) -> SpecError:
-        return SpecError(f"{self.label}:{self._lines.get(key, 1)}: {message}")
+        return SpecError(f"{self.label}:{self._key_lines.get(key, 1)}: {message}")
 
     def names(self, key: str) -> tuple[str, ...]:
         value = self.front.get(key) or []
@@ -73,7 +122,13 @@ class Document:
             raise self.error(key, f"{key} takes one name or text, not a list or mapping.")
         return value or None
 
-    def _front_matter(self, text: str) -> tuple[dict[str, Any], dict[str, int]]:
+    def mapping(self, key: str, what: str) -> dict[str, Any]:
+        value = self.front.get(key) or {}
+        if not isinstance(value, dict):
+            raise self.error(key, f"{key} maps {what}.")
+        return value
+
+    def _front_matter(self, text: str) -> dict[str, Any]:
         try:
             front, tree = yaml.load(text, yaml.BaseLoader), yaml.compose(text, yaml.BaseLoader)
         except (yaml.YAMLError, RecursionError) as error:
@@ -84,90 +139,20 @@ class Document:
             ) from None
         if tree is None or not isinstance(front, dict):
             raise SpecError(f'{self.label}:2: the front matter needs at least "format: {FORMAT}".')
-        self._lines = {}
-        for node, _ in tree.value:
-            key = node.value.lower()
-            problem = "is given twice" if key in self._lines else "" if key in KEYS else "is not a known key"
-            self._lines[key] = node.start_mark.line + 1
+        for key_node, value_node in tree.value:
+            key = key_node.value.lower()
+            problem = "is given twice" if key in self._key_lines else "" if key in KEYS else "is not a known key"
+            self._note_lines(key, key_node, value_node)
             if problem:
                 raise self.error(key, f'"{key}" {problem}. The keys are: {", ".join(KEYS)}.')
         front = {key.lower(): value for key, value in front.items()}
-        if front.get("format") != str(FORMAT):
-            raise self.error("format", f'this release reads "format: {FORMAT}", not {front.get("format", "none")}.')
-        return front, self._lines
+        if front.get("format") not in ("1", str(FORMAT)):
+            found = front.get("format", "none")
+            raise self.error("format", f'this release reads "format: 1" and "format: {FORMAT}", not {found}.')
+        return front
 
-    def _rule(self, section: list[tuple[str, str]]) -> Rule:
-        where, heading = section[0]
-        name, parameters, returns = _signature(heading.lstrip("#").strip().strip("`").removesuffix(":"), where)
-        prose = "\n".join(line.strip() for _, line in section[1:] if line.strip() and not _EXAMPLE.fullmatch(line))
-        rule = Rule(
-            name=name, parameters=parameters, returns=returns, prose=prose, examples=(), spec=self.name, where=where
-        )
-        examples = [_example(found[1], rule, at) for at, line in section[1:] if (found := _EXAMPLE.fullmatch(line))]
-        if not prose or not any(example.valid for example in examples):
-            lacks = f'an example, such as "- {name}(...) == ..."' if prose else "a sentence that says what it does"
-            raise SpecError(f'{where}: rule "{name}" needs {lacks}.')
-        for example in examples:
-            first = next(other for other in examples if other.arguments == example.arguments)
-            if first.valid != example.valid or not same(first.expected, example.expected):
-                raise SpecError(f"{example.where}: this example contradicts the one at {first.where}.")
-        return rule.model_copy(update={"examples": tuple(examples)})
-
-
-def parse_python(text: str) -> ast.stmt:
-    """Editors curl quotes and arrows. They are straightened only if the text makes no sense as it is."""
-    try:
-        return ast.parse(text).body[0]
-    except SyntaxError:
-        return ast.parse(re.sub(r"(?<=\w)’(?=\w)", r"\\u2019", text).translate(_TYPOGRAPHY)).body[0]
-
-
-def _signature(text: str, where: str) -> tuple[str, dict[str, Any], Any]:
-    shape = 'a rule\'s heading is a typed signature, such as "## within(value: float, limit: float) -> bool"'
-    try:
-        function = parse_python(f"def {text.removeprefix('def ')}: pass")
-        assert isinstance(function, ast.FunctionDef)
-        listed = function.args
-        if listed.defaults or listed.vararg or listed.kwarg or listed.kwonlyargs or listed.posonlyargs:
-            raise ValueError("a rule takes plain parameters, with no defaults or stars")
-        if not function.returns or not listed.args:
-            raise ValueError(shape)
-        parameters = {}
-        for parameter in listed.args:
-            if not parameter.annotation or parameter.arg in parameters:
-                raise ValueError(f'parameter "{parameter.arg}" must appear once, with a type')
-            parameters[parameter.arg] = parse_type(parameter.annotation)
-        return function.name, parameters, parse_type(function.returns)
-    except (SyntaxError, RecursionError, MemoryError):
-        raise SpecError(f"{where}: {shape}.") from None
-    except ValueError as error:
-        raise SpecError(f"{where}: {error}.") from None
-
-
-def _example(text: str, rule: Rule, where: str) -> Example:
-    try:
-        match parse_python(text):
-            case ast.Expr(ast.Compare(ast.Call(ast.Name(name), values, named), [ast.Eq() | ast.Is()], [result])):
-                pass
-            case _:
-                raise SyntaxError
-        if name != rule.name:
-            raise ValueError(f'this example calls "{name}" but stands under rule "{rule.name}"')
-        given = dict(zip(rule.parameters, values, strict=False)) | {item.arg or "": item.value for item in named}
-        if len(values) + len(named) != len(rule.parameters) or given.keys() != rule.parameters.keys():
-            raise ValueError(f"the example's arguments do not fit {rule.signature}")
-        arguments = tuple(_value(given[key], kind, key) for key, kind in rule.parameters.items())
-        if isinstance(result, ast.Name) and result.id == "invalid":
-            return Example(rule=name, arguments=arguments, valid=False, where=where)
-        return Example(rule=name, arguments=arguments, expected=_value(result, rule.returns, "the result"), where=where)
-    except (SyntaxError, RecursionError, MemoryError):
-        raise SpecError(f'{where}: write an example as "- {rule.name}(arguments) == result".') from None
-    except (ValueError, TypeError, ArithmeticError) as error:
-        raise SpecError(f"{where}: {error}.") from None
-
-
-def _value(node: ast.expr, kind: Any, role: str) -> Any:
-    try:
-        return read_plain(parse_value(node), kind)
-    except BadValue as error:
-        raise ValueError(f"{role}: {error}") from None
+    def _note_lines(self, path: str, key_node: yaml.Node, value_node: yaml.Node) -> None:
+        self._key_lines[path] = key_node.start_mark.line + 1
+        if isinstance(value_node, yaml.MappingNode) and path.count(".") < 2:
+            for inner_key, inner_value in value_node.value:
+                self._note_lines(f"{path}.{inner_key.value}", inner_key, inner_value)

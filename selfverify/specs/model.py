@@ -11,6 +11,7 @@ from selfverify._base import Frozen, digest
 from selfverify.errors import SpecError
 from selfverify.specs.domains import Domain
 from selfverify.specs.fields import Field
+from selfverify.specs.spellings import DateOrder
 from selfverify.specs.types import show, show_call, type_name
 
 ENTRY_POINTS = {
@@ -18,6 +19,9 @@ ENTRY_POINTS = {
     "match": ("query", "fact"),
     "select": ("query", "facts", "answer_key"),
 }
+CLAUSES = "rule_clauses"
+"""The optional function that gives a true-or-false rule's reasons: a (sentence, met, detail) for each clause."""
+LABEL = "expected"
 
 
 class Example(Frozen):
@@ -32,14 +36,27 @@ class Example(Frozen):
 
 
 class Rule(Frozen):
+    """One function to write: a paragraph over a record's fields, or a typed signature with its sentence."""
+
     name: str
     parameters: dict[str, Any]
     returns: Any
     prose: str
-    examples: tuple[Example, ...]
-    calls: tuple[str, ...] = ()  # earlier rules that the prose names
+    examples: tuple[Example, ...] = ()
+    unlabelled: tuple[tuple[Any, ...], ...] = ()  # real inputs whose result nobody gave
+    calls: tuple[str, ...] = ()  # earlier rules that it may call
+    examples_file: str | None = None  # where a paragraph keeps its records, beside spec.md
+    date_order: DateOrder | None = None
     spec: str
     where: str
+
+    @property
+    def is_paragraph(self) -> bool:
+        return self.examples_file is not None
+
+    @property
+    def labelled(self) -> list[Example]:
+        return [example for example in self.examples if example.valid]
 
     @property
     def signature(self) -> str:
@@ -47,31 +64,58 @@ class Rule(Frozen):
         return f"{self.name}({parameters}) -> {type_name(self.returns)}"
 
 
+class Condition(Frozen):
+    """One of Check's conditions, and the rule that computes it."""
+
+    name: str
+    sentence: str
+    rule: str
+    field: str | None = None  # the fact's field that the sentence is about, where it could be about any
+
+
 class Spec(Frozen):
     name: str
     description: str = ""
-    cue: str | None = None  # a regular expression that a question must hold for the spec to be considered
+    cue: str | None = None  # a regular expression for the words that usually signal this constraint
     words: dict[str, dict[Any, str]] = {}  # by field of the query: each value, with the pattern that says it
     notes: str = ""  # the text above the first rule, which tells a model what the fields mean
+    paragraph: str | None = None  # the English of the entry, Match or Select; None in a spec made of signatures
     rules: dict[str, Rule]  # all that a verifier needs, its own and borrowed, each after those that it depends on
     query: InstanceOf[Field] | None = None
     fact: dict[str, InstanceOf[Field]] = {}
-    check: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
     match: str | None = None
     select: str | None = None
     answer: str | None = None
     entry: str | None = None
+    label: str = LABEL  # the column of a record's label
     inputs: dict[str, Domain] = {}  # by the name of a parameter
-    texts: dict[str, str]  # spec.md of each spec that it uses, then its own
-    folders: dict[str, Path] = {}  # where those are; empty for a spec read out of a lock
+    texts: dict[str, str]  # of it and each spec that it uses: spec.md under NAME, steps.md under NAME/steps.md
+    folders: dict[str, Path] = {}  # where those specs are; empty for a spec read out of a lock
 
     @property
     def kind(self) -> Literal["match", "select", "plain", "library"]:
         return "match" if self.match else "select" if self.select else "plain" if self.entry else "library"
 
     @property
+    def check(self) -> tuple[str, ...]:
+        return tuple(condition.name for condition in self.conditions)
+
+    @property
     def entry_points(self) -> tuple[str, ...]:
         return {"plain": (self.entry or "",), "library": ()}.get(self.kind, ("check", self.kind))
+
+    @property
+    def entry_rule(self) -> Rule:
+        """The rule of a plain spec."""
+        if not self.entry:
+            raise SpecError(f'"{self.name}" is about facts, so it has no rule over records.')
+        return self.rules[self.entry]
+
+    @property
+    def steps(self) -> list[str]:
+        """The rules that only help a small model. In a spec made of signatures there are none: each is the English."""
+        return [name for name, rule in self.rules.items() if self.paragraph and not rule.is_paragraph]
 
     @property
     def hash(self) -> str:
@@ -81,7 +125,8 @@ class Spec(Frozen):
         """Itself, unless it only lends rules to other specs."""
         if self.kind == "library":
             raise SpecError(
-                f'"{self.name}" only lends rules to other specs: its front matter has no match, select or entry.'
+                f'"{self.name}" only lends rules to other specs: its front matter has no record, fact, match, select '
+                "or entry."
             )
         return self
 

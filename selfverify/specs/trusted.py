@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from selfverify._base import digest, read_text
+from selfverify._syntax import PARSING
 from selfverify.errors import SpecError
 from selfverify.specs.load import SPEC_BYTES
 from selfverify.specs.model import ENTRY_POINTS, Spec
@@ -34,7 +35,8 @@ def run_file(spec: Spec, file: str, *, own: tuple[str, ...]) -> dict[str, Any]:
     namespace = vars(module)
     for path, source in sources(spec, file).items():
         try:
-            exec(compile(source, path, "exec"), namespace)
+            with PARSING:  # Hypothesis parses each strategy that the file defines
+                exec(compile(source, path, "exec"), namespace)
         except Exception as error:
             lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
             line = lines[-1] if lines else getattr(error, "lineno", 1)
@@ -52,12 +54,12 @@ class Reference:
         self.namespace = run_file(spec, REFERENCE, own=tuple(ENTRY_POINTS))
         self.functions = {name: self.namespace[name] for name in (*spec.rules, *ENTRY_POINTS) if name in self.namespace}
         self.wired: dict[str, Any] = {}
-        if all(name in self.functions for name in spec.rules):
-            exec(Wiring(spec).render(), self.namespace)  # wired calls look rules up here, where they can be traced
-            self.wired = {
-                name: self.namespace[name]
-                for name in (*spec.entry_points, "failed_condition")
-                if name in self.namespace
-            }
+        if spec.conditions:
+            wiring = Wiring(spec)
+            exec(wiring.render(), self.namespace)  # wired calls look rules up here, where they can be traced
+            ready = [entry for entry in spec.entry_points if wiring.rules_of(entry) <= self.functions.keys()]
+            self.wired = {name: self.namespace[name] for name in ready + ["failed_condition"] * ("check" in ready)}
+        elif spec.entry and spec.rules.keys() <= self.functions.keys():
+            self.wired = {spec.entry: self.functions[spec.entry]}
         self.functions = self.wired | self.functions
         self.complete = all(name in self.functions for name in spec.entry_points)

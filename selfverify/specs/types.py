@@ -1,36 +1,87 @@
 """The types that a rule's signature may use, and values of those types."""
 
 import ast
+import functools
 import math
-from datetime import date
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
 from functools import reduce
 from operator import or_
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from types import MappingProxyType, NoneType, UnionType
+from typing import Any, Literal, NotRequired, Union, get_args, get_origin, get_type_hints
 
-_PLAIN: dict[str, Any] = {"str": str, "int": int, "float": float, "bool": bool, "date": date}
+import typing_extensions
+from pydantic import TypeAdapter, ValidationError
+
+_PLAIN: dict[str, Any] = {
+    "str": str,
+    "int": int,
+    "float": float,
+    "bool": bool,
+    "date": date,
+    "datetime": datetime,
+    "Any": Any,
+}
 _GENERIC: dict[str, Any] = {"list": list, "tuple": tuple, "dict": dict}
-_KNOWN = "str, int, float, bool, date, list[T], tuple[A, B], dict[str, T], Literal[...] and T | None"
+_KNOWN = "str, int, float, bool, date, datetime, list[T], tuple[A, B], dict[str, T], Literal[...], Any and T | None"
+BUILT_IN_NAMES = (*_PLAIN, *_GENERIC, "Literal", "Optional", "None")
 
 
-def parse_type(node: ast.expr) -> Any:
-    """The Python type that an annotation names. Nothing is evaluated."""
+def parse_type(node: ast.expr, records: Mapping[str, Any] = MappingProxyType({})) -> Any:
+    """The Python type that an annotation names. `records` holds the spec's record types. Nothing is evaluated."""
     match node:
         case ast.Constant(value=None):
             return NoneType
         case ast.Name(id=name) if name in _PLAIN:
             return _PLAIN[name]
+        case ast.Name(id=name) if name in records:
+            return records[name]
         case ast.BinOp(left=left, op=ast.BitOr(), right=right):
-            return parse_type(left) | parse_type(right)
+            return parse_type(left, records) | parse_type(right, records)
         case ast.Subscript(value=ast.Name(id=name), slice=inside):
             items = inside.elts if isinstance(inside, ast.Tuple) else [inside]
             if name == "Literal" and all(isinstance(item, ast.Constant) for item in items):
                 return Literal[tuple(ast.literal_eval(item) for item in items)]
             if name == "Optional":
-                return parse_type(inside) | None
+                return parse_type(inside, records) | None
             if name in _GENERIC and len(items) == {"list": 1, "dict": 2}.get(name, len(items)):
-                return _GENERIC[name][tuple(parse_type(item) for item in items)]
-    raise ValueError(f'unknown type "{ast.unparse(node)}". Use {_KNOWN}')
+                return _GENERIC[name][tuple(parse_type(item, records) for item in items)]
+    declared = f", or a type declared above it: {', '.join(records)}" if records else ""
+    raise ValueError(f'unknown type "{ast.unparse(node)}". Use {_KNOWN}{declared}')
+
+
+def record_type(name: str, fields: dict[str, Any], optional: frozenset[str] = frozenset()) -> Any:
+    """The type of a dict with named fields, of which those in `optional` may be missing."""
+    declared = {key: NotRequired[kind] if key in optional else kind for key, kind in fields.items()}
+    make: Any = typing_extensions.TypedDict  # pydantic does not take typing's on Python 3.11
+    return make(name, declared)
+
+
+@functools.lru_cache(1024)
+def fields_of(kind: Any) -> dict[str, Any] | None:
+    """The fields of a record type, with their types; None for any other type."""
+    return get_type_hints(kind) if typing_extensions.is_typeddict(kind) else None
+
+
+def may_be_missing(record: Any, key: str) -> bool:
+    return key in record.__optional_keys__
+
+
+def records_in(*kinds: Any) -> list[Any]:
+    """The record types that these types mention, each after those that it mentions."""
+    found = []
+    for kind in kinds:
+        if (fields := fields_of(kind)) is not None:
+            found += [*records_in(*fields.values()), kind]
+        elif get_origin(kind) is not Literal:
+            found += records_in(*get_args(kind))
+    return list(dict.fromkeys(found))
+
+
+def field_names(record: Any) -> dict[str, str]:
+    """A record type as a spec declares it: a key that may be missing ends in a question mark."""
+    fields = fields_of(record) or {}
+    return {f"{key}?" if may_be_missing(record, key) else key: type_name(kind) for key, kind in fields.items()}
 
 
 def choices(kind: Any) -> tuple[Any, ...]:
@@ -52,22 +103,33 @@ def type_name(kind: Any) -> str:
     return "None" if kind is NoneType else str(kind.__name__)
 
 
+@functools.lru_cache(1024)
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
 def conforms(value: Any, kind: Any) -> bool:
-    """Strict: a bool is not an int and 1 is not True. A whole number may stand for a float; NaN may not."""
-    origin, inside = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        return any(conforms(value, choice) for choice in inside)
-    if origin is Literal:
-        return any(type(value) is type(choice) and value == choice for choice in inside)
-    if origin is None:
-        return (type(value) in (int, float) and value == value) if kind is float else type(value) is kind
-    if type(value) is not origin:
+    """Strict: a bool is not an int. A whole number may stand for a float; NaN may not. A record may have extra keys."""
+    if type(value) is kind and kind is not float:  # most results, at a tenth of the cost
+        return True
+    try:
+        validated = _adapter(kind).validate_python(value, strict=True)
+    except ValidationError:
         return False
-    if origin is dict:
-        return all(conforms(key, inside[0]) and conforms(item, inside[1]) for key, item in value.items())
-    if origin is tuple:
-        return len(value) == len(inside) and all(map(conforms, value, inside))
-    return all(conforms(item, inside[0]) for item in value)
+    if isinstance(value, bool) != isinstance(validated, bool):  # pydantic takes True for Literal[1]
+        return False
+    return not any(isinstance(leaf, float) and math.isnan(leaf) for leaf in leaves(value))
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """Every value inside nested lists and dicts, but None."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item)
+    elif value is not None:
+        yield value
 
 
 def fits(given: Any, wanted: Any) -> bool:
@@ -97,6 +159,8 @@ def same(actual: Any, expected: Any) -> bool:
 
 def show(value: Any) -> str:
     """A value as it is written in a spec's example."""
+    if isinstance(value, datetime):
+        return f'datetime.fromisoformat("{value.isoformat()}")'
     if isinstance(value, date):
         return f"date({value.year}, {value.month}, {value.day})"
     if isinstance(value, str):
@@ -119,6 +183,10 @@ def parse_value(node: ast.expr) -> Any:
     match node:
         case ast.Call(func=ast.Name(id="date"), args=[_, _, _] as parts, keywords=[]):
             return date(*map(parse_value, parts))
+        case ast.Call(func=ast.Name(id="datetime"), args=parts, keywords=[]):
+            return datetime(*map(parse_value, parts))
+        case ast.Call(func=ast.Attribute(ast.Name(id="datetime"), "fromisoformat"), args=[text], keywords=[]):
+            return datetime.fromisoformat(parse_value(text))
         case ast.BinOp(left=left, op=ast.Div(), right=right):
             return parse_value(left) / parse_value(right)
         case ast.List(elts=items):

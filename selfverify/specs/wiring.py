@@ -50,8 +50,11 @@ class Scope:
         self.steps: dict[str, str] = {}
         self.fields = _fields(spec, entry)
 
-    def value(self, name: str, key: str, wanted: Any = None) -> Bound:
-        """The result of the rule `name`, which the front matter lists under `key`."""
+    def value(self, name: str, key: str, wanted: Any = None, field: str | None = None) -> Bound:
+        """The result of the rule `name`, which the front matter lists under `key`.
+
+        Given a fact's `field`, a parameter called `value` receives it, and one named after a part receives its part.
+        """
         if name not in self._spec.rules:
             raise WiringError(key, f'{key} names "{name}", which is not a rule. Rules: {", ".join(self._spec.rules)}.')
         rule = self._spec.rules[name]
@@ -60,7 +63,8 @@ class Scope:
         self.rules.add(name)
         arguments = []
         for parameter, kind in rule.parameters.items():
-            bound = self._bind(parameter, name, key)
+            of_field = field and self.fields.get(field if parameter == "value" else f"{field}_{parameter}")
+            bound = of_field or self._bind(parameter, name, key)
             if not fits(bound.kind, kind):
                 raise WiringError(
                     key, f'rule "{name}" takes {parameter}: {type_name(kind)}, but that is {type_name(bound.kind)}.'
@@ -130,7 +134,10 @@ class Wiring:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
         self.checking, self.choosing = Scope(spec, "check"), Scope(spec, spec.kind)
-        self.conditions = {name: self.checking.value(name, "check", [bool]).code for name in spec.check}
+        self.conditions = {
+            condition.name: self.checking.value(condition.rule, "check", [bool], condition.field).code
+            for condition in spec.conditions
+        }
         self.score = spec.match and self.choosing.value(spec.match, "match", [float, bool])
         self.use = spec.select and self.choosing.value(spec.select, "select", [bool])
         self.answer = spec.answer and self.choosing.value(spec.answer, "answer")
@@ -139,6 +146,10 @@ class Wiring:
                 "entry", f'entry names "{spec.entry}", which is not a rule. Rules: {", ".join(spec.rules)}.'
             )
         self.rules = self.checking.rules | self.choosing.rules | ({spec.entry} if spec.entry else set())
+
+    def rules_of(self, entry: str) -> set[str]:
+        """The rules that an entry point calls itself."""
+        return self.checking.rules if entry == "check" else self.choosing.rules
 
     def render(self) -> str:
         """The source of the entry points; empty for a plain spec."""

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from selfverify._base import Frozen, Root
 from selfverify.errors import InputError, SynthesisError
 from selfverify.specs import Example, Rule, load_spec
-from selfverify.specs.editing import add_example
-from selfverify.specs.markdown import parse_python
+from selfverify.specs.labelling import add_example
+from selfverify.specs.signatures import parse_python
 from selfverify.specs.types import conforms, parse_value, same, show, show_call
 from selfverify.specs.values import read_plain
 from selfverify.synthesis.sampler import Sampler, Task

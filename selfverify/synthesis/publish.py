@@ -53,29 +53,33 @@ def adopt(text: str, constraint: str, *, author: str, seed: int = 0, root: Root 
     return _lock_if_passing(code_in(text), _suite(constraint, seed, root), origin, [header, {"reply": text}], root)
 
 
-def relock(constraint: str, *, seed: int = 0, root: Root = None) -> Validation:
-    """Test a stale winner against today's spec, and on a pass lock it again. No model is involved."""
+def relock(constraint: str, *, seed: int = 0, same_meaning: bool = False, root: Root = None) -> Validation:
+    """Test a stale winner against today's spec, and on a pass lock it again. No model is involved.
+
+    No test shows that old code suits new English. So that is a VerifierError, unless you vouch for `same_meaning`.
+    """
     winner = locks.find_winner(constraint, root) or locks.current_winner(constraint, root)
-    edited = winner.lock.origin.edited or digest(winner.code) != winner.lock.hashes.code
-    origin = winner.lock.origin.model_copy(update={"edited": edited})
+    has_new_code = digest(winner.code) != winner.lock.hashes.code
+    is_reworded = winner.is_reworded(root) and not has_new_code
+    if is_reworded and not same_meaning:
+        raise VerifierError(f'"{constraint}" cannot be re-locked. {locks.reworded_advice(constraint)}')
+    suite, before = _suite(constraint, seed, root), winner.lock.origin
+    origin = before.model_copy(
+        update={
+            "edited": before.edited or has_new_code,
+            "reworded": (before.reworded and not has_new_code) or is_reworded,
+            "steps": before.method == "rules" and bool(suite.spec.steps),
+        }
+    )
     path = winner.folder / locks.TRANSCRIPT
     transcript = read_text(path, limit=1 << 30) if path.exists() else ""
-    suite = _suite(constraint, seed, root)
     # The samples agreed on this code's rules as they were then worded.
-    agreed = (
-        winner.lock.evidence == "examples and agreement"
-        and not edited
-        and _wording(winner.spec) == _wording(suite.spec)
-    )
+    agreed = "agreement" in winner.lock.evidence and not origin.edited and not is_reworded
     if Wiring(suite.spec).render() != Wiring(winner.spec).render() and not suite.reference.complete:
         raise VerifierError(
             f"The wiring changed, and no reference tests it. Run: selfverify synthesize --constraint {constraint}"
         )
     return _lock_if_passing(winner.code, suite, origin, transcript, root, agreed)
-
-
-def _wording(spec: Spec) -> list[tuple[str, str]]:
-    return [(rule.signature, rule.prose) for rule in spec.rules.values()]
 
 
 def _suite(constraint: str, seed: int, root: Root) -> Suite:

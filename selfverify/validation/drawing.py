@@ -1,7 +1,6 @@
 """All our use of Hypothesis's engine: draw a pool of values, and shrink a failure."""
 
 import contextlib
-import threading
 import time
 import warnings
 from collections.abc import Callable
@@ -13,8 +12,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.strategies import SearchStrategy
 
 from selfverify._base import cache_folder
-
-_engine = threading.Lock()
+from selfverify._syntax import PARSING
 
 
 class _Found(Exception):
@@ -42,7 +40,7 @@ def _run(strategy: SearchStrategy[Any], body: Callable[[Any], None], seed: int, 
     def probe(value: Any) -> None:
         body(value)
 
-    with _engine, warnings.catch_warnings(action="ignore"):
+    with PARSING, warnings.catch_warnings(action="ignore"):
         set_hypothesis_home_dir(cache_folder() / "hypothesis")
         hypothesis.seed(seed)(settings(hypothesis.given(value=strategy)(probe)))()
 

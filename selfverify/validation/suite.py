@@ -149,7 +149,7 @@ class Suite:
             return call
 
         if entry in self.reference.wired:
-            namespace.update({name: spy(name) for name in self.spec.rules})
+            namespace.update({name: spy(name) for name in self.spec.rules if name in functions})
             try:
                 self.reference.wired[entry](*arguments)
             except ValueError:
@@ -160,7 +160,7 @@ class Suite:
                     f"raises {type(error).__name__}: {error}."
                 ) from None
             finally:
-                namespace.update({name: functions[name] for name in self.spec.rules})
+                namespace.update({name: functions[name] for name in self.spec.rules if name in functions})
         return calls
 
     def remember(self, function: str, arguments: Arguments) -> None:
@@ -196,7 +196,7 @@ class Suite:
     def _traced(self) -> dict[str, list[tuple[Arguments, Origin]]]:
         found: dict[str, list[tuple[Arguments, Origin]]] = {}
         for entry in self.spec.entry_points:
-            for arguments, origin in self._own_inputs(entry) if self.reference.wired else []:
+            for arguments, origin in self._own_inputs(entry) if entry in self.reference.wired else []:
                 for rule, given in self.trace(entry, arguments):
                     found.setdefault(rule, []).append((given, origin))
         return found
