@@ -1,13 +1,25 @@
-"""Find dates in text, as people write them. Code reads dates far more reliably than a small model does."""
+"""Find dates in text, as people write them. Code reads dates far more reliably than a small model does.
 
-import calendar
+A date is found by its form (`date_forms`, `relative_dates`). The words before it may then narrow it (`date_parts`), or
+give the start of a range, as "3 to" does in "3 to 9 May 2021".
+
+dateparser and Microsoft's Recognizers-Text were tried. Both give a wrong day for "the '90s", "Oct '98" or "the last
+quarter of 2016" with no sign of doubt, and both take "1500 pages" for a year.
+"""
+
 import re
-from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
+from selfverify._dates import narrow, widen
 from selfverify.errors import InputError
-from selfverify.specs.periods import widen
+from selfverify.language import spans
+from selfverify.language.date_forms import FORMS, NOT_ONE_PERIOD
+from selfverify.language.date_parts import PARTS
+from selfverify.language.date_words import DAY, MONTH, QUARTER_OR_HALF, SEASON, TO, Calendar, Unreadable, month_number
+from selfverify.language.relative_dates import RELATIVE_FORMS
+from selfverify.language.spans import Span
+from selfverify.language.year_or_amount import year_or_amount
 
 
 class Mention(NamedTuple):
@@ -18,132 +30,125 @@ class Mention(NamedTuple):
     start: str = ""
     end: str = ""
     problem: str | None = None  # why it cannot be read exactly; `start` and `end` then hold what is certain
+    doubt: str | None = None  # why `start` and `end` are only the likeliest reading
+    is_range: bool = False  # written as one, like "2003–04" and "the 1960s", and unlike "summer 1944"
 
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b ?\.?"  # noqa: E501
-_DAY, _YEAR = r"(\d{1,2})(?:st|nd|rd|th)?", r"(\d{4})"
-_PART = r"(?:(early|mid|late)[ -]+)?"
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
-_COUNTS = ("a", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_UNITS = r"(?! ?(?:%|km\b|kg\b|m\b|metres|meters|feet|ft\b|miles|people|votes|euros|dollars|EUR\b|USD\b))"
-
-Reading = tuple[str, str] | tuple[str, str, str]
+class _Found(NamedTuple):
+    at: int
+    until: int
+    value: Span | Unreadable
 
 
-def _spelt(year: int | str, month: int | str | None = None, day: int | str | None = None) -> str:
-    if isinstance(month, str) and not month.isdigit():
-        month = _MONTHS.index(month[:3].lower()) + 1
-    return "-".join([f"{int(year):04}", *(f"{int(part):02}" for part in (month, day) if part is not None)])
+_LOOK_BACK_CHARACTERS = 60
+_OFF_CALENDAR = "is not a day of the calendar"
+_RANGE_START = re.compile(
+    rf"(?<![\w.,:/-])(?P<start>{DAY} (?:of )?{MONTH}|{MONTH} ?{DAY}|(?:(?:early|mid|late)[ -])?(?:{MONTH}|{SEASON})"
+    rf"|{DAY}|{QUARTER_OR_HALF}|early|mid-?|late)(?:{TO}|(?P<listed> and | or | & |/))(?:the )?\Z",
+    re.IGNORECASE,
+)
+_NO_DATE = re.compile(
+    r"|null|none|n/?a|unknown|not (?:stated|given|specified|mentioned)|(?:the )?present(?: day)?|now|today|to date"
+    r"|current(?:ly)?|ongoing|incumbent|[-–—?]+|0000(?:-00){0,2}",
+    re.IGNORECASE,
+)
+_AROUND_A_BOUND = re.compile(
+    r"(?:(?:in|on|from|since|until|to|the|about|around|circa|ca?\.?|\w+day,?|season|[~+(]) ?)*|\??\)?\.?| season",
+    re.IGNORECASE,
+)
 
 
-def _point(*parts: int | str | None) -> Reading:
-    return (_spelt(*parts),) * 2  # type: ignore[arg-type]
-
-
-def _numeric(first: str, second: str, year: str) -> Reading:
-    a, b = int(first), int(second)
-    if a != b and max(a, b) <= 12:
-        options = f"{a} {calendar.month_name[b]} {year} or {b} {calendar.month_name[a]} {year}"
-        return year, year, f"is ambiguous: it could be {options}. Name the month, or write YYYY-MM-DD"
-    return _point(year, min(a, b), max(a, b))
-
-
-def _short_range(year: str, separator: str, tail: str) -> Reading:
-    """2003–04 is two years. With a hyphen it could be a month too, which it is taken for unless the years adjoin."""
-    end = int(year[:2] + tail) + 100 * (tail < year[2:])
-    if separator.strip() in "-/" and 1 <= int(tail) <= 12 and end != int(year) + 1:
-        return _point(year, tail)
-    return (year, str(end)) if end - int(year) < 50 else (year, year)
-
-
-def _share(first: int, length: int, part: str | None) -> Reading:
-    """A decade or a century, or its early, middle or late part."""
-    low, high = {"early": (0, 4), "mid": (3, 7), "late": (6, 10)}.get((part or "").lower(), (0, 10))
-    return _spelt(max(1, first + length * low // 10)), _spelt(first + length * high // 10 - 1)
-
-
-def _months(year: int | str, number: int, length: int) -> Reading:
-    return _spelt(year, (number - 1) * length + 1), _spelt(year, number * length)
-
-
-def _relative(today: date, count: int, unit: str) -> Reading:
-    unit = unit.lower()
-    if unit in ("year", "decade"):
-        return _point(today.year + count * (10 if unit == "decade" else 1))
-    if unit in ("month", "quarter"):
-        year, month = divmod(today.year * 12 + today.month - 1 + count * (3 if unit == "quarter" else 1), 12)
-        return _months(year, month // 3 + 1, 3) if unit == "quarter" else _point(year, month + 1)
-    day = today + timedelta(days=count * (7 if unit == "week" else 1))
-    monday = day - timedelta(days=day.weekday())
-    return (str(monday), str(monday + timedelta(days=6))) if unit == "week" else (str(day), str(day))
-
-
-def _count(word: str) -> int:
-    return int(word) if word.isdigit() else max(1, _COUNTS.index(word.lower()))
-
-
-# Earlier forms win where two overlap.
-_FORMS: list[tuple[str, Callable[..., Reading]]] = [
-    (
-        r"\d+(?:s|(?:st|nd|rd|th)[ -]century)? ?B\.?C\.?(?:E\.?)?",
-        lambda: ("", "", "is a BC date; only the years 1 to 9999 are supported"),
-    ),
-    (r"(\d{4})([-/.])(\d{1,2})\2(\d{1,2})", lambda year, _, month, day: _point(year, month, day)),
-    (r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4})", lambda a, _, b, year: _numeric(a, b, year)),
-    (r"\d{1,2}/\d{1,2}/\d\d", lambda: ("", "", "is ambiguous: its year has two digits. Write YYYY-MM-DD")),
-    (rf"{_DAY}[ -](?:of )?{_MONTH}[ ,-]*{_YEAR}", lambda day, month, year: _point(year, month, day)),
-    (rf"{_MONTH} ?{_DAY}[ ,]+{_YEAR}", lambda month, day, year: _point(year, month, day)),
-    (rf"{_MONTH} ?(?:[-–]|to|and) ?{_MONTH}[ ,]*{_YEAR}", lambda a, b, year: (_spelt(year, a), _spelt(year, b))),
-    (rf"{_MONTH}[ ,]*(?:of )?(\d{{3,4}})", lambda month, year: _point(year, month)),
-    (r"(\d{1,2})/(\d{4})", lambda month, year: _point(year, month)),
-    (r"Q([1-4])[ /-]*(?:of )?(\d{4})", lambda number, year: _months(year, int(number), 3)),
-    (r"(\d{4})[ -]?Q([1-4])", lambda year, number: _months(year, int(number), 3)),
-    (
-        r"(first|second|third|fourth) (quarter|half) of (\d{4})",
-        lambda n, unit, year: _months(year, _ORDINALS[n.lower()], 6 if unit.lower() == "half" else 3),
-    ),
-    (
-        rf"{_PART}(\d{{3}}0) ?['’]?s",
-        lambda part, year: _share(int(year), 100 if year.endswith("00") and year < "2000" else 10, part),
-    ),
-    (rf"{_PART}(\d{{1,2}})(?:st|nd|rd|th)[ -]century", lambda part, number: _share(int(number) * 100 - 100, 100, part)),
-    (r"(1\d{3}|2[01]\d\d)( ?[–—] ?|[-/])(\d\d)", _short_range),
-    (r"(?:AD ?(\d{1,4})|(\d{1,4}) ?(?:AD|CE))", lambda before, after: _point(before or after)),
-    (rf"(?<![$€£#])(?<!\d[.,])(1\d{{3}}|2[01]\d\d)(?![.,]\d){_UNITS}", _point),
-    (r"(?:(?<=\bin )|(?<=\byear )|(?<=\bsince )|(?<=\buntil ))([1-9]\d\d)(?= ?[?.,;]| ?$)(?![.,]\d)", _point),
-]
-_RELATIVE: list[tuple[str, Callable[..., Reading]]] = [
-    (r"(?:right )?now|today|currently|at present|at the moment|current", lambda today: _relative(today, 0, "day")),
-    (r"(yesterday|tomorrow)", lambda today, word: _relative(today, -1 if word.lower() == "yesterday" else 1, "day")),
-    (
-        r"(?<!the )(this|last|next) (year|quarter|month|week)",
-        lambda today, which, unit: _relative(today, ("last", "this", "next").index(which.lower()) - 1, unit),
-    ),
-    (
-        rf"(\d{{1,4}}|{'|'.join(_COUNTS)}) (decade|year|month|week|day)s? ago",
-        lambda today, count, unit: _relative(today, -_count(count), unit),
-    ),
-]
-
-
-def find_dates(text: str, today: date | None = None) -> list[Mention]:
+def find_dates(text: str, today: date | None = None, fiscal_year_start: int = 1) -> list[Mention]:
     """The dates in `text`, in order. Words such as "now" and "two years ago" count only if `today` is given."""
-    mentions: list[Mention] = []
+    text = re.sub(r"[\u00a0\u2009\u202f]", " ", text)
+    return [_mention(found) for found in _find(text, Calendar(today, fiscal_year_start))]
+
+
+def _mention(found: _Found) -> Mention:
+    at, until, value = found
+    if isinstance(value, Unreadable):
+        return Mention(at, until, value.year, value.year, str(value))
+    start, end = (narrow(day, value.precision) or "" for day in (value.first, value.last))
+    return Mention(at, until, start, end, None, value.doubt, value.is_range)
+
+
+def _find(text: str, calendar: Calendar) -> list[_Found]:
+    dates: list[_Found] = []
+    for found in sorted(_by_form(text, calendar), key=lambda found: found.at):
+        free_from = max(dates[-1].until if dates else 0, found.at - _LOOK_BACK_CHARACTERS)
+        try:
+            while narrowed := _with_part(text, free_from, found):
+                found = narrowed
+            found = _with_range_start(text, free_from, found, calendar) or found
+        except (ValueError, OverflowError):
+            found = found._replace(value=Unreadable(_OFF_CALENDAR))
+        dates.append(found)
+    return dates
+
+
+def _by_form(text: str, calendar: Calendar) -> list[_Found]:
+    if not calendar.today and not re.search(r"\d|ties\b|centur|teen|twenty", text, re.IGNORECASE):
+        return []
+    dates = []
     taken = bytearray(len(text))
-    for forms, extra in ((_FORMS, ()), (_RELATIVE if today else [], (today,))):
-        for pattern, read in forms:
-            for found in re.finditer(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE | re.ASCII):
-                if any(taken[found.start() : found.end()]):
-                    continue
-                try:
-                    mention = Mention(*found.span(), *read(*extra, *found.groups()))
-                    widen(mention.start, end=False), widen(mention.end, end=True)
-                except (ValueError, OverflowError):
-                    mention = Mention(*found.span(), problem="is not a day of the calendar")
-                mentions.append(mention)
-                taken[found.start() : found.end()] = b"\1" * len(found[0])
-    return sorted(mentions)
+    for pattern, read in FORMS + (RELATIVE_FORMS if calendar.today else []):
+        for match in pattern.finditer(text):
+            at, until = match.span()
+            if any(taken[at:until]):
+                continue
+            value: Span | Unreadable | None
+            try:
+                value = _unless_amount(text, match, read(calendar, *match.groups()))
+            except Unreadable as problem:
+                value = problem
+            except (ValueError, OverflowError):
+                value = Unreadable(_OFF_CALENDAR)
+            if value:
+                dates.append(_Found(at, until, value))
+                taken[at:until] = b"\1" * (until - at)
+    return dates
+
+
+def _unless_amount(text: str, match: re.Match[str], span: Span | None) -> Span | None:
+    """A year alone, or after a month's name, may be an amount."""
+    year = re.fullmatch(rf"(?:{MONTH} )?(\d{{4}})", match[0], re.IGNORECASE)
+    verdict = year_or_amount(text, match.start() + year.start(1), match.end()) if year else "year"
+    if span and verdict == "unsure":
+        return span._replace(doubt="could be a year or a count. Put a comma after a year")
+    return None if verdict == "amount" else span
+
+
+def _with_part(text: str, free_from: int, found: _Found) -> _Found | None:
+    """The date with the words before it that narrow it, if there are any."""
+    if isinstance(found.value, Span):
+        for pattern, read in PARTS:
+            if (words := pattern.search(text, free_from, found.at)) and (part := read(found.value, *words.groups())):
+                return _Found(words.start(), found.until, part)
+    return None
+
+
+def _with_range_start(text: str, free_from: int, found: _Found, calendar: Calendar) -> _Found | None:
+    """In "March to June 2019", the start borrows what it lacks from the end."""
+    words, end = _RANGE_START.search(text, free_from, found.at), found.value
+    if not words or not isinstance(end, Span):
+        return None
+    written = text[found.at : found.until]
+    for gap in re.finditer(r"[ ,-]+", written):
+        completed = f"{words['start'].rstrip('-')} {written[gap.end() :]}"
+        match _find(completed, calendar):
+            case [_Found(0, until, Span() as start)] if until == len(completed):
+                break
+    else:
+        return None
+    if start.first > end.last:  # "November to February 2020" starts in 2019, and "28 to 3 May" is no range
+        if re.fullmatch(DAY, words["start"], re.IGNORECASE):
+            return None
+        start = start._replace(first=spans.shifted(start.first, -1, "year"), last=spans.shifted(start.last, -1, "year"))
+    span = spans.joined(start, end)
+    is_between = re.search(r"between (?:the )?\Z", text[free_from : words.start()], re.IGNORECASE)
+    if words["listed"] and not is_between and spans.is_gap(start.last, end.first):
+        span = span._replace(doubt=NOT_ONE_PERIOD)
+    return _Found(words.start(), found.until, span)
 
 
 def read_day(text: str) -> date:
@@ -154,3 +159,33 @@ def read_day(text: str) -> date:
         case [Mention(start=start, end=end)] if start == end and len(start) == 10:
             return date.fromisoformat(start)
     raise InputError(f'"{text}" is not a day. Write it like 2024-03-01.')
+
+
+def read_month(text: str | int) -> int:
+    """A month's number, from its name or its number."""
+    text = str(text).strip()
+    if not re.fullmatch(rf"{MONTH}|0?[1-9]|1[012]", text, re.IGNORECASE):
+        raise InputError(f'"{text}" is not a month. Write its name, or a number from 1 to 12.')
+    return month_number(text)
+
+
+def read_bound(text: str | int | None, *, end: bool, fiscal_year_start: int = 1) -> str | None:
+    """The start or `end` of a fact as a model wrote it, spelt as in a case: "1994-95" starts in 1994 and ends in 1995.
+
+    None for words such as "present" and "unknown". ValueError unless the whole text is understood.
+    """
+    text = "" if text is None else re.sub(r"(?:-(?:xx|\?\?))+$", "", str(text).strip(), flags=re.IGNORECASE)
+    if _NO_DATE.fullmatch(text):
+        return None
+    try:
+        return narrow(*widen(text, end=end))
+    except ValueError:
+        dates = find_dates(text[: _LOOK_BACK_CHARACTERS * 2], None, fiscal_year_start)
+    if dates and _AROUND_A_BOUND.fullmatch(text[: dates[0].at]) and not any(d.problem or d.doubt for d in dates):
+        first, last, rest = dates[0], dates[-1], text[dates[-1].until :]
+        if (joint := re.match(TO, rest)) and _NO_DATE.fullmatch(rest[joint.end() :]):  # "1994–present"
+            return None if end else first.start
+        is_one = first is last or re.fullmatch(TO, text[first.until : last.at])
+        if is_one and _AROUND_A_BOUND.fullmatch(rest):
+            return last.end if end else first.start
+    raise ValueError(f"{text!r:.60} is not understood as a date")

@@ -100,10 +100,14 @@ def _from_words(text: str) -> Fraction:
             group += Fraction(1, 2)
         elif rest:
             group += Fraction(SMALL.get(first, 1), _SHARES[rest[0].removesuffix("s")])
+        elif first == "hundred" and group >= 100:
+            raise ValueError("holds more than one number")
         elif first in SCALES and SCALES[first] <= 100:
             group *= SCALES[first]
         elif first in SCALES and finished and finished < SCALES[first]:  # "two thousand million"
             finished, group = (finished + group) * SCALES[first], Fraction(0)
+        elif first in SCALES and finished % (SCALES[first] * 100):  # "two thousand and five thousand"
+            raise ValueError("holds more than one number")
         elif first in SCALES:
             finished, group = finished + group * SCALES[first], Fraction(0)
         else:

@@ -1,22 +1,14 @@
-"""Read a period from the words around dates: the one that a question asks about, or that a sentence gives an answer."""
+"""The period that a sentence gives to an answer, by the words around its dates."""
 
 import re
 from collections.abc import Sequence
-from datetime import date, timedelta
 from typing import NamedTuple
 
-from selfverify.errors import InputError
 from selfverify.language.dates import Mention, find_dates
-from selfverify.specs.periods import narrow, widen
-
-Period = dict[str, str | None]
+from selfverify.language.period import Period
 
 _VAGUE = "the|about|around|early|late|mid|year|end|start|beginning|spring|summer|autumn|fall|winter|of|season"
 _FILLER = rf"(?:\s+(?:{_VAGUE}))*[\s-]*$"
-_ASKING = re.compile(
-    rf"\b(in|on|at|during|for|as of|as at|between|from|since|after|before|prior to|until|till|up to|by){_FILLER}",
-    re.IGNORECASE,
-)
 _JOINS = re.compile(r"\s*(?:[-–—]|to|until|till|through|thru)\s*(?:the\s+)?", re.IGNORECASE)
 _UNTIL = re.compile(
     rf"\b(?:until|till|through|up to|to)\b(?:\s+(?:his|her|its|their)(?:\s+\w+){{1,2}}\s+(?:in|on))?{_FILLER}",
@@ -34,6 +26,11 @@ _LIFE = re.compile(r"\b(?:born|died|b\.|d\.)(?:\s+(?:in|on))?\s*$", re.IGNORECAS
 _LISTED = re.compile(r"[\s,]*(?:and|or)?\s*(?:the\s*)?")
 _CLAUSE = re.compile(r"[,;]|\b(?:and|but|then|before|after|while|when)\b", re.IGNORECASE)
 
+_WORDS_PER_CLAUSE = 6  # a date in another clause counts as this much further away
+_OPENING_CHARACTERS = 25  # a date this near the start opens its sentence
+_BESIDE_CHARACTERS = 5  # as in "Halden Group (1950–1995)"
+_LONGEST_SPELL_YEARS = 35  # a longer range in brackets is taken for a lifetime
+
 
 class Dated(NamedTuple):
     """One date, or two that form a range."""
@@ -43,7 +40,6 @@ class Dated(NamedTuple):
     start: str
     end: str
     is_range: bool
-    problem: str | None
 
 
 def _ranges(text: str, mentions: list[Mention]) -> list[Dated]:
@@ -55,59 +51,10 @@ def _ranges(text: str, mentions: list[Mention]) -> list[Dated]:
         )
         if found and (between or _JOINS.fullmatch(gap)):
             first = found.pop()
-            found.append(
-                Dated(first.at, mention.until, first.start, mention.end, True, first.problem or mention.problem)
-            )
+            found.append(Dated(first.at, mention.until, first.start, mention.end, is_range=True))
         else:
-            found.append(Dated(*mention[:4], mention.start != mention.end, mention.problem))
+            found.append(Dated(*mention[:4], mention.is_range))
     return found
-
-
-class Asked(NamedTuple):
-    period: Period | None
-    timeless: str  # the question without the words that give its period
-
-
-def asked_period(question: str, today: date) -> Asked:
-    """A date that follows a word such as "in" or "before" beats one that may be part of a name."""
-    dates = [(_ASKING.search(question[: dated.at]), dated) for dated in _ranges(question, find_dates(question, today))]
-    dates = [pair for pair in dates if question[: pair[1].at].count("(") == question[: pair[1].at].count(")")]
-    if not dates:
-        return Asked(None, question)
-    period: Period = {"start": None, "end": None}
-    timeless = question
-    for lead, dated in reversed([pair for pair in dates if pair[0]] or dates[-1:]):
-        if dated.problem:
-            raise InputError(f'The date "{question[dated.at : dated.until]}" {dated.problem}.')
-        bounds = _bounds(lead[1].lower() if lead else "in", dated)
-        if not any(period[side] for side in bounds):  # "after 1990 and before 2000" gives one side each
-            period |= bounds
-            timeless = timeless[: lead.start() if lead else dated.at] + timeless[dated.until :]
-    first, last = widen(period["start"], end=False)[0], widen(period["end"], end=True)[0]
-    if first and last and first > last:
-        raise InputError(f"The question's period ends ({period['end']}) before it starts ({period['start']}).")
-    return Asked(period, re.sub(r"(\s+(and|but))?\s*([?.]?)$", r"\3", " ".join(timeless.split())).lstrip(", "))
-
-
-def _bounds(word: str, dated: Dated) -> Period:
-    if word in ("before", "prior to"):
-        return {"end": _beside(dated.start, -1)}
-    if word == "after":
-        return {"start": _beside(dated.end, 1)}
-    if word in ("until", "till", "up to", "by"):
-        return {"end": dated.end}
-    if word == "since" or (word == "from" and not dated.is_range):
-        return {"start": dated.start}
-    return {"start": dated.start, "end": dated.end}
-
-
-def _beside(spelt: str, step: int) -> str | None:
-    """The year, month or day next to this one."""
-    day, precision = widen(spelt, end=step > 0)
-    try:
-        return narrow(day and day + timedelta(days=step), precision)
-    except OverflowError:
-        raise InputError("Only the years 1 to 9999 are supported.") from None
 
 
 def stated_period(sentence: str, at: int, until: int, rivals: Sequence[int] = ()) -> Period:
@@ -120,38 +67,42 @@ def stated_period(sentence: str, at: int, until: int, rivals: Sequence[int] = ()
         for dated in _ranges(sentence, find_dates(sentence))
         if dated.start and dated.end and not at <= dated.at < until and not _LIFE.search(sentence[: dated.at])
     ]
-    dates = [
-        dated for dated in dates if not _is_lifetime(sentence, dated) or (len(dates) == 1 and 0 < dated.at - until < 5)
-    ]
+    is_beside_answer = len(dates) == 1 and 0 < dates[0].at - until < _BESIDE_CHARACTERS
+    if not is_beside_answer:
+        dates = [dated for dated in dates if not _is_lifetime(sentence, dated)]
     if not dates:
-        return {"start": None, "end": None}
+        return Period()
 
-    def distance(dated: Dated) -> float:
-        gap = sentence[until : dated.at] if dated.at >= until else sentence[dated.until : at]
-        opens = dated is dates[0] and dated.until <= at and dated.at < 25  # "In 1990, she ..." governs what follows
-        return len(gap.split()) + 6 * (len(_CLAUSE.findall(gap)) - (opens and "," in gap[:3]))
-
-    nearest = min(dates, key=distance)
+    nearest = min(dates, key=lambda dated: _distance(sentence, dated, at, until, is_first=dated is dates[0]))
     gap = (until, nearest.at) if nearest.at >= until else (nearest.until, at)
     if any(gap[0] <= rival < gap[1] and not _LISTED.fullmatch(sentence[until:rival]) for rival in rivals if rival > at):
-        return {"start": None, "end": None}
+        return Period()
     if nearest.is_range:
-        return {"start": nearest.start, "end": nearest.end}
+        return Period.of(nearest.start, nearest.end)
     index = dates.index(nearest)
     if _is_end(sentence, dates, index, at):
         earlier = dates[index - 1] if index and _UNTIL.search(sentence[: nearest.at]) else None
-        return {"start": earlier.start if earlier and earlier.start <= nearest.end else None, "end": nearest.end}
+        return Period.of(earlier.start if earlier and earlier.start <= nearest.end else None, nearest.end)
     closes = (
         index + 1 < len(dates) and _is_end(sentence, dates, index + 1, at) and dates[index + 1].end >= nearest.start
     )
-    return {"start": nearest.start, "end": dates[index + 1].end if closes else None}
+    return Period.of(nearest.start, dates[index + 1].end if closes else None)
+
+
+def _distance(sentence: str, dated: Dated, at: int, until: int, *, is_first: bool) -> int:
+    """In words, from the answer between `at` and `until`."""
+    gap = sentence[until : dated.at] if dated.at >= until else sentence[dated.until : at]
+    clauses = len(_CLAUSE.findall(gap))
+    if is_first and dated.until <= at and dated.at < _OPENING_CHARACTERS and "," in gap[:3]:
+        clauses -= 1  # "In 1990, she ..." governs what follows its comma
+    return len(gap.split()) + _WORDS_PER_CLAUSE * clauses
 
 
 def _is_lifetime(sentence: str, dated: Dated) -> bool:
     """A long range in brackets."""
     return (
         sentence.count("(", 0, dated.at) > sentence.count(")", 0, dated.at)
-        and int(dated.end[:4]) - int(dated.start[:4]) > 35
+        and int(dated.end[:4]) - int(dated.start[:4]) > _LONGEST_SPELL_YEARS
     )
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from selfverify.language.dates import find_dates
 from selfverify.language.numbers import NUMERAL, SCALES, WORDS, any_of, read_number
 from selfverify.language.units import CURRENCIES, is_unit, meanings
 from selfverify.language.units import convert as convert
@@ -40,10 +41,12 @@ _DESCRIPTION = re.compile(
 _RATES = {"annually": "year", "yearly": "year", "p.a": "year", "monthly": "month", "pcm": "month", "weekly": "week"}
 _RATES |= {"daily": "day", "hourly": "hour"}
 _UNIT_TEXT = re.compile(r"(?:[^\W\d²³]|[ °º℃℉%‰/.'’′\"″”$€£¥₹₩¢-]|(?<=[a-zA-Z])(?:[23²³]|(?:\^\d)+)(?!\w)){0,50}")
+_UNKNOWN_SCALE = r"(?:\w+illions?|thou|bill|mill|cr)"
+_PLURAL = r"(?:[^\W\d]+[ -]){0,3}(?:[^\W\d]+s|people|staff|personnel|children|men|women)"
 # Words that would change the amount, so that they cannot be part of a unit.
 _CHANGES_AMOUNT = re.compile(
-    rf"\b(?:{any_of(_SCALES)}s?|\w+illions?|{WORDS}|or|to|and|plus|minus|more|less|fewer|over|under|above|below|up|max"
-    r"|maximum|minimum|least|most|odd|thou|bill|mill|cr)\b",
+    rf"\b(?:{any_of(_SCALES)}s?|{_UNKNOWN_SCALE}|{WORDS}|or|to|and|plus|minus|more|less|fewer|over|under|above|below|up|max"
+    r"|maximum|minimum|least|most|odd)\b",
     re.IGNORECASE,
 )
 _NOT_A_NOUN = re.compile(
@@ -51,6 +54,7 @@ _NOT_A_NOUN = re.compile(
     r"|than|since|until|before|after|during|per|it|its|his|this|am|pm)\b",
     re.IGNORECASE,
 )
+_NO_AMOUNT = re.compile(r"(?:(?<=1)st|nd|rd|th|(?<=0)s| \w+illions?)\b", re.IGNORECASE)  # 21st, 1990s, 5 zillion
 _LONGEST_UNIT_WORDS = 6
 
 
@@ -102,7 +106,7 @@ def _letter_scale(rest: str, *, is_money: bool) -> tuple[int, str]:
         return 1, rest
     space, letter, after = found.groups()
     noun = _DESCRIPTION.sub("", after).strip()
-    counts = not _NOT_A_NOUN.match(noun) and bool(re.fullmatch(r"[a-z -]*(?:s|people|staff)", noun, re.IGNORECASE))
+    counts = not _NOT_A_NOUN.match(noun) and bool(re.fullmatch(_PLURAL, noun, re.IGNORECASE))
     is_scale = (
         is_money
         or (bool(noun) and meanings(noun)[-1].kind == "money")
@@ -162,6 +166,8 @@ def _longest_at(text: str, at: int) -> FoundQuantity | None:
     number = _NUMBER.match(text, at)
     assert number
     line = text[number.end() : at + QUANTITY_CHARACTERS].split("\n")[0]
+    if _NO_AMOUNT.match(text, number.end()):
+        return None
     ends = [word.end() for word in re.finditer(r"[\w²³]+(?:\.\d+)?|[%‰°℃℉$€£¥¢'′\"″](?![^\W\d])", line)]
     ends = ends[:_LONGEST_UNIT_WORDS]
     best = None
@@ -186,8 +192,8 @@ def _is_whole(quantity: Quantity, words: str, following: str, shorter: FoundQuan
         return False
     if is_unit(quantity.unit):
         return not _NOT_A_NOUN.fullmatch(quantity.unit) and " " not in meanings(quantity.unit)[0].per
-    is_one_word = bool(re.fullmatch(r"[^\W\d]+", quantity.unit))
-    return is_one_word and (not shorter or not shorter.quantity.unit or quantity.amount != shorter.quantity.amount)
+    is_noun = re.fullmatch(_PLURAL, quantity.unit) and not any(map(_NOT_A_NOUN.fullmatch, quantity.unit.split()))
+    return bool(is_noun) and (not shorter or not shorter.quantity.unit or quantity.amount != shorter.quantity.amount)
 
 
 def states_amount(text: str, claimed: str | float) -> bool:
@@ -222,8 +228,6 @@ def _has_unit_elsewhere(claimed: Quantity, stated: Quantity, text: str) -> bool:
 
 def _without_days(text: str) -> str:
     """The 5 of "5 May 2020" is no amount."""
-    from selfverify.language.dates import find_dates
-
     for mention in find_dates(text):
         if not text[mention.at : mention.until].isdigit():
             text = text[: mention.at] + ";" * (mention.until - mention.at) + text[mention.until :]

@@ -57,7 +57,6 @@ def _when(event: str, passages: Sequence[Passage]) -> Event | None:
         text, passage = dated[at]
         if holding[at] > len(words) / 2:
             place = min((found for word in words if (found := text.casefold().find(word)) >= 0), default=0)
-            stated = stated_period(text, place, place + 1)
-            if period := Period.of(**stated) if isinstance(stated, dict) else stated:
+            if period := stated_period(text, place, place + 1):
                 return Event(event, period, text, passage)
     return None

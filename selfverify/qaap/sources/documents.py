@@ -9,8 +9,9 @@ from typing import Any
 from selfverify._base import read_text
 from selfverify.errors import InputError
 from selfverify.language.dates import find_dates
-from selfverify.language.sentences import passages, unwrapped
+from selfverify.language.sentences import unwrapped
 from selfverify.qaap.cases import Passage
+from selfverify.qaap.sources.passages import passages
 
 DOCUMENT_BYTES = 64 << 20
 SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".pdf")

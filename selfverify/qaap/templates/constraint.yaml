@@ -1,0 +1,4 @@
+- ["When did Tarn Valley last win the shield?", [when, ordinal]]
+- ["Who designed the Skarvik lighthouse?", []]
+- ["How many Skarvik ferries carry over 300 passengers?", [number, count]]
+- ["Who was the first keeper of the Skarvik lighthouse after 1950?", [time, ordinal]]
