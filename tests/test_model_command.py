@@ -96,13 +96,15 @@ def test_an_argument_wins_over_the_environment(server, monkeypatch):
     [
         ("print('half'); sys.exit('Please log in.')", "status 1. It said:\nPlease log in."),
         ("print('Limit reached.'); sys.exit(3)", "status 3. It said:\nLimit reached."),
+        ("print('Not logged in.', file=sys.stderr)", "was empty. The command said:\nNot logged in."),
+        ("sys.exit(' '.join(sys.argv[1:]))", r"--model large --api-key \[key\]$"),
         ("os.kill(os.getpid(), 9)", "signal 9"),
         ("while True: print('x' * 9999); time.sleep(0.0001)", "printed more than"),
     ],
 )
 def test_a_failure_is_named(source, message):
     with pytest.raises(ModelError, match=message):
-        reply_of(program(source))
+        reply_of(program(source, "--model", "large", "--api-key", "0123456789"))
 
 
 @pytest.mark.parametrize(
@@ -123,5 +125,5 @@ def test_a_mistake_in_the_command_is_named(command, message):
 def test_children_end_with_a_reply_and_with_a_timeout():
     assert ends(int(reply_of("sh -c 'sleep 60 & echo $!'")))
     with pytest.raises(ModelError, match="in time"):
-        reply_of("sh -c 'sleep 60 & echo $! > child; wait'", timeout=1)
+        reply_of("sh -c 'setsid sleep 60 & echo $! > child; wait'", timeout=1)
     assert ends(int(Path("child").read_text()))

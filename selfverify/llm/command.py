@@ -17,6 +17,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
+import psutil
+
 from selfverify._base import digest
 from selfverify.errors import InputError, ModelError
 from selfverify.llm.messages import Reply, Request, without_thinking
@@ -25,6 +27,7 @@ LARGEST_OUTPUT = 4_000_000  # bytes on either stream; far more than any model wr
 CHARACTERS_PER_TOKEN = 4  # a program reports no counts, yet token budgets must still run out
 SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
 TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+SECRET = re.compile(r"(?:(?:key|token|secret|password)[=: ]+|bearer |\b(?=sk-))([^\s'\"]{6,})", re.IGNORECASE)
 SPEAKERS = {"system": "Instructions", "user": "User", "assistant": "Assistant"}
 
 Process = subprocess.Popen[bytes]
@@ -42,6 +45,7 @@ class Command:
         self._program = Path(self._words[0]).name  # the other words may hold a secret, so they are never shown
         self.name = model or self._program
         self.identity = f"command {digest(json.dumps(self._words))} {self.name}"
+        self._secrets = SECRET.findall(" ".join(self._words))
         self._timeout = timeout
         self._running: set[Process] = set()
         self._starting = threading.Lock()
@@ -59,7 +63,7 @@ class Command:
             ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
             raise self._failure(ending, complaint or printed)
         text = without_thinking(printed)
-        silence = f"was empty. The command said:\n{_last_lines(complaint)}" if complaint.strip() else "was empty"
+        silence = f"was empty. The command said:\n{self._last_lines(complaint)}" if complaint.strip() else "was empty"
         return [
             Reply(
                 text=text,
@@ -99,8 +103,13 @@ class Command:
             self._running.discard(process)
 
     def _failure(self, what: str, output: str) -> ModelError:
-        said = f" It said:\n{_last_lines(output)}" if output.strip() else ""
+        said = f" It said:\n{self._last_lines(output)}" if output.strip() else ""
         return ModelError(f'The model command "{self._program}" {what}.{said}')
+
+    def _last_lines(self, output: str) -> str:
+        for secret in self._secrets:  # a usage error echoes the command line
+            output = output.replace(secret, "[key]")
+        return "\n".join(output.strip().splitlines()[-5:])[-600:]
 
     def close(self) -> None:
         with self._starting:
@@ -137,15 +146,15 @@ def _text(stream: IO[bytes]) -> str:
     return TERMINAL_CODES.sub("", stream.read().decode("utf-8-sig", errors="replace")).replace("\r\n", "\n")
 
 
-def _last_lines(output: str) -> str:
-    return "\n".join(output.strip().splitlines()[-5:])[-600:]
-
-
 def _kill(process: Process) -> None:
     """Ends the program and whatever it started."""
-    if sys.platform == "win32":
+    if process.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children(recursive=True):  # some leave the process group
+                with contextlib.suppress(psutil.Error):
+                    child.kill()
         process.kill()
-    else:
+    if sys.platform != "win32":  # orphans are found only by their group
         with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a finished group
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()
