@@ -30,7 +30,8 @@ class DeadlineClient(httpx2.Client):
     def _read(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
         deadline = time.monotonic() + self._seconds
         body = bytearray()
-        response = super().send(request, **options | {"stream": True})
+        options["stream"] = True
+        response = super().send(request, **options)
         try:
             for chunk in response.iter_bytes():
                 body += chunk

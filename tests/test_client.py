@@ -1,3 +1,4 @@
+import os
 import socket
 import sys
 import time
@@ -153,15 +154,27 @@ def test_without_llama_cpp_only_the_embedded_model_is_missing(server, monkeypatc
     assert ask(server)[0][0].text == "Hi"
 
 
+@pytest.fixture
+def one_core():
+    """llama.cpp's threads wait for each other, and crawl when another test takes a core from one of them."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
 @pytest.mark.slow
-def test_the_embedded_server_with_a_real_model():
+def test_the_embedded_server_with_a_real_model(one_core):
     WEIGHTS.mkdir(exist_ok=True)
     (cache_folder() / "models").symlink_to(WEIGHTS)
     question = (Message(role="user", content="What is the capital of France?"),)
     tight = SMALL.model_copy(update={"context_tokens": 256})
     with connect("HuggingFaceTB/SmolLM2-135M-Instruct", profile=tight) as client:
-        endless = Request(messages=question, max_tokens=70, samples=4, grammar='root ::= "a " root')
-        assert [reply.cut_off for reply in client.complete(endless)] == [True] * 4  # more than the context holds
+        endless = Request(messages=question, max_tokens=32, samples=8, grammar='root ::= "a " root')
+        assert [reply.cut_off for reply in client.complete(endless)] == [True] * 8  # more than the context holds
         replies = client.complete(Request(messages=question, max_tokens=12, samples=2, opening="The capital"))
         assert all(reply.text.startswith("The capital of") and "Paris" in reply.text for reply in replies)
         assert all(reply.completion_tokens for reply in replies)

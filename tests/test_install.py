@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
 
 import pytest
+from packaging.requirements import Requirement
 
 from conftest import ROOT, completion
 
@@ -18,6 +20,28 @@ def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "kernel", "has_wheel"),
+    [
+        ("linux", "x86_64", "#1 SMP Debian 6.1.76-1", True),
+        ("linux", "aarch64", "#1 SMP", True),
+        ("linux", "armv7l", "#1 SMP", False),
+        ("linux", "ppc64le", "#1 SMP", False),
+        ("darwin", "arm64", "Darwin Kernel Version 24.1.0", True),
+        ("darwin", "x86_64", "Darwin Kernel Version 22.6.0", True),
+        ("darwin", "x86_64", "Darwin Kernel Version 21.6.0", False),
+        ("win32", "AMD64", "10.0.22631", True),
+        ("win32", "ARM64", "10.0.22631", False),
+        ("freebsd14", "amd64", "FreeBSD 14.1", False),
+    ],
+)
+def test_llama_cpp_is_required_only_where_it_has_a_wheel(system, machine, kernel, has_wheel):
+    declared = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    platform = {"sys_platform": system, "platform_machine": machine, "platform_version": kernel}
+    required = {each.name for each in declared if not each.marker or each.marker.evaluate(platform)}
+    assert ("xllamacpp" in required) == has_wheel and "openai" in required
 
 
 @pytest.mark.slow

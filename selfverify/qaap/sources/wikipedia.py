@@ -37,7 +37,8 @@ class Wiki:
 
     def similar(self, words: str) -> list[str]:
         plain = " ".join(re.findall(r"\w+", words)).lower()  # no search operators
-        for what in ({}, {"srwhat": "text"}) if plain else ():  # a plain wiki searches titles unless told otherwise
+        scopes: list[dict[str, Any]] = [{}, {"srwhat": "text"}]  # a plain wiki searches titles unless told otherwise
+        for what in scopes if plain else ():
             found = self._api.get(action="query", list="search", srsearch=plain, srlimit=5, **what)
             if titles := [hit["title"] for hit in found.get("query", {}).get("search", [])]:
                 return titles
