@@ -1,28 +1,40 @@
-"""Read cases and questions: TimeQA, TempQuestions, TimeQuestions, TempReason, MenatQA, or the user's own.
+"""Read cases and questions: the user's own, or a public data set as it is published.
 
-A record's keys say what it is, so no format has to be named.
+A record's keys say what it is, so no format has to be named. Keys are compared without letter case, and `_`, `-` and a
+space are alike.
 """
 
-import csv
-import itertools
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from selfverify._base import Frozen
-from selfverify._records import RECORD_CHARACTERS, Record, open_text, read_records
+from selfverify._records import ARRAY_CHARACTERS, Record, open_text, read_rows
+from selfverify._tables import column_key
 from selfverify.errors import InputError
 
 # For each part of a question, the keys that may hold it, in order of preference.
-QUESTION = ("updated question", "question")
-GOLD = ("updated answer", "answers", "answer", "targets", "gold answer", "gold", "text answers", "expected")
-KIND = ("type", "question type", "temporal question type")
-ID = ("id", "idx", "question idx")
-CONTEXT = ("paragraphs", "context")
+QUESTION = ("updated_question", "edited_question", "question", "questions", "query")
+GOLD = (
+    *("updated_answer", "answers", "answer", "targets", "target", "gold_answer", "gold_answers"),
+    *("gold", "text_answers", "answers_spans", "expected", "expected_answer", "correct_answer", "ground_truth"),
+)
+KIND = ("type", "question_type", "temporal_question_type", "date_type")
+ID = ("id", "idx", "question_idx", "question_id", "query_id")
+CONTEXT = (
+    *("paragraphs", "context", "contexts", "passage", "passages", "paragraph", "paras", "document", "documents"),
+    *("article", "evidence", "source_text", "content", "text"),
+)
 
 _NO_ANSWER = ("", "unanswerable", "[unanswerable]")
 _TYPOS = {"Odinal": "Ordinal", "Implicit:": "Implicit"}  # in TempQuestions' tags
+_ANSWER_KEYS = ("WikidataLabel", "AnswerArgument", "text", "answer")
+_STARTS_AS_DROP = re.compile(r'\s*\{\s*"[^"]+"\s*:\s*\{\s*"(?:passage|qa_pairs)"')
+_PROSE_CHARACTERS = 200  # a cell this long, in a column that is not read, is probably the context
+
+Row = dict[str, Any]  # a record, by the `column_key` of each name
 
 
 class Item(Frozen):
@@ -36,53 +48,152 @@ class Item(Frozen):
     context: str = ""
     case: dict[str, Any] | None = None
     problem: str | None = None
+    as_published: bool = False  # it is TimeQA's, and so is scored as text even if its answer is a number
 
 
 def read_items(path: Path) -> Iterator[Item]:
-    records = _table(path) if path.suffix.lower() in (".csv", ".tsv") else read_records(path)
-    for record in records:
+    record = None
+    for record in _records(path):
         try:
-            yield _item(record)
+            yield from _items(record, path)
         except ValueError as error:
             yield Item(line=record.line, problem=str(error).splitlines()[0])
+    if record is None and path.suffix.lower() in (".csv", ".tsv"):
+        raise InputError(f'{path}: no rows under a header with a "question" column.')
 
 
-def _key(name: str) -> str:
-    return " ".join(name.replace("_", " ").lower().split())
+def _records(path: Path) -> Iterator[Record]:
+    """DROP is one JSON object, larger than a record may be."""
+    if path.is_file():
+        with open_text(path) as file:
+            try:
+                head = file.read(_PROSE_CHARACTERS)
+                if _STARTS_AS_DROP.match(head):
+                    return iter([Record(1, json.loads(head + file.read(ARRAY_CHARACTERS)))])
+            except (ValueError, OSError, EOFError, RecursionError):
+                pass  # `read_rows` names the fault and its line
+    return read_rows(path, columns=QUESTION + GOLD)
 
 
-def _item(record: Record) -> Item:
-    if record.problem or not isinstance(record.data, dict):
-        raise ValueError(record.problem or "a record is a JSON object")
-    data = {_key(key): value for key, value in record.data.items()}
+def _items(record: Record, path: Path) -> Iterator[Item]:
+    if record.problem:
+        raise ValueError(record.problem)
+    row = {column_key(key): value for key, value in record.data.items()}
+    if record.cells:
+        yield _question(record.line, _from_table(row, record, path))
+    elif _is_case(row):
+        yield _case(record, row)
+    elif row and all(isinstance(page, dict) and "qa_pairs" in page for page in row.values()):
+        yield from (_question(record.line, each) for page in row.values() for each in _from_drop(page))
+    elif "qa_pairs" in row:
+        yield from (_question(record.line, each) for each in _from_drop(row))
+    elif row.keys() >= {"questions", "paras"}:
+        yield from (_question(record.line, each) for each in _from_annotated_timeqa(row))
+    elif "freebase_answers" in row:  # tempqa-wd, whose `answers` are Wikidata's identifiers
+        yield _question(record.line, row | {"question": row.get("text"), "answers": row["freebase_answers"] or None})
+    else:
+        yield _question(record.line, row)
 
-    def first(keys: tuple[str, ...]) -> Any:
-        return next((data[key] for key in keys if data.get(key) is not None), None)
 
-    name, question = first(ID), first(QUESTION)
-    known: dict[str, Any] = {"line": record.line, "id": name if type(name) in (str, int) else None}
-    known["question"] = question if isinstance(question, str) else None
-    if data.keys() & {"query", "passages", "args"}:
-        gold = data.get("answers")
-        kinds = data["meta"].get("type") if isinstance(data.get("meta"), dict) else None
-        return Item(**known, case=record.data, gold=None if gold is None else _texts(gold), types=_texts(kinds))
-    if not (known["question"] or "").strip():
+def _is_case(row: Row) -> bool:
+    passages = row.get("passages")
+    has_facts = isinstance(passages, list) and any(isinstance(each, dict) and "facts" in each for each in passages)
+    return has_facts or "args" in row or isinstance(row.get("query"), dict) or ("constraint" in row and "query" in row)
+
+
+def _first(row: Row, keys: tuple[str, ...]) -> Any:
+    return next((row[key] for key in keys if row.get(key) is not None), None)
+
+
+def _identity(line: int, row: Row) -> dict[str, Any]:
+    name = _first(row, ID)
+    question = next((row[key] for key in QUESTION if isinstance(row.get(key), str) and row[key].strip()), None)
+    return {"line": line, "id": name if type(name) in (str, int) else None, "question": question}
+
+
+def _case(record: Record, row: Row) -> Item:
+    gold = None if row.get("answers") is None else _texts(row["answers"])
+    kinds = row["meta"].get("type") if isinstance(row.get("meta"), dict) else None
+    return Item(**_identity(record.line, row), case=record.data, gold=gold, types=_texts(kinds))
+
+
+def _question(line: int, row: Row) -> Item:
+    known = _identity(line, row)
+    if not known["question"]:
         return Item(**known, problem="question: missing")
-    if (gold := first(GOLD)) is None:
+    if (gold := _first(row, GOLD)) is None:
         return Item(**known, problem="answer: missing, so the question cannot be scored")
+    context = next((row[key] for key in CONTEXT if row.get(key) and row[key] != known["question"]), None)
+    if not context and (unread := _unread_prose(row)):
+        return Item(**known, problem=f'context: missing. If "{unread}" holds it, rename that to "context"')
     return Item(
         **known,
         gold=tuple(text for text in _texts(gold) if text.lower() not in _NO_ANSWER),
-        types=tuple(_TYPOS.get(kind, kind) for kind in _texts(first(KIND)) if kind),
-        context=_context(first(CONTEXT)),
+        types=tuple(_TYPOS.get(kind, kind) for kind in _texts(_first(row, KIND)) if kind),
+        context="\n".join(_context_lines(context)),
+        as_published="targets" in row and str(row.get("idx")).startswith("/wiki/"),
     )
+
+
+def _unread_prose(row: Row) -> str | None:
+    """The name of a long text that holds the gold answer. Without it, the question would score 0 with no word why."""
+    gold = [text for text in _texts(_first(row, GOLD)) if text]
+    for key, value in row.items():
+        is_prose = key not in QUESTION + GOLD and isinstance(value, str) and len(value) > _PROSE_CHARACTERS
+        if is_prose and any(text in value for text in gold) and re.search(r"text|doc|source|passage|para|body", key):
+            return key
+    return None
+
+
+def _from_table(row: Row, record: Record, path: Path) -> Row:
+    """Several right answers in one cell are separated by |."""
+    if not row.keys() & set(QUESTION):
+        raise InputError(f'{path}: no header row with a "question" column. Found: {", ".join(record.data):.200}')
+    return {key: cell.split("|") if key in GOLD else cell.strip() for key, cell in row.items()}
+
+
+def _from_drop(page: Row) -> Iterator[Row]:
+    for pair in _listed(page["qa_pairs"], dict, "qa_pairs"):
+        given = _listed([pair.get("answer") or {}, *(pair.get("validated_answers") or ())], dict, "answer")
+        gold = list(dict.fromkeys(filter(None, map(_drop_answer, given)))) or None
+        yield {
+            "id": pair.get("query_id"),
+            "question": pair.get("question"),
+            "answer": gold,
+            "context": page.get("passage"),
+        }
+
+
+def _drop_answer(answer: Row) -> str:
+    """A number, a date, or spans that are the answer only together."""
+    day = answer["date"] if isinstance(answer.get("date"), dict) else {}
+    date = " ".join(str(day[part]) for part in ("day", "month", "year") if day.get(part))
+    return "".join(_texts(answer.get("number"))) or ", ".join(_texts(answer.get("spans"))) or date
+
+
+def _from_annotated_timeqa(page: Row) -> Iterator[Row]:
+    """A page with its questions, each a pair of its text and its answers."""
+    for number, pair in enumerate(_listed(page["questions"], list, "questions")):
+        question, answers = pair
+        if not isinstance(question, str):
+            raise ValueError("questions: they give a period and no wording. Use a file with worded questions")
+        name = f"{page.get('index')}#{number}"
+        yield {"idx": name, "question": question, "targets": answers, "type": page.get("type"), "paras": page["paras"]}
+
+
+def _listed(value: Any, kind: type, name: str) -> list[Any]:
+    if not isinstance(value, list) or not all(isinstance(each, kind) for each in value):
+        raise ValueError(f"{name}: not laid out as in the published data set")
+    return value
 
 
 def _texts(value: Any) -> tuple[str, ...]:
     if isinstance(value, list):
         return tuple(text for item in value for text in _texts(item))
+    if isinstance(value, dict) and "spans" in value:
+        return _texts(value["spans"]) if "types" in value else (_drop_answer(value),)
     if isinstance(value, dict):
-        keys = [key for key in ("WikidataLabel", "AnswerArgument", "text") if key in value]
+        keys = [key for key in _ANSWER_KEYS if key in value]
         if not keys:
             raise ValueError("answer: expected text or a list of texts")
         return _texts(value[keys[0]])
@@ -91,42 +202,16 @@ def _texts(value: Any) -> tuple[str, ...]:
     return () if value is None else (str(value).strip(),)
 
 
-def _context(value: Any) -> str:
-    return "\n".join(_texts(value))
-
-
-def _table(path: Path) -> Iterator[Record]:
-    """The header is the first row with a question column. Several right answers in one cell are separated by |."""
-    csv.field_size_limit(max(csv.field_size_limit(), RECORD_CHARACTERS))
-    with open_text(path) as file:
-        skipped = 0
-        for line in itertools.islice(file, 20):
-            skipped += 1
-            headers = {mark: [_key(cell) for cell in next(csv.reader([line], delimiter=mark), [])] for mark in ",;\t|"}
-            if marks := [mark for mark, cells in headers.items() if "question" in cells]:
-                break
-        else:
-            raise InputError(f'{path}: no header row with a "question" column. The file must be UTF-8.')
-        header, rows = headers[marks[0]], csv.reader(file, delimiter=marks[0], strict=True)
-        if twice := [name for name in header if name and header.count(name) > 1]:
-            raise InputError(f'{path}:{skipped}: the column "{twice[0]}" is given twice.')
-        while True:
-            number = skipped + rows.line_num + 1
-            try:
-                cells = next(rows)
-                "".join(cells).encode("utf-8")
-            except StopIteration:
-                return
-            except (csv.Error, UnicodeEncodeError) as error:
-                cause = (
-                    f"not CSV: {error}" if isinstance(error, csv.Error) else "not UTF-8 text. Save the file as UTF-8"
-                )
-                yield Record(number, problem=cause)
-                continue
-            if "".join(cells[len(header) :]).strip():
-                yield Record(
-                    number, problem=f"more cells than the header's {len(header)}. Quote a cell that holds {marks[0]!r}"
-                )
-            elif "".join(cells).strip() and list(map(_key, cells)) != header:
-                row = zip(header, cells, strict=False)
-                yield Record(number, {key: cell.split("|") if key in GOLD else cell.strip() for key, cell in row})
+def _context_lines(value: Any) -> Iterator[str]:
+    """A section's title stands above its first paragraph. MenatQA's `updated_text` is the text in shuffled order."""
+    title = None
+    for part in value if isinstance(value, list) else [value]:
+        if not isinstance(part, dict):
+            yield from _texts(part)
+            continue
+        if (text := part.get("updated_text") or _first(part, CONTEXT)) is None:
+            raise ValueError('context: expected text, or paragraphs that each have a "text"')
+        if part.get("title") != title:
+            title = part.get("title")
+            yield from _texts(title)
+        yield from _texts(text)

@@ -1,4 +1,4 @@
-"""Exact match and F1 as TimeQA defines them, and their totals over a run."""
+"""Exact match and F1, and their totals over a run. Text is compared as TimeQA defines it, and amounts as amounts."""
 
 import math
 import re
@@ -9,11 +9,14 @@ from typing import Any, Literal
 
 from selfverify._base import Frozen
 from selfverify._records import Stored
+from selfverify.evaluation.intervals import Z, wilson
+from selfverify.language.quantities import Quantity, read_quantity
+from selfverify.language.units import convert, is_unit
 from selfverify.qaap.cases import Case
 from selfverify.qaap.results import Result
 
 FORMAT = 1
-_Z = 1.96
+_NUMERAL = re.compile(r"[-−]?\d+(?:[.,/-]\d+)*")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 Stage = Literal["error", "parse", "extract", "check", "match", "model"]
@@ -25,17 +28,48 @@ def words(answer: Any) -> list[str]:
     return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_NO_PUNCTUATION)).split()
 
 
-def exact_match(answer: Any, gold: Sequence[str]) -> bool:
-    """With no gold answer, only no answer is right."""
-    return any(words(answer) == words(right) for right in gold or [""])
+def exact_match(answer: Any, gold: Sequence[str], *, as_published: bool = False) -> bool:
+    """With no gold answer, only no answer is right. Amounts are compared as amounts, unless `as_published`."""
+
+    def against(right: str) -> bool:
+        same = None if as_published else _same_amount(answer, right)
+        return words(answer) == words(right) if same is None else same
+
+    return any(map(against, gold or [""]))
 
 
-def f1(answer: Any, gold: Sequence[str]) -> float:
-    def against(given: list[str], right: list[str]) -> float:
-        shared = (Counter(given) & Counter(right)).total()
-        return 2 * shared / (len(given) + len(right)) if given and right else float(given == right)
+def f1(answer: Any, gold: Sequence[str], *, as_published: bool = False) -> float:
+    """An amount is wholly right or wholly wrong."""
 
-    return max(against(words(answer), words(right)) for right in gold or [""])
+    def against(right: str) -> float:
+        if not as_published and (same := _same_amount(answer, right)) is not None:
+            return float(same)
+        given, wanted = words(answer), words(right)
+        shared = (Counter(given) & Counter(wanted)).total()
+        return 2 * shared / (len(given) + len(wanted)) if given and wanted else float(given == wanted)
+
+    return max(map(against, gold or [""]))
+
+
+def _same_amount(answer: Any, right: str) -> bool | None:
+    """None if they are to be compared as text, which drops the sign of -5 and the point of 4.5."""
+    given, wanted = _amount(str(answer)), _amount(right)
+    if given and wanted:
+        amount = convert(given.amount, given.unit, wanted.unit) if given.unit and wanted.unit else given.amount
+        return amount is not None and math.isclose(amount, wanted.amount, rel_tol=1e-9)
+    if (given or wanted) and words(answer) == words(right):  # "4,5" is not 45
+        return _NUMERAL.findall(str(answer)) == _NUMERAL.findall(right)
+    return None
+
+
+def _amount(text: str) -> Quantity | None:
+    """A number, with a unit or one plain noun at most. "10 Downing Street" is a name."""
+    try:
+        quantity = read_quantity(text)
+    except ValueError:
+        return None
+    is_counted = re.search(r" [a-z]+$", text) and " " not in quantity.unit
+    return quantity if not quantity.unit or is_counted or is_unit(quantity.unit) else None
 
 
 class Row(Stored):
@@ -51,6 +85,7 @@ class Row(Stored):
     lost_at: Stage | None  # the stage that lost the answer
     result: Result
     case: Case | None = None
+    as_published: bool = False  # scored by TimeQA's rule alone
 
 
 class Score(Frozen):
@@ -95,7 +130,7 @@ class _Sum:
         n = max(self.n, 1)
         em, mean = self.right / n, self.f1 / n
         variance = self.f1_squared / n - mean**2
-        margin = _Z * math.sqrt(variance / (n - 1)) if variance > 1e-12 else None
+        margin = Z * math.sqrt(variance / (n - 1)) if variance > 1e-12 else None
         return Score(
             n=self.n,
             em=_percent(em),
@@ -107,9 +142,8 @@ class _Sum:
 
 
 def _wilson(share: float, n: int) -> tuple[float, float]:
-    centre, scale = share + _Z**2 / (2 * n), 1 + _Z**2 / n
-    spread = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2))
-    return _percent((centre - spread) / scale), _percent((centre + spread) / scale)
+    low, high = wilson(share, n)
+    return _percent(low), _percent(high)
 
 
 def _percent(share: float) -> float:
