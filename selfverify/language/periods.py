@@ -14,6 +14,7 @@ _UNTIL = re.compile(
     rf"\b(?:until|till|through|up to|to)\b(?:\s+(?:his|her|its|their)(?:\s+\w+){{1,2}}\s+(?:in|on))?{_FILLER}",
     re.IGNORECASE,
 )
+_OPEN_START = re.compile(r"(?:[:(|?,;] ?[-–—] ?|(?:^| )[-–—])$")  # "In office: –2005"
 _ENDING = re.compile(
     r"\b(?:left|leaving|resign\w*|retir\w+|divorc\w+|dissolved|ended|stepped down|stood down|sacked|dismissed|released"
     r"|graduat\w+|expired|ceased|quit|separated)\b",
@@ -108,7 +109,7 @@ def _is_lifetime(sentence: str, dated: Dated) -> bool:
 
 def _is_end(sentence: str, dates: list[Dated], index: int, answer_at: int) -> bool:
     dated = dates[index]
-    if _UNTIL.search(sentence[: dated.at]):
+    if _UNTIL.search(sentence[: dated.at]) or _OPEN_START.search(sentence[: dated.at]):
         return True
     clause = sentence[dates[index - 1].until if index else 0 : max(dated.at, answer_at)]
     last = [max((cue.end() for cue in cues.finditer(clause)), default=0) for cues in (_ENDING, _BEGINNING)]

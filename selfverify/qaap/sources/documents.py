@@ -1,97 +1,90 @@
-"""Passages from the user's files and folders."""
+"""Passages from the user's files and folders. Every file is either read or named."""
 
-import logging
-import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from selfverify._base import read_text
 from selfverify.errors import InputError
-from selfverify.language.dates import find_dates
-from selfverify.language.sentences import unwrapped
+from selfverify.language.document_date import document_date
 from selfverify.qaap.cases import Passage
+from selfverify.qaap.sources.formats import DOCUMENT_BYTES, READERS
 from selfverify.qaap.sources.passages import passages
 
-DOCUMENT_BYTES = 64 << 20
-SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".pdf")
 
-_EFFECTIVE = re.compile(r"^\W*(?:effective(?:[ _]date| from)?|date)\W*:(.*)$", re.IGNORECASE | re.MULTILINE)
+@dataclass
+class Documents:
+    passages: list[Passage] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # what should have been readable, and was not
+    notices: list[str] = field(default_factory=list)  # what was passed over, such as an image in a folder
+
+
+def load_documents(paths: Iterable[str | Path]) -> Documents:
+    """InputError if paths were given and nothing could be read."""
+    found, paths = Documents(), [Path(path) for path in paths]
+    for file in dict.fromkeys(file for path in paths for file in _files(path, found)):
+        try:
+            _read(file, found)
+        except InputError as error:
+            found.problems.append(str(error))
+        except OSError as error:
+            found.problems.append(f"{file}: {error.strerror}.")
+    if paths and not found.passages:
+        summary = f"No text in {', '.join(map(str, paths))}. Readable: {' '.join(READERS)}"
+        raise InputError("\n".join([*found.notices, *(found.problems or [summary])]))
+    return found
 
 
 def read_documents(paths: Iterable[str | Path]) -> tuple[list[Passage], list[str]]:
-    """The passages, and a message for each file that could not be read. InputError if none could."""
-    found: list[Passage] = []
-    problems = []
-    paths = [Path(path) for path in paths]
-    for file in dict.fromkeys(file for path in paths for file in _files(path)):
-        try:
-            found += _read(file)
-        except InputError as error:
-            problems.append(str(error))
-    if paths and not found:
-        raise InputError(
-            "\n".join(problems) or f"No text in {', '.join(map(str, paths))}. Readable: {' '.join(SUFFIXES)}"
-        )
-    return found, problems
+    """The passages, and a message for each problem and notice."""
+    found = load_documents(paths)
+    return found.passages, found.problems + found.notices
 
 
-def _files(path: Path) -> Iterator[Path]:
+def _files(path: Path, found: Documents) -> Iterator[Path]:
+    """The file itself, or those in the folder that have a reader."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
     if not path.is_dir():
         yield path
-    for file in sorted(path.rglob("*")):
-        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if file.suffix.lower() in SUFFIXES and file.is_file() and not hidden:
-            yield file
+        return
+    try:
+        entries = sorted(path.iterdir())
+    except OSError as error:
+        found.problems.append(f"{path}: {error.strerror}.")
+        return
+    for entry in entries:
+        if reason := _reason_to_skip(entry):
+            found.notices.append(f"{entry}: skipped, since {reason}.")
+        else:
+            yield from _files(entry, found)
 
 
-def _read(file: Path) -> list[Passage]:
-    suffix = file.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{file}: not a kind of file that can be read. Readable: {' '.join(SUFFIXES)}")
+def _reason_to_skip(entry: Path) -> str | None:
+    if entry.name.startswith((".", "~$")):  # Word keeps a lock file named ~$... beside an open document
+        return "it is hidden"
+    if entry.is_dir():
+        return "it is a link to a folder" if entry.is_symlink() else None
+    if not entry.is_file():
+        return "it is not an ordinary file"
+    return None if entry.suffix.lower() in READERS else "this kind of file cannot be read"
+
+
+def _read(file: Path, found: Documents) -> None:
+    if not (reader := READERS.get(file.suffix.lower())):
+        raise InputError(f"{file}: not a kind of file that can be read. Readable: {' '.join(READERS)}")
     if file.stat().st_size > DOCUMENT_BYTES:
         raise InputError(f"{file}: larger than the limit of {DOCUMENT_BYTES:,} bytes.")
-    if suffix == ".pdf":
-        pages = _pdf_pages(file)
-    elif suffix in (".html", ".htm"):
-        pages = [_html_text(file)]
-    else:
-        pages = [unwrapped(read_text(file, limit=DOCUMENT_BYTES))]
-    if "\0" in pages[0][:200] and suffix != ".pdf":
-        raise InputError(f"{file}: not UTF-8 text. Save it as UTF-8.")
-    meta: dict[str, Any] = {"file": file.as_posix(), **_effective_date(pages[0][:600])}
-    return [
-        passage
-        for number, text in enumerate(pages, 1)
-        for passage in passages(text, meta | {"page": number} if suffix == ".pdf" else meta)
-    ]
-
-
-def _effective_date(head: str) -> dict[str, str]:
-    """From a line near the top, such as `effective: 1 March 2024`. An ambiguous date gives its year alone."""
-    mentions = [mention for line in _EFFECTIVE.findall(head) for mention in find_dates(line) if mention.start]
-    return {"date": mentions[0].start} if mentions else {}
-
-
-def _html_text(file: Path) -> str:
-    from selfverify.qaap.sources.markup import page_text, parse_html
-
-    try:
-        return page_text(parse_html(file.read_bytes()))
-    except (OSError, RecursionError) as error:
-        raise InputError(f"{file}: cannot be read: {error}.") from None
-
-
-def _pdf_pages(file: Path) -> list[str]:
-    from pypdf import PdfReader
-
-    logging.getLogger("pypdf").addHandler(logging.NullHandler())
-    try:
-        pages = [unwrapped(page.extract_text()) for page in PdfReader(file).pages]
-    except Exception as error:  # a damaged PDF raises almost anything
-        raise InputError(f"{file}: cannot be read as a PDF: {error}.") from None
-    if not any(page.strip() for page in pages):
-        raise InputError(f"{file}: holds no text. A scan needs OCR first.")
-    return pages
+    document = reader(file)
+    found.problems += document.problems
+    meta: dict[str, Any] = {"file": file.as_posix()}
+    if dated := document_date("\n".join(document.pages) if document.dating is None else document.dating):
+        meta |= {"date": dated.date, "date_line": dated.line} if dated.date else {}
+        found.notices += [f'{file}: the date in "{dated.line}" {dated.problem}.'] if dated.problem else []
+    for number, text in enumerate(document.pages, 1):
+        found.passages += passages(text, meta | {"page": number} if document.is_paged else meta)
+    empty = [str(number) for number, text in enumerate(document.pages, 1) if not text.strip()]
+    if empty and document.is_paged:
+        found.notices.append(f"{file}: no text on page {', '.join(empty)}. A scanned page needs OCR first.")
+    elif empty:
+        found.notices.append(f"{file}: holds no text.")

@@ -1,23 +1,85 @@
-"""The text of an HTML page, a line for each block. Each table row becomes a line that names its columns."""
+"""The visible text of an HTML page, a line for each block. Each table row becomes a line that names its columns.
 
+trafilatura was tried. It loses the cells that span rows, and drops a short list, which is often a list of dates.
+"""
+
+import contextlib
+import re
 import warnings
+from collections.abc import Iterator
 
 from bs4 import BeautifulSoup, Tag
+from soupsieve import SelectorSyntaxError
 
 _NOISE = (
-    "script, style, nav, noscript, template, [hidden], sup.reference, .mw-editsection, .navbox, .reflist, .references, "
-    ".hatnote, #toc, [style*='display:none']"
+    "script, style, nav, noscript, template, del, [hidden], dialog:not([open]), sup.reference, .mw-editsection, "
+    ".navbox, .reflist, .references, .hatnote, #toc"
 )
-_BLOCKS = "p, div, li, dt, dd, h1, h2, h3, h4, h5, h6, title, table, blockquote, pre, section, article, br, figcaption"
+_HIDING = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))\s*(?:;|!|$)", re.IGNORECASE
+)
+_BLOCKS = (
+    "p, div, li, dt, dd, h1, h2, h3, h4, h5, h6, title, table, blockquote, pre, section, article, header, footer, "
+    "aside, main, address, summary, br, hr, figcaption"
+)
 _LINE = "\ue000"  # marks a line break, since HTML's own newlines mean nothing
+_OPEN_START = re.compile(r"^\??\s*[–—]\s*(?=(?:\w+ ){0,2}[12]\d{3}\b)")  # an infobox's "–2005"
+_LONGEST_SPAN = 100  # rows or columns
 
 
 def parse_html(html: str | bytes) -> BeautifulSoup:
+    """Without what a reader does not see."""
+    return page_and_metadata(html)[0]
+
+
+def page_and_metadata(html: str | bytes) -> tuple[BeautifulSoup, list[str]]:
+    """Also the dates that the page gives to machines, each as a line such as "modified: 2024-03-01"."""
     with warnings.catch_warnings(action="ignore"):
         page = BeautifulSoup(html, "lxml")
-    for node in page.select(_NOISE):
-        node.extract()
-    return page
+    metadata = list(_dates_for_machines(page))
+    for node in [*_hidden(page), *page.select(_NOISE)]:
+        if node.name not in ("html", "body"):  # some pages hide these until a script has run
+            node.extract()
+    return page, metadata
+
+
+def _dates_for_machines(page: BeautifulSoup) -> Iterator[str]:
+    named = [
+        (str(tag.get("property") or tag.get("name") or tag.get("itemprop") or tag.get("http-equiv")), value)
+        for tag in page.select("meta[content], time[itemprop][datetime]")
+        if (value := tag.get("content") or tag.get("datetime"))
+    ]
+    for script in page.select("script[type='application/ld+json']"):
+        named += re.findall(r'"(date(?:Modified|Published))"\s*:\s*"([^"]+)"', script.string or "")
+    for name, value in named:
+        if kind := re.search(
+            r"effective|modified|updated|revised|published|issued|created|(?:\b|pub)date$", name.lower()
+        ):
+            yield f"{kind[0]}: {' '.join(str(value).split())}"
+
+
+def _hidden(page: BeautifulSoup) -> Iterator[Tag]:
+    """By its own style, or by a rule in the page that holds on every screen."""
+    yield from (node for node in page.select("[style]") if _HIDING.search(str(node["style"])))
+    for sheet in page.select("style:not([media]), style[media=all], style[media=screen]"):
+        for selector, declarations in _unconditional_rules(sheet.string or ""):
+            if _HIDING.search(declarations.strip()):
+                with contextlib.suppress(SelectorSyntaxError, NotImplementedError):  # such as ::before
+                    yield from page.select(selector)
+
+
+def _unconditional_rules(css: str) -> Iterator[tuple[str, str]]:
+    """Those outside any block such as @media."""
+    opened: list[str] = []
+    text = ""
+    for piece in re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)", "", css, flags=re.DOTALL)):
+        if piece == "{":
+            opened.append(text.rpartition(";")[2].strip())
+        elif piece == "}" and opened:
+            selector = opened.pop()
+            if not opened and not selector.startswith("@"):
+                yield selector, text
+        text = piece
 
 
 def page_text(page: BeautifulSoup) -> str:
@@ -25,43 +87,53 @@ def page_text(page: BeautifulSoup) -> str:
         node.insert_before(_LINE)
         node.insert_after(_LINE)
     for table in reversed(page.find_all("table")):  # inner tables first
-        table.replace_with(_LINE.join(_rows(table)))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in page.get_text().split(_LINE))))
+        table.replace_with(_LINE.join(_row_lines(table)))
+    return "\n".join(_lines(page))
+
+
+def _lines(node: Tag) -> list[str]:
+    return [line for text in node.get_text().split(_LINE) if (line := " ".join(text.split()))]
 
 
 def _text(cell: Tag) -> str:
-    return ", ".join(filter(None, (" ".join(line.split()) for line in cell.get_text().split(_LINE))))
+    return ", ".join(_OPEN_START.sub("until ", line) for line in _lines(cell))
 
 
 def _span(cell: Tag, name: str) -> int:
-    value = str(cell.get(name, "1"))
-    return min(int(value), 100) if value.isdecimal() and len(value) < 9 else 1
+    value = str(cell.get(name, "")).strip()
+    return min(max(int(value), 1), _LONGEST_SPAN) if re.fullmatch(r"[0-9]{1,8}", value) else 1
 
 
-def _rows(table: Tag) -> list[str]:
+def _grid(table: Tag) -> Iterator[tuple[list[Tag], list[str]]]:
+    """Each row's own cells, and the text in each of its columns. A cell that spans rows is repeated in each."""
+    rows = table.find_all("tr")
+    texts: list[dict[int, str]] = [{} for _ in rows]  # by row, then by column
+    for number, row in enumerate(rows):
+        cells, column = row.find_all(["th", "td"], recursive=False), 0
+        for cell in cells:
+            while column in texts[number]:
+                column += 1
+            for spanned in texts[number : number + _span(cell, "rowspan")]:
+                spanned[column] = _text(cell)
+            column += _span(cell, "colspan")
+        yield cells, [texts[number].get(at, "") for at in range(max(texts[number], default=-1) + 1)]
+
+
+def _row_lines(table: Tag) -> list[str]:
     lines, heading = [], _text(caption) if isinstance(caption := table.find("caption"), Tag) else ""
     columns: list[str] = []
-    held: dict[tuple[int, int], str] = {}  # cells that reach down from an earlier row
-    for number, row in enumerate(table.find_all("tr")):
-        cells = row.find_all(["th", "td"], recursive=False)
-        column = 0
-        for cell in cells:
-            while (number, column) in held:
-                column += 1
-            held |= {(number + down, column): _text(cell) for down in range(max(1, _span(cell, "rowspan")))}
-            column += _span(cell, "colspan")
-        values = [held.pop((number, at), "") for at in range(column + 20)]
-        is_header = all(cell.name == "th" for cell in cells)
+    grid = list(_grid(table))
+    for number, (cells, values) in enumerate(grid):
+        is_header = bool(cells) and all(cell.name == "th" for cell in cells)
+        # Word, and many pages, do not mark a header. Two columns need none: they are a name and its value.
+        looks_like_header = number == 0 and len(grid) > 1 and len(values) > 2 and not re.search(r"\d", "".join(values))
         if is_header and len(cells) == 1:
             heading, columns = values[0], []  # an infobox's section, such as an office held
-        elif is_header:
+        elif is_header or (looks_like_header and not table.find("th")):
             columns = values
         elif any(values):
-            named = [
-                f"{name}: {value}" if name else value
-                for name, value in zip(columns + [""] * len(values), values, strict=False)
-                if value
-            ]
-            joint = ": " if not columns and len(named) == 2 else "; "
-            lines.append(f"{heading + ': ' if heading else ''}{joint.join(named)}")
+            names = columns + [""] * len(values)
+            named = [f"{name}: {value}" if name else value for name, value in zip(names, values, strict=False) if value]
+            row = (": " if not columns and len(named) == 2 else "; ").join(named)
+            lines.append(f"{heading}: {row}" if heading else row)
     return lines or [_text(table)]
