@@ -5,6 +5,8 @@ import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from selfverify._syntax import parse_module
+
 _OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.GtE),
     ast.LtE: (ast.Lt, ast.Gt),
@@ -34,12 +36,12 @@ class Mutant(NamedTuple):
 
 
 def mutants(source: str) -> Iterator[Mutant]:
-    for function in ast.parse(source).body:
+    for function in parse_module(source).body:
         if not isinstance(function, ast.FunctionDef):
             continue
         seen = {ast.unparse(function)}
         for node in _expressions(function.body[bool(ast.get_docstring(function)) :]):
-            for variant in _variants(node):
+            for variant in variants(node):
                 # Seeding deepcopy's memo makes the copy hold the variant where the original holds the node.
                 text = ast.unparse(copy.deepcopy(function, {id(node): variant}))
                 if text not in seen:
@@ -60,25 +62,25 @@ def _expressions(nodes: list[Any]) -> Iterator[ast.expr]:
             yield from _expressions(list(ast.iter_child_nodes(node)))
 
 
-def _with(node: ast.expr, **changes: Any) -> ast.expr:
+def changed_node(node: ast.expr, **changes: Any) -> ast.expr:
     changed = copy.copy(node)
     vars(changed).update(changes)
     return changed
 
 
-def _variants(node: ast.expr) -> Iterator[ast.expr]:
+def variants(node: ast.expr) -> Iterator[ast.expr]:
     match node:
         case ast.Compare(ops=operators):
             for at, operator in enumerate(operators):
                 for other in _OPERATORS[type(operator)]:
-                    yield _with(node, ops=[*operators[:at], other(), *operators[at + 1 :]])
+                    yield changed_node(node, ops=[*operators[:at], other(), *operators[at + 1 :]])
         case ast.BoolOp(op=operator, values=values):
-            yield _with(node, op=_OPERATORS[type(operator)][0]())
-            yield from (_with(node, values=values[:at] + values[at + 1 :]) for at in range(len(values)))
+            yield changed_node(node, op=_OPERATORS[type(operator)][0]())
+            yield from (changed_node(node, values=values[:at] + values[at + 1 :]) for at in range(len(values)))
         case ast.BinOp(op=operator, left=left, right=right):
-            yield from (_with(node, op=other()) for other in _OPERATORS.get(type(operator), ()))
+            yield from (changed_node(node, op=other()) for other in _OPERATORS.get(type(operator), ()))
             if isinstance(operator, ast.Sub | ast.Div):
-                yield _with(node, left=right, right=left)
+                yield changed_node(node, left=right, right=left)
         case ast.UnaryOp(operand=operand):
             yield operand
         case ast.IfExp(body=body, orelse=otherwise):
@@ -90,11 +92,11 @@ def _variants(node: ast.expr) -> Iterator[ast.expr]:
         case ast.Constant(value=str(value)):
             yield ast.Constant(value[:-1] if value else "x")
         case ast.Name(id=name) if name in _NAMES:
-            yield _with(node, id=_NAMES[name])
+            yield changed_node(node, id=_NAMES[name])
         case ast.Attribute(attr=name) if name in _NAMES:
-            yield _with(node, attr=_NAMES[name])
+            yield changed_node(node, attr=_NAMES[name])
         case ast.Call(func=ast.Attribute(value=value), args=[]) | ast.Call(func=ast.Name(), args=[value]):
             yield value
         case ast.Call(func=function, args=[_, _, *_] as given) if ast.unparse(function) not in ("min", "max"):
             for at in range(len(given) - 1):
-                yield _with(node, args=[*given[:at], given[at + 1], given[at], *given[at + 2 :]])
+                yield changed_node(node, args=[*given[:at], given[at + 1], given[at], *given[at + 2 :]])

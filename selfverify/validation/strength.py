@@ -3,6 +3,7 @@
 import ast
 
 from selfverify._base import Frozen
+from selfverify._syntax import parse_module
 from selfverify.specs import trusted
 from selfverify.specs.wiring import Wiring
 from selfverify.validation.judge import judge, refutes
@@ -29,7 +30,7 @@ def measure(suite: Suite) -> Strength:
     targets = [name for name in (*spec.rules, *spec.entry_points) if name in suite.reference.functions]
     if failure := judge(base, suite, targets).failure:
         return Strength(skipped=f"the reference does not pass in the sandbox. {failure}")
-    own_functions = {node.name for node in ast.parse(own).body if isinstance(node, ast.FunctionDef)}
+    own_functions = {node.name for node in parse_module(own).body if isinstance(node, ast.FunctionDef)}
     candidates = [
         (f"{path.parent.name}/{path.name}", mutant)
         for path, text in files.items()

@@ -19,7 +19,7 @@ _SCALES = {"month": 12, "hour": 23, "minute": 59}  # by the last word of a field
 
 def records_of(rule: Rule) -> list[tuple[Any, ...]]:
     """The arguments of the labelled records, then of the others."""
-    return [*(example.arguments for example in rule.examples if example.valid), *getattr(rule, "unlabelled", ())]
+    return [*(example.arguments for example in rule.examples if example.valid), *rule.unlabelled]
 
 
 class Habits:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
-from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from selfverify.specs import Rule
-from selfverify.specs.types import choices, conforms
+from selfverify.specs.types import choices, conforms, fields_of
 from selfverify.validation.variations import moments, texts
 from selfverify.validation.variations.change import (
     Change,
@@ -227,8 +227,8 @@ class Varier:
 
 def _inside(kind: Any, step: str | int) -> list[Any]:
     """The type of a container's item, if `kind` is such a container."""
-    if is_typeddict(kind):
-        return [field for name, field in get_type_hints(kind).items() if name == step]
+    if (fields := fields_of(kind)) is not None:
+        return [field for name, field in fields.items() if name == step]
     inner = get_args(kind)
     if get_origin(kind) is tuple and isinstance(step, int):
         return list(inner[step : step + 1])

@@ -1,0 +1,99 @@
+"""From code and its rule to the questions that a person is asked."""
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from selfverify._syntax import parse_module
+from selfverify.specs import Rule
+from selfverify.specs.records import as_json
+from selfverify.specs.types import conforms, same
+from selfverify.validation.questions.choose import Choice
+from selfverify.validation.questions.edits import edits_of
+from selfverify.validation.questions.harness import Arguments, Harness
+from selfverify.validation.questions.results import Proposal, Question, Review
+from selfverify.validation.questions.search import Rival, Search
+from selfverify_sandbox.host import Failed, Refused, Sandbox
+
+_RIVALS = 6
+_SUMMARY = 110  # characters
+
+
+def review(
+    code: str,
+    rule: Rule,
+    *,
+    rivals: Sequence[str] = (),
+    proposed: Sequence[Arguments | Proposal] = (),
+    allows: Callable[[Arguments], bool] = lambda arguments: True,
+    limit: int = 8,
+    seed: int = 0,
+) -> Review:
+    """Up to `limit` questions about `code`, the most telling first. The same arguments give the same review.
+
+    `rivals` are the sources of other verifiers for the rule; one that misses a labelled record is ignored. `proposed`
+    are inputs from a model. `allows` says whether an input lies in the spec's domain. All code runs in the sandbox.
+    """
+    proposals = [each if isinstance(each, Proposal) else Proposal(arguments=each) for each in proposed]
+    with contextlib.ExitStack() as stack:
+        try:
+            sandbox = stack.enter_context(Sandbox(code))
+            if rule.name not in sandbox.functions:
+                raise Refused(f"does not define {rule.name}")
+            tree = parse_module(code)
+            edits = edits_of(tree)
+            harness = stack.enter_context(Harness(tree, rule.name, edits))
+        except (Refused, RecursionError) as error:
+            return Review(skipped=f"the code {error if isinstance(error, Refused) else 'is nested too deeply'}")
+        search = Search(tree, rule, harness, allows, seed)
+        others = [source for source in dict.fromkeys(rivals) if source != code]
+        chosen = search.questions(edits, list(_loaded(others[:_RIVALS], rule, stack)), proposals, limit)
+        return Review(
+            questions=tuple(_question(choice, rule, sandbox, proposals) for choice in chosen),
+            pinned=search.pinned(),
+            skipped="the code is too slow for every input and edit to be tried" if harness.gave_up else None,
+        )
+
+
+def _loaded(sources: Sequence[str], rule: Rule, stack: contextlib.ExitStack) -> Iterator[Rival]:
+    labelled = [example for example in rule.examples if example.valid]
+    for source in sources:
+        with contextlib.suppress(Refused):
+            rival = _rival(stack.enter_context(Sandbox(source)), rule)
+            answers = rival([example.arguments for example in labelled])
+            if all(same(answer, example.expected) for answer, example in zip(answers, labelled, strict=True)):
+                yield rival
+
+
+def _rival(sandbox: Sandbox, rule: Rule) -> Rival:
+    def answers(calls: Sequence[Arguments]) -> list[object]:
+        return [answer if conforms(answer, rule.returns) else None for answer in sandbox.map(rule.name, calls)]
+
+    return answers
+
+
+def _question(choice: Choice, rule: Rule, sandbox: Sandbox, proposals: Sequence[Proposal]) -> Question:
+    """The answer comes from the code as it is, not from the copy that carries the edits."""
+    probe = choice.probe
+    (answer,) = sandbox.map(rule.name, [probe.arguments])
+    args = dict(zip(rule.parameters, map(as_json, probe.arguments), strict=True))
+    about = next((each.about for each in proposals if each.arguments == probe.arguments), "")
+    summary = about or (probe.variation.change if probe.variation else _inline(args))
+    return Question(
+        args=args,
+        answer=None if isinstance(answer, Failed) else as_json(answer),
+        summary=_one_line(summary),
+        doubt=choice.doubt.text,
+        sentence=choice.doubt.sentence,
+        error=answer.reason if isinstance(answer, Failed) else None,
+    )
+
+
+def _inline(args: dict[str, Any]) -> str:
+    return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in args.items())
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.splitlines())
+    return line if len(line) <= _SUMMARY else line[: _SUMMARY - 1] + "…"

@@ -1,0 +1,168 @@
+"""One review's work: try edits on the labelled records, grow a pool of inputs, and gather doubts about it."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import or_
+
+from selfverify.specs import Rule
+from selfverify.specs.types import conforms, same
+from selfverify.validation.questions import doubts
+from selfverify.validation.questions.blind_spots import BLIND_SPOTS, BlindSpot
+from selfverify.validation.questions.choose import Choice, choose
+from selfverify.validation.questions.doubts import Doubt
+from selfverify.validation.questions.edits import Edit
+from selfverify.validation.questions.harness import Arguments, Harness, conditions_of
+from selfverify.validation.questions.pool import Pool, Probe, mixed, size_of
+from selfverify.validation.questions.results import Pinned, Proposal
+from selfverify.validation.questions.shorten import shortened
+from selfverify.validation.variations import Topic, Varier
+from selfverify.validation.variations.change import spread
+from selfverify.validation.variations.habits import records_of
+
+# The work is bounded by counts, not by the clock, so that a review repeats. A size is that of `size_of`.
+S = {"first": 30_000, "second": 15_000, "third": 8_000, "calls": 250_000, "keep": 0.7, "seeds": 24}
+_WITNESSES = 16  # edits that a record tells apart, most of which its short form must too
+_LABELLED = 4000  # size of the records tried at a time; an edit that they tell apart is not tried on the rest
+
+Rival = Callable[[Sequence[Arguments]], list[object]]
+"""Other code's answer to each input, or None."""
+
+
+class Search:
+    def __init__(self, tree: ast.Module, rule: Rule, harness: Harness, allows: Callable[[Arguments], bool], seed: int):
+        self._tree, self._rule, self._harness, self._allows = tree, rule, harness, allows
+        self.pool = Pool(harness, Varier(rule), allows, seed)
+        self._known = set(self.pool.add([example.arguments for example in rule.examples]))
+        labelled = self.pool.add([example.arguments for example in rule.examples if example.valid])
+        self._labelled = [probe for probe in labelled if probe.run]
+        self._told: dict[Edit, list[Probe]] = {}  # edits that labelled records tell apart, and which do
+        self._open: dict[Edit, list[Probe]] = {}  # the others, and the inputs that would
+        self._spots: dict[tuple[BlindSpot, int], list[Probe]] = {}  # by parameter; likewise
+        self._explained: set[Topic] = set()
+        self._rivals: dict[Rival, list[Probe]] = {}
+        self._proposals: list[Doubt] = []
+
+    def questions(
+        self, edits: Sequence[Edit], rivals: Sequence[Rival], proposed: Sequence[Proposal], limit: int
+    ) -> list[Choice]:
+        self._try_on_labels(edits)
+        self._rivals = {rival: [] for rival in rivals}
+        seeds = self._short_records()
+        proposals = self._add_proposals(proposed)
+        near = self.pool.vary(seeds, S["first"])
+        further = self.pool.vary(self.pool.promising([*near, *proposals]), S["second"])
+        self._examine([probe for probe in self.pool.probes if probe not in self._known], S["calls"])
+        # A variation of a good question often settles its doubt and another.
+        best = [choice.probe for choice in choose(self.doubts(), 2 * limit, self._known)]
+        self._examine(self.pool.vary([*best, *self.pool.promising(further)], S["third"]), S["calls"] // 4)
+        return choose(self.doubts(), limit, self._known)
+
+    def pinned(self) -> Pinned:
+        return Pinned(
+            edits=len(self._told) + sum(map(bool, self._open.values())),
+            told_apart=len(self._told),
+            branches=_branches(self.pool.probes).bit_count(),
+            reached=_branches(self._labelled).bit_count(),
+        )
+
+    def doubts(self) -> Iterator[Doubt]:
+        probes, prose, names = self.pool.probes, self._rule.prose, list(self._rule.parameters)
+        conditions = [f"line {node.lineno}: `{ast.unparse(node):.80}`" for node in conditions_of(self._tree)]
+        yield from self._proposals
+        yield from map(doubts.rival_doubt, self._rivals.values())
+        yield from doubts.edit_doubts(self._open)
+        yield from (doubts.blind_spot_doubt(spot, names[at], found, prose) for (spot, at), found in self._spots.items())
+        yield from doubts.branch_doubts(probes, _branches(self._labelled), conditions)
+        yield from doubts.clause_doubts(probes, self._labelled)
+        yield from doubts.failure_doubts(probes)
+        yield from doubts.idle_doubts(self.pool)
+        yield from doubts.change_doubts(self.pool, prose, self._explained)
+
+    def _try_on_labels(self, edits: Sequence[Edit]) -> None:
+        """An edit that makes the code fail on a labelled record is no rival to it, and counts for nothing."""
+        waiting = list(edits)
+        for batch in _batches(self._labelled, _LABELLED):
+            found = self._harness.compare(waiting, [p.arguments for p in batch], [p.answer for p in batch])
+            sound = [(edit, result.differs) for edit, result in zip(waiting, found, strict=True) if not result.fails]
+            self._told |= {edit: [batch[at] for at in differs] for edit, differs in sound if differs}
+            waiting = [edit for edit, differs in sound if not differs]
+        self._open = {edit: [] for edit in waiting}
+        for spot in BLIND_SPOTS:
+            for at in range(len(self._rule.parameters)):
+                if self._depends_on(spot, at, self._labelled):
+                    self._explained.add(spot.topic)
+                else:
+                    self._spots[spot, at] = []
+
+    def _short_records(self) -> list[Probe]:
+        """Short forms of records that take different paths through the code, those that pass first."""
+        records = self.pool.add(spread([call for call in records_of(self._rule) if self._allows(call)], 200))
+        usable = sorted((p for p in records if p.run), key=lambda p: (p.answer is not True, size_of(p.arguments)))
+        chosen = mixed(mixed(usable, lambda p: p.run and p.run[1:]), lambda p: p.answer is True)[: S["seeds"]]
+        return self.pool.add([self._shortened(probe) for probe in chosen])
+
+    def _shortened(self, probe: Probe) -> Arguments:
+        witnesses = spread([edit for edit, told_by in self._told.items() if probe in told_by], _WITNESSES)
+
+        def first_alike(calls: list[Arguments]) -> int | None:
+            usable = [at for at, call in enumerate(calls) if self._is_valid(call)]
+            needed = int(S["keep"] * len(witnesses))
+            at = probe.run and self._harness.first_alike([calls[at] for at in usable], probe.run, witnesses, needed)
+            return None if at is None else usable[at]
+
+        return shortened(probe.arguments, first_alike)
+
+    def _is_valid(self, call: Arguments) -> bool:
+        kinds = self._rule.parameters.values()
+        return len(call) == len(kinds) and all(map(conforms, call, kinds)) and self._allows(call)
+
+    def _add_proposals(self, proposed: Sequence[Proposal]) -> list[Probe]:
+        valid = [proposal for proposal in proposed if self._is_valid(proposal.arguments)]
+        probes = self.pool.add([proposal.arguments for proposal in valid])
+        for probe, proposal in zip(probes, valid, strict=True):
+            disputed = proposal.expected is not None and not same(probe.answer, proposal.expected)
+            self._proposals.append(doubts.proposal_doubt(probe, proposal.expected, disputed=disputed))
+        return probes
+
+    def _examine(self, probes: Sequence[Probe], calls: int) -> None:
+        """Notes which inputs show each open edit, blind spot and rival. Edits get a varied sample, for speed."""
+        probes = [probe for probe in probes if probe.run]
+        sample = mixed(self.pool.shuffled(probes), _sort_of)[: calls // (len(self._open) + len(self._spots) // 4 + 1)]
+        found = self._harness.compare(list(self._open), [p.arguments for p in sample], [p.answer for p in sample])
+        for shown_by, result in zip(self._open.values(), found, strict=True):
+            shown_by += [sample[at] for at in result.differs]
+        for (spot, at), shown_by in self._spots.items():
+            shown_by += self._depends_on(spot, at, [p for p in sample if p.flips])
+        for rival, shown_by in self._rivals.items():
+            answers = rival([probe.arguments for probe in probes])
+            shown_by += [
+                p for p, other in zip(probes, answers, strict=True) if other is not None and not same(other, p.answer)
+            ]
+
+    def _depends_on(self, spot: BlindSpot, at: int, probes: Sequence[Probe]) -> list[Probe]:
+        """Those whose answer changes when one parameter is tidied."""
+        tidied = {p: value for p in probes if (value := spot.tidied(p.arguments[at])) != p.arguments[at]}
+        runs = self._harness.run([(*p.arguments[:at], value, *p.arguments[at + 1 :]) for p, value in tidied.items()])
+        return [probe for probe, run in zip(tidied, runs, strict=True) if run and not same(run.answer, probe.answer)]
+
+
+def _sort_of(probe: Probe) -> object:
+    variation = probe.variation
+    return (variation.path[0], variation.kind, probe.flips, probe.answer is True) if variation else probe
+
+
+def _branches(probes: Sequence[Probe]) -> int:
+    return reduce(or_, (probe.run.branches for probe in probes if probe.run), 0)
+
+
+def _batches(probes: Sequence[Probe], size: float) -> Iterator[list[Probe]]:
+    batch: list[Probe] = []
+    total = 0.0
+    for probe in probes:
+        batch.append(probe)
+        if (total := total + size_of(probe.arguments)) >= size:
+            yield batch
+            batch, total = [], 0.0
+    if batch:
+        yield batch
