@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from conftest import write
+from conftest import lines, write
 from selfverify import InputError, ModelError, connect
 from selfverify.llm import CAPABLE, SMALL, Message, Request, profile_of
 
@@ -126,4 +127,16 @@ def test_children_end_with_a_reply_and_with_a_timeout():
     assert ends(int(reply_of("sh -c 'sleep 60 & echo $!'")))
     with pytest.raises(ModelError, match="in time"):
         reply_of("sh -c 'setsid sleep 60 & echo $! > child; wait'", timeout=1)
+    assert ends(int(Path("child").read_text()))
+
+
+def test_a_killed_run_leaves_no_command_running():
+    write("questions.jsonl", lines({"question": "Who led Acme in 1990?", "answers": ["Ada"]}))
+    command = "sh -c 'sleep 0.5; echo $$ > new; mv new child; sleep 60'"
+    arguments = ["eval", "questions.jsonl", "--memory", "--model-command", command]
+    with subprocess.Popen([sys.executable, "-m", "selfverify", *arguments]) as run:
+        while not Path("child").exists():
+            assert run.poll() is None
+            time.sleep(0.05)
+        run.kill()
     assert ends(int(Path("child").read_text()))

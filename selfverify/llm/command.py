@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -37,15 +37,18 @@ class Command:
     batches = False
 
     def __init__(self, command: str | Sequence[str], model: str | None, *, timeout: float) -> None:
-        self._words = _split(command) if isinstance(command, str) else list(map(str, command))
-        if not self._words:
+        words = _split(command) if isinstance(command, str) else list(map(str, command))
+        if not words:
             raise InputError("The model command is empty.")
-        if re.match(r"\w+=", self._words[0]):
+        if re.match(r"\w+=", words[0]):
             raise InputError("The model command is not run by a shell. To set a variable, start it with: env NAME=...")
-        self._program = Path(self._words[0]).name  # the other words may hold a secret, so they are never shown
+        self._program = Path(words[0]).name  # the other words may hold a secret, so they are never shown
+        if (path := shutil.which(words[0])) is None:
+            raise InputError(f'The model command "{self._program}" was not found, or is not executable.')
+        self._argv = [path, *words[1:]]
         self.name = model or self._program
-        self.identity = f"command {digest(json.dumps(self._words))} {self.name}"
-        self._secrets = SECRET.findall(" ".join(self._words))
+        self.identity = f"command {digest(json.dumps(words))} {self.name}"
+        self._secrets = SECRET.findall(" ".join(words))
         self._timeout = timeout
         self._running: set[Process] = set()
         self._starting = threading.Lock()
@@ -63,7 +66,7 @@ class Command:
             ending = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
             raise self._failure(ending, complaint or printed)
         text = without_thinking(printed)
-        silence = f"was empty. The command said:\n{self._last_lines(complaint)}" if complaint.strip() else "was empty"
+        silence = f"was empty. The command said:\n{self._last_lines(complaint)}" if complaint.strip() else "was empty."
         return [
             Reply(
                 text=text,
@@ -75,32 +78,33 @@ class Command:
         ]
 
     def _run(self, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> int:
-        program = shutil.which(Path(self._words[0]).expanduser())
-        if program is None:
-            raise InputError(f'The model command "{self._program}" was not found, or is not executable.')
         with self._starting:
             try:
                 process = subprocess.Popen(
-                    [program, *self._words[1:]], stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+                    self._argv, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
                 )
             except OSError as error:
-                raise InputError(f'The model command "{self._program}" cannot be run: {error.strerror}.') from None
+                raise self._failure(f"cannot be run: {error.strerror}", "") from None
             self._running.add(process)
-        deadline = time.monotonic() + self._timeout
         try:
-            while True:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(0.05)
-                if max(os.fstat(stream.fileno()).st_size for stream in (stdout, stderr)) > LARGEST_OUTPUT:
-                    raise self._failure(f"printed more than {LARGEST_OUTPUT:,} bytes", "")
-                if process.returncode is not None:
-                    return process.returncode
-                if time.monotonic() > deadline:
-                    late = f"did not answer in time ({self._timeout:g} s). A slow one may need a longer --timeout"
-                    raise self._failure(late, _text(stderr))
+            with _guarded(process):
+                return self._wait(process, stdout, stderr)
         finally:
             _kill(process)
             self._running.discard(process)
+
+    def _wait(self, process: Process, stdout: IO[bytes], stderr: IO[bytes]) -> int:
+        deadline = time.monotonic() + self._timeout
+        while True:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(0.05)
+            if max(os.fstat(stream.fileno()).st_size for stream in (stdout, stderr)) > LARGEST_OUTPUT:
+                raise self._failure(f"printed more than {LARGEST_OUTPUT:,} bytes", "")
+            if process.returncode is not None:
+                return process.returncode
+            if time.monotonic() > deadline:
+                late = f"did not answer in time ({self._timeout:g} s). A slow one may need a longer --timeout"
+                raise self._failure(late, _text(stderr))
 
     def _failure(self, what: str, output: str) -> ModelError:
         said = f" It said:\n{self._last_lines(output)}" if output.strip() else ""
@@ -144,6 +148,22 @@ def _split(command: str) -> list[str]:
 def _text(stream: IO[bytes]) -> str:
     stream.seek(0)
     return TERMINAL_CODES.sub("", stream.read().decode("utf-8-sig", errors="replace")).replace("\r\n", "\n")
+
+
+@contextlib.contextmanager
+def _guarded(process: Process) -> Iterator[None]:
+    """If we are killed, the guard's stdin closes, and it kills the program's process group."""
+    if sys.platform == "win32":
+        yield
+        return
+    script = f"read line; kill -s KILL -- -{process.pid}"
+    with subprocess.Popen(
+        script, shell=True, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+    ) as guard:
+        try:
+            yield
+        finally:
+            guard.kill()
 
 
 def _kill(process: Process) -> None:
