@@ -27,7 +27,7 @@ from selfverify.language.numbers import ORDINAL, SMALL, TENS, any_of, read_numbe
 from selfverify.language.spans import Span
 
 Reader = Callable[..., Span | None]  # None if the text is no date after all
-Forms = list[tuple[re.Pattern[str], Reader]]
+Forms = list[tuple[str, Reader]]
 
 
 def collector(forms: Forms) -> Callable[[str], Callable[[Reader], Reader]]:
@@ -35,7 +35,7 @@ def collector(forms: Forms) -> Callable[[str], Callable[[Reader], Reader]]:
 
     def form(pattern: str) -> Callable[[Reader], Reader]:
         def add(read: Reader) -> Reader:
-            forms.append((re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.IGNORECASE), read))
+            forms.append((rf"(?<!\w)(?:{pattern})(?!\w)", read))
             return read
 
         return add
@@ -45,6 +45,11 @@ def collector(forms: Forms) -> Callable[[str], Callable[[Reader], Reader]]:
 
 FORMS: Forms = []
 _form = collector(FORMS)
+# The forms are tried only where a word starts like this. A new form may need a new start.
+FIRST_WORD = (
+    rf"(?<!\w)(?:\d|{APOSTROPHE}\d|[QH]\d|F\.?Y|CY|A\.?D|fiscal|financial|tax|week|{MONTH}|{ORDINAL}"
+    r"|\w+ties\b|eighteen|nineteen|twenty)"
+)
 
 NOT_ONE_PERIOD = "names separate dates, and what lies between them was included"
 
@@ -186,7 +191,7 @@ def _two_years(_: Calendar, first: str, last: str) -> Span:
     return spans.years(int(first), int(last))
 
 
-@_form(rf"({_LIKELY_YEAR})( ?[–—] ?|{DASH}|/){APOSTROPHE}?(\d\d?)(?![.,]\d)")
+@_form(rf"({_LIKELY_YEAR})( ?[–—] ?|{DASH}|/){APOSTROPHE}?(\d\d?)(?![.,]\d{{1,3}}\b)")
 @_form(rf"({_LIKELY_YEAR})( to | - )(\d\d){_PHRASE_ENDS}")
 def _short_range(_: Calendar, first: str, separator: str, tail: str) -> Span:
     """2003–04 is two years. With a hyphen it could be a month too, which it is taken for unless the years adjoin."""

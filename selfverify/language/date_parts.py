@@ -37,7 +37,7 @@ _HOLIDAYS = {"christmas": (12, 25), "christmas eve": (12, 24), "new years": (1, 
 
 def _words(pattern: str) -> Callable[[Reader], Reader]:
     def add(read: Reader) -> Reader:
-        PARTS.append((re.compile(rf"(?<!\w)(?:{pattern})(?:the )?(?:(?:calendar )?year )?\Z", re.IGNORECASE), read))
+        PARTS.append((rf"(?<!\w)(?:{pattern})(?:the )?(?:(?:calendar )?year )?\Z", read))
         return read
 
     return add

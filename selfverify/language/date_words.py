@@ -1,5 +1,6 @@
 """The words that dates are made of, as patterns that capture nothing, and their values."""
 
+import functools
 import re
 from datetime import date
 from typing import NamedTuple
@@ -28,6 +29,12 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # in the northern hemisphere
 # Where there is no today, as in a document, '35 is 2035 and '36 is 1936.
 _LATEST_SHORT_YEAR = 2035
+
+
+@functools.cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """For large patterns: compiling them all at import would slow the start of every command."""
+    return re.compile(pattern, re.IGNORECASE)
 
 
 class Calendar(NamedTuple):

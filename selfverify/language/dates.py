@@ -8,15 +8,16 @@ quarter of 2016" with no sign of doubt, and both take "1500 pages" for a year.
 """
 
 import re
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from selfverify._dates import narrow, widen
 from selfverify.errors import InputError
 from selfverify.language import spans
-from selfverify.language.date_forms import FORMS, NOT_ONE_PERIOD
+from selfverify.language.date_forms import FIRST_WORD, FORMS, NOT_ONE_PERIOD, Reader
 from selfverify.language.date_parts import PARTS
-from selfverify.language.date_words import DAY, MONTH, QUARTER_OR_HALF, SEASON, TO, Calendar, Unreadable, month_number
+from selfverify.language.date_words import DAY, MONTH, QUARTER_OR_HALF, SEASON, TO, Calendar, Unreadable, compiled, month_number
 from selfverify.language.relative_dates import RELATIVE_FORMS
 from selfverify.language.spans import Span
 from selfverify.language.year_or_amount import year_or_amount
@@ -42,10 +43,9 @@ class _Found(NamedTuple):
 
 _LOOK_BACK_CHARACTERS = 60
 _OFF_CALENDAR = "is not a day of the calendar"
-_RANGE_START = re.compile(
+_RANGE_START = (
     rf"(?<![\w.,:/-])(?P<start>{DAY} (?:of )?{MONTH}|{MONTH} ?{DAY}|(?:(?:early|mid|late)[ -])?(?:{MONTH}|{SEASON})"
-    rf"|{DAY}|{QUARTER_OR_HALF}|early|mid-?|late)(?:{TO}|(?P<listed> and | or | & |/))(?:the )?\Z",
-    re.IGNORECASE,
+    rf"|{DAY}|{QUARTER_OR_HALF}|early|mid-?|late)(?:{TO}|(?P<listed> and | or | & |/))(?:the )?\Z"
 )
 _NO_DATE = re.compile(
     r"|null|none|n/?a|unknown|not (?:stated|given|specified|mentioned)|(?:the )?present(?: day)?|now|today|to date"
@@ -87,26 +87,33 @@ def _find(text: str, calendar: Calendar) -> list[_Found]:
 
 
 def _by_form(text: str, calendar: Calendar) -> list[_Found]:
-    if not calendar.today and not re.search(r"\d|ties\b|centur|teen|twenty", text, re.IGNORECASE):
-        return []
     dates = []
     taken = bytearray(len(text))
-    for pattern, read in FORMS + (RELATIVE_FORMS if calendar.today else []):
-        for match in pattern.finditer(text):
-            at, until = match.span()
-            if any(taken[at:until]):
-                continue
-            value: Span | Unreadable | None
-            try:
-                value = _unless_amount(text, match, read(calendar, *match.groups()))
-            except Unreadable as problem:
-                value = problem
-            except (ValueError, OverflowError):
-                value = Unreadable(_OFF_CALENDAR)
-            if value:
-                dates.append(_Found(at, until, value))
-                taken[at:until] = b"\1" * (until - at)
+    for read, match in _matches(text, calendar):
+        at, until = match.span()
+        if any(taken[at:until]):
+            continue
+        value: Span | Unreadable | None
+        try:
+            value = _unless_amount(text, match, read(calendar, *match.groups()))
+        except Unreadable as problem:
+            value = problem
+        except (ValueError, OverflowError):
+            value = Unreadable(_OFF_CALENDAR)
+        if value:
+            dates.append(_Found(at, until, value))
+            taken[at:until] = b"\1" * (until - at)
     return dates
+
+
+def _matches(text: str, calendar: Calendar) -> Iterator[tuple[Reader, re.Match[str]]]:
+    """In the order of the forms."""
+    starts = [word.start() for word in compiled(FIRST_WORD).finditer(text)]
+    for pattern, read in FORMS if starts else ():
+        match_at = compiled(pattern).match
+        yield from ((read, match) for at in starts if (match := match_at(text, at)))
+    for pattern, read in RELATIVE_FORMS if calendar.today else ():
+        yield from ((read, match) for match in compiled(pattern).finditer(text))
 
 
 def _unless_amount(text: str, match: re.Match[str], span: Span | None) -> Span | None:
@@ -120,16 +127,20 @@ def _unless_amount(text: str, match: re.Match[str], span: Span | None) -> Span |
 
 def _with_part(text: str, free_from: int, found: _Found) -> _Found | None:
     """The date with the words before it that narrow it, if there are any."""
-    if isinstance(found.value, Span):
-        for pattern, read in PARTS:
-            if (words := pattern.search(text, free_from, found.at)) and (part := read(found.value, *words.groups())):
-                return _Found(words.start(), found.until, part)
+    if not isinstance(found.value, Span):
+        return None
+    # "The end of the 2001 season" is not the end of 2001.
+    is_label = text.endswith("the ", 0, found.at) and re.fullmatch(r"[\d/–-]+", text[found.at : found.until])
+    for pattern, read in () if is_label else PARTS:
+        words = compiled(pattern).search(text, free_from, found.at)
+        if words and (part := read(found.value, *words.groups())):
+            return _Found(words.start(), found.until, part)
     return None
 
 
 def _with_range_start(text: str, free_from: int, found: _Found, calendar: Calendar) -> _Found | None:
     """In "March to June 2019", the start borrows what it lacks from the end."""
-    words, end = _RANGE_START.search(text, free_from, found.at), found.value
+    words, end = compiled(_RANGE_START).search(text, free_from, found.at), found.value
     if not words or not isinstance(end, Span):
         return None
     written = text[found.at : found.until]

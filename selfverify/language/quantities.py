@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from selfverify.language.date_words import compiled
 from selfverify.language.dates import find_dates
 from selfverify.language.numbers import NUMERAL, SCALES, WORDS, any_of, read_number
 from selfverify.language.units import CURRENCIES, is_unit, meanings
@@ -25,11 +26,11 @@ _LETTER_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
 _SYMBOL = any_of([name for name in CURRENCIES if not name[-1].isalpha()])
 _CODE = any_of([name for name, codes in CURRENCIES.items() if name in (*codes, "rs", "rmb")])
 _SIGN = r"[-−–+]|minus |negative "
-_NUMBER = re.compile(
+_NUMBER = (
     rf"(?P<sign>{_SIGN})?(?P<currency>{_CODE}\.? ?(?:{_SYMBOL})?|{_SYMBOL})? ?(?P<late_sign>[-−])?"
-    rf"(?P<number>{NUMERAL}|{WORDS})(?P<scales>(?:[ -]?{any_of(_SCALES)}s?\b\.?)*)",
-    re.IGNORECASE,
+    rf"(?P<number>{NUMERAL}|{WORDS})(?P<scales>(?:[ -]?{any_of(_SCALES)}s?\b\.?)*)"
 )
+_PLAIN = re.compile(r"[\d,]+(?:\.\d+)?")
 _LETTER = re.compile(rf"( ?)({any_of(_LETTER_SCALES)})(?![\w²³^/])\.?(.*)", re.IGNORECASE)
 _ROUGHLY = re.compile(r"(?:about|around|approx(?:imately|\.)?|roughly|some|exactly|circa|ca?\.|[~≈]) ?", re.IGNORECASE)
 # Words after a unit that say what was measured, and leave the amount as it is.
@@ -44,10 +45,9 @@ _UNIT_TEXT = re.compile(r"(?:[^\W\d²³]|[ °º℃℉%‰/.'’′\"″”$€£
 _UNKNOWN_SCALE = r"(?:\w+illions?|thou|bill|mill|cr)"
 _PLURAL = r"(?:[^\W\d]+[ -]){0,3}(?:[^\W\d]+s|people|staff|personnel|children|men|women)"
 # Words that would change the amount, so that they cannot be part of a unit.
-_CHANGES_AMOUNT = re.compile(
+_CHANGES_AMOUNT = (
     rf"\b(?:{any_of(_SCALES)}s?|{_UNKNOWN_SCALE}|{WORDS}|or|to|and|plus|minus|more|less|fewer|over|under|above|below|up|max"
-    r"|maximum|minimum|least|most|odd)\b",
-    re.IGNORECASE,
+    r"|maximum|minimum|least|most|odd)\b"
 )
 _NOT_A_NOUN = re.compile(
     r"(?:an?|the|and|or|but|of|in|on|at|to|by|for|from|with|as|is|was|are|were|has|have|had|that|which|who|when|while"
@@ -85,7 +85,7 @@ def _read(text: str) -> Quantity:
         text = text[roughly.end() :]
     text = re.sub(r" ?\([^()\d]{0,4}\d[\d,.]* ?[^()\d]{0,12}\)", "", text)  # the same again: "5 km (3.1 mi)"
     text = re.sub(r"^an? (\w+) and a half$", r"one and a half \1", text, flags=re.IGNORECASE)
-    found = _NUMBER.match(text)
+    found = compiled(_NUMBER).match(text)
     if not found and (single := re.fullmatch(r"an? (.+)", text, re.IGNORECASE)) and is_unit(single[1]):
         return Quantity(1.0, single[1], "1")
     if not found or (found["sign"] and found["late_sign"]):
@@ -96,7 +96,7 @@ def _read(text: str) -> Quantity:
     amount, unit = _with_smaller_units(number * scale, rest.strip(" -"))
     unit = _unit(unit, currency)
     is_negative = (found["sign"] or found["late_sign"] or "+") != "+"
-    plain = re.fullmatch(r"[\d,]+(?:\.\d+)?", found["number"])
+    plain = _PLAIN.fullmatch(found["number"])
     return Quantity(-amount if is_negative else amount, unit, plain[0].replace(",", "") if plain else digits(number))
 
 
@@ -136,7 +136,7 @@ def _with_smaller_units(amount: Fraction, rest: str) -> tuple[float, str]:
 def _unit(text: str, currency: str) -> str:
     text = _DESCRIPTION.sub("", text).strip()
     text = re.sub(rf"\b{any_of(list(_RATES))}$", lambda word: f"per {_RATES[word[0]]}", text)
-    if not _UNIT_TEXT.fullmatch(text) or _CHANGES_AMOUNT.search(text):
+    if not _UNIT_TEXT.fullmatch(text) or compiled(_CHANGES_AMOUNT).search(text):
         raise ValueError(f'is not understood at "{text}". Write one number and its unit, such as "5 km"')
     if not currency:
         return text
@@ -153,18 +153,24 @@ def digits(number: float | Fraction) -> str:
     return f"{float(number):.6f}".rstrip("0").rstrip(".")
 
 
-def find_quantities(text: str) -> Iterator[FoundQuantity]:
-    """Each number in running text, with its scale and with the unit or noun that follows it. Years are numbers too."""
-    position = 0
-    for start in re.finditer(rf"(?<![\w.])(?<!\d[,/])(?=\S)(?={_NUMBER.pattern})", text, re.IGNORECASE):
-        if start.start() >= position and (found := _longest_at(text, start.start())):
+def find_quantities(text: str, *, skip_plain: bool = False) -> Iterator[FoundQuantity]:
+    """Each number in running text, with its scale and with the unit or noun that follows it. Years are numbers too.
+
+    `skip_plain` passes over digits that have no scale.
+    """
+    position, next_number = 0, compiled(rf"(?<![\w.])(?<!\d[,/])(?=\S){_NUMBER}").search
+    while number := next_number(text, position):
+        position = number.end()
+        has_scale = number["scales"] or _LETTER.match(text[position : position + 4])
+        if skip_plain and _PLAIN.fullmatch(number["number"]) and not has_scale:
+            continue
+        if found := _longest_from(number, text):
             position = found.until
             yield found
 
 
-def _longest_at(text: str, at: int) -> FoundQuantity | None:
-    number = _NUMBER.match(text, at)
-    assert number
+def _longest_from(number: re.Match[str], text: str) -> FoundQuantity | None:
+    at = number.start()
     line = text[number.end() : at + QUANTITY_CHARACTERS].split("\n")[0]
     if _NO_AMOUNT.match(text, number.end()):
         return None
@@ -245,7 +251,7 @@ def _implies_count(text: str, count: float, found: list[Quantity]) -> bool:
 def with_digits(text: str) -> str:
     """`text` with digits beside each number that lacks them, for a verifier that looks for digits: "twelve [12]"."""
     parts, position = [], 0
-    for at, until, quantity in find_quantities(text):
+    for at, until, quantity in find_quantities(text, skip_plain=True):
         spellings = dict.fromkeys([quantity.written, digits(abs(quantity.amount))])
         present = re.findall(r"\d+(?:\.\d+)?", text[at:until].replace(",", ""))
         if missing := [spelling for spelling in spellings if spelling not in present]:

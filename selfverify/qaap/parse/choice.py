@@ -1,5 +1,6 @@
 """Which constraints a question has. Cues are hints: the model may choose any spec, whatever the question's words."""
 
+import functools
 from collections.abc import Sequence
 from datetime import date
 from typing import Literal
@@ -15,7 +16,6 @@ from selfverify.specs import Spec
 from selfverify.specs.fields import PeriodField, QuantityField
 
 EXAMPLES_PER_SPEC = 2
-_EXAMPLES_TODAY = date(2024, 1, 1)  # any day serves: a hint needs only to know that there is a date
 
 
 def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> list[Spec]:
@@ -58,7 +58,7 @@ def _chosen_by_model(model: Model, asked: Asked, specs: Sequence[Spec], root: Ro
     """By the specs' descriptions and example cases."""
     by_name = {spec.name: spec for spec in specs}
     examples = [
-        (_with_hint(read_question(question, _EXAMPLES_TODAY), specs), {"constraints": names})
+        (_with_hint(_read_example(question), specs), {"constraints": names})
         for question, names in _examples(specs, root)
     ]
     kinds = " | ".join(f'"\\"{name}\\""' for name in by_name)
@@ -71,6 +71,11 @@ def _chosen_by_model(model: Model, asked: Asked, specs: Sequence[Spec], root: Ro
         grammar=f'root ::= " [" (kind (", " kind)? (", " kind)?)? "]}}"\nkind ::= {kinds}',
     )
     return [by_name[name] for name in dict.fromkeys(reply.model_dump()["constraints"])]
+
+
+@functools.lru_cache(256)
+def _read_example(question: str) -> Asked:
+    return read_question(question, date(2024, 1, 1))  # any day serves: a hint needs only to know that there is a date
 
 
 def _with_hint(asked: Asked, specs: Sequence[Spec]) -> str:
