@@ -102,9 +102,7 @@ def main() -> None:
         except selfverify.InputError:
             continue
     unread = sum(bool(asked.unread) for _, asked in questions)
-    print(
-        f"{len(items)} questions: {len(items) - len(questions)} refused for a date, {unread} with a date named as unread"
-    )
+    print(f"{len(items)} questions: {len(items) - len(questions)} refused for a date, {unread} with an unread date")
     specs = [load_spec(name) for name in SPECS]
     tokens = token_counter(options.tokenizer) if options.tokenizer else None
     rows = [without_model(questions, specs, profile, tokens) for profile in (CAPABLE, SMALL)]

@@ -29,7 +29,7 @@ def parsed(question, *specs, **replies):
 LIMITS = """
 are 10 km or longer | are at least 10 km long | are no shorter than 10 km | are 10 km and up = at_least 10 km
 are not under 10 km | are a minimum of ten km | are 10 km long or more | are >= 10 km | are 10+ km = at_least 10 km
-exceed 10 km | are longer than 10 km | are in excess of 10 km | run for more than ten km | top 10km = over 10 km
+exceed 10 km | are longer than 10 km | are in excess of 10 km | run for more than ten km | topped 10km = over 10 km
 do not exceed 10 km | don't run for more than 10 km | are 10 km or less | are up to 10 km = at_most 10 km
 are within 10 km of Dunmere | are no longer than 10 km | are at most 10 km = at_most 10 km
 are under 10 km | are shorter than 10 km in length | fall short of 10 km = under 10 km

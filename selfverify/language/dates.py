@@ -17,7 +17,17 @@ from selfverify.errors import InputError
 from selfverify.language import spans
 from selfverify.language.date_forms import FIRST_WORD, FORMS, NOT_ONE_PERIOD, Reader
 from selfverify.language.date_parts import PARTS
-from selfverify.language.date_words import DAY, MONTH, QUARTER_OR_HALF, SEASON, TO, Calendar, Unreadable, compiled, month_number
+from selfverify.language.date_words import (
+    DAY,
+    MONTH,
+    QUARTER_OR_HALF,
+    SEASON,
+    TO,
+    Calendar,
+    Unreadable,
+    compiled,
+    month_number,
+)
 from selfverify.language.relative_dates import RELATIVE_FORMS
 from selfverify.language.spans import Span
 from selfverify.language.year_or_amount import year_or_amount

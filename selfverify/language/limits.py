@@ -59,6 +59,7 @@ def asked_amounts(question: str) -> list[Amount]:
     """`question` must have its dates blanked out. Small counts that limit nothing, as in "her two sons", are left."""
     # "Between two hundred and five hundred" must not be read as one number.
     text = re.sub(r"(\bbetween [^?]{1,40}?) and ", r"\1  to ", question, flags=re.IGNORECASE)
+    text = re.sub(r"(?<=\w)\+(?= \w)", " ", text)  # so that "10+ km" keeps its unit
     found, amounts = list(find_quantities(text)), []
     covered = {position for each in found for position in range(each.at, each.until)}
     while found:
@@ -97,12 +98,13 @@ def _single(question: str, found: FoundQuantity) -> Amount | None:
         if negation := _NEGATION.search(question[:at]):
             at, bound = negation.start(), _OPPOSITE.get(bound, bound)
         return Amount(question[at:until], {bound: quantity}, (quantity,), is_limit=True)
+    if re.search(r"\w\+", words := question[found.at : found.until]):
+        return Amount(words, {"at_least": quantity}, (quantity,), is_limit=True)
     if exactly := re.search(r"\b(?:exactly|precisely) \Z", before, re.IGNORECASE):
         bounds: dict[Bound, Quantity] = {"at_least": quantity, "at_most": quantity}
         return Amount(question[exactly.start() : found.until], bounds, (quantity,), is_limit=True)
     if unclear := _UNCLEAR_COMPARISON.search(before):
         return Amount(question[unclear.start() : found.until], {}, (quantity,), is_limit=True)
-    words = question[found.at : found.until]
     is_notable = quantity.unit and (is_unit(quantity.unit) or re.search(r"\d \w", words))
     return Amount(words, {}, (quantity,), is_limit=False) if is_notable else None
 

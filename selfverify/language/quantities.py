@@ -190,7 +190,7 @@ def _is_whole(quantity: Quantity, words: str, following: str, shorter: FoundQuan
     """Whether the `words` after a number all belong to it, and are not just how the sentence goes on."""
     if not quantity.unit:
         return not shorter or quantity.amount != shorter.quantity.amount
-    if re.search(r"\bin$", words):  # inches, unless it goes on as in "5 in 2019"
+    if re.search(r"\bin$", words) and is_unit(quantity.unit):  # inches, unless it goes on as in "5 in 2019"
         return not re.match(r" \w", following) or bool(_DESCRIPTION.match(" ".join(following.split()[:1]).strip(".,")))
     if shorter and (quantity.unit == shorter.quantity.unit and quantity.amount == shorter.quantity.amount):
         return False

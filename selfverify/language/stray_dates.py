@@ -34,7 +34,8 @@ _SIGNS = [
     rf"(?:previous|preceding|prior|following) (?:{COUNT} )?{UNIT}{_ENDS}",
     rf"(?:this|(?<!the )(?<!his )(?<!her )(?<!its )(?<!s )(?<!their )(?:last|next)) (?:season|term|semester|{_FEAST})",
     # A part of a date, or a distance from it, that was not understood.
-    rf"(?:{_FEAST}|weekend|trimester|semester|term|half|turn|start|beginning|end|weeks?|days?|quarters?)(?: of)? (?:the )?(?={UNDERSTOOD})",
+    rf"(?:{_FEAST}|weekend|trimester|semester|term|half|turn|weeks?|days?|quarters?)(?: of)? (?:the )?(?={UNDERSTOOD})",
+    rf"(?:start|beginning|middle|end) of (?:the )?(?={UNDERSTOOD})",
     rf"(?:{WEEKDAY}|weekend|{SEASON} months) (?:of|in) (?={UNDERSTOOD})",
     rf"within {COUNT} {UNIT} of (?={UNDERSTOOD})",
 ]

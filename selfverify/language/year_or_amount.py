@@ -27,8 +27,9 @@ _HAS = _before(
     r"|about|around|roughly|some|up to|closest to|nearest to) "
 )
 _MEASURE = re.compile(
-    r" ?(?:%|\+|[€£°])|[ -](?:k?m[23²³]?|[cm]m|k?g|mg|ml|lbs?|ft|feet|foot|mph|rpm|cc|[kmg]wh?|[kmgt]b|hp|sq|square|cubic|kcal"
-    r"|(?:kilo|centi|milli)?(?:met(?:re|er)|gram|lit(?:re|er)|calorie|watt)s?|(?:mile|yard|acre|hectare|ton|tonne)s?"
+    r" ?(?:%|\+|[€£°])|[ -](?:k?m[23²³]?|[cm]m|k?g|mg|ml|lbs?|ft|feet|foot|mph|rpm|cc|[kmg]wh?|[kmgt]b"
+    r"|hp|sq|square|cubic|kcal|(?:mile|yard|acre|hectare|ton|tonne)s?"
+    r"|(?:kilo|centi|milli)?(?:met(?:re|er)|gram|lit(?:re|er)|calorie|watt)s?"
     r"|(?:euro|dollar|pound|degree|hour|minute|day|year|gallon|volt)s|yen|EUR|USD|GBP|per ?cent|[mb]illion"
     r"|or (?:more|less|fewer|over|under|above|below))\b(?<!(?-i:Miles))",
     re.IGNORECASE,
