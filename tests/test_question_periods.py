@@ -59,7 +59,11 @@ from November to February 2020 = 2019-11..2020-02
 in May or June 2019 | in May/June 2019 = 2019-05..2019-06
 in 2004 and 2005 | in 2004 or 2005 | in 2004/2005 | in 2004/05 | in 2004–05 | in 2004-5 | in 2004-2005 = 2004..2005
 from 1990 to 95 | from 1990 to 1995 | between 1990 and 1995 inclusive | over 1990–1995 | from '90 to '95 = 1990..1995
-in 1990, 1991 and 1992 | since 1990 until 1992 | from 1990 up to and including 1992 = 1990..1992
+before or in 2005 | through to 2005 | never after 2005 | in 2005 or any time before = ..2005
+from Monday 3 May to Sunday 9 May 2021 = 2021-05-03..2021-05-09
+in FY22 Q3 | in quarter 3 of 2022 = 2022-07..2022-09
+so far this year | earlier this year = 2024-01-01..2024-06-12
+between 1990 and 92 | in 1990, 1991 and 1992 | since 1990 until 1992 | from 1990 up to and including 1992 = 1990..1992
 in 1999/00 = 1999..2000
 in the '90s | in the 90s | in the nineties | in the 1990s | in the 1990's | during the 90's = 1990..1999
 in the late 1960s | in the late '60s | in the late sixties = 1966..1969
@@ -127,6 +131,7 @@ In 2009, who owned what is now Calder Press? | Who owned the mill, built in 1850
 Which bakery was founded in 2009? | Name the film that was released in 2009. | Who won the 2009 elections? = 2009
 Who won 2009 elections? | In 2009, which plant had over 2000 workers? | Who was born in 2009? = 2009
 Which firm founded in 1962 went bankrupt in 2009? | Who was the 1962 champion's coach in 2009? = 2009
+Who was mayor in 2009 of the town flooded in 1953? | Who won the 2009 Summer Games? = 2009
 During 2009 who led the party formed in 1962? | Which player born in 1988 was signed in 2009? = 2009
 In March 2015, which club employed the keeper born in 1988? = 2015-03
 Who is the present head of Dunmere School? | Who is the current owner of the bakery founded in 1962? = 2024-06-12
@@ -135,6 +140,7 @@ Who is the incumbent mayor? | What is today's fee? | Who now owns the mill that 
 Which Halden factories employ over 2000 workers? | Which Calder books have fewer than 1500 pages? = ..
 Which books have between 1500 and 2000 pages? | Which peak is 1950 m high? | Which hall seats 1800 guests? = ..
 Which bike costs $1999? | Which town has at least 2000 trees? | Which ship carries up to 1200 containers? = ..
+Which team scored 2000 runs? | Which job pays 2000 a month? | What is the strongest current near Lorn? = ..
 Which mill has 2000 or more looms? | Who was in room 1204? | Which peaks are higher than 2000? = ..
 Which Lorn mill first used alternating current? | Which ocean current warms Lorn? | Who offers a current account? = ..
 Who directed Apocalypse Now? | Who founded USA Today? | Who was present at the launch? | Who wrote '12 Monkeys'? = ..
@@ -157,6 +163,9 @@ def test_the_asked_date_is_told_from_other_words(question, expected):
         *("the previous year", "in 2004 and 2010", "on 3 and 9 May 2021", "except in 2005", "not in 2005"),
         *("in winter 1944", "in the '20s", "in FY2020/21", "from May 2021 to July", "in 20201", "on 12/5"),
         *("in the second trimester of 2020", "within two years of 1990", "at the turn of the century", "in 1441 AH"),
+        *("as early as 2005", "since before 2005", "in 2005 and earlier years", "in the 2020 spring", "in Q5 2020"),
+        *("in midsummer 2020", "in 2020's first quarter", "this time last year", "in 2010-12", "in 2005–"),
+        *("in the first months of 2020", "in the previous five years", "at 1583316000", "a year ago today"),
         *("on the first Monday of May 2021", "more than two years after 1990", "(1994)", "from 987 to 1002"),
     ],
 )

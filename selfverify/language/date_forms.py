@@ -100,6 +100,11 @@ def _all_short(_: Calendar) -> Span:
     raise Unreadable("is ambiguous: its year has two digits. Write YYYY-MM-DD")
 
 
+@_form(rf"FY ?{APOSTROPHE}?(\d{{4}}|\d\d)[ -]?(Q[1-4]|H[12])")
+def _fiscal_quarter(calendar: Calendar, year: str, name: str) -> Span:
+    return quarter_or_half(name, calendar.fiscal_year(calendar.year(year, years_ahead=10)))
+
+
 @_form(rf"{FISCAL_YEAR} ?-?{APOSTROPHE}?(\d{{4}}|\d\d)(?:(?: ?{DASH} ?|/)(\d{{4}}|\d\d))?")
 @_form(rf"(\d{{4}})(?:(?:{DASH}|/)(\d{{4}}|\d\d))? (?:(?:fiscal|financial|tax) year|FY)(?! ?\d)")
 def _fiscal_year(calendar: Calendar, first: str, second: str | None) -> Span:
@@ -160,7 +165,7 @@ def _month_year(calendar: Calendar, month: str, year: str) -> Span:
     return spans.months(calendar.year(year), month_number(month))
 
 
-@_form(rf"(\d{{3}}0) ?{APOSTROPHE}?s")
+@_form(rf"(\d{{3}}0) ?{APOSTROPHE}?s(?<!{APOSTROPHE}s(?= (?:first|second|third|fourth|last|final)\b))")
 def _decade(_: Calendar, year: str) -> Span:
     """The 1800s are a century, and the 2000s a decade."""
     return spans.around(date(int(year), 1, 1), "century" if year.endswith("00") and year < "2000" else "decade")
@@ -193,11 +198,13 @@ def _two_years(_: Calendar, first: str, last: str) -> Span:
 
 @_form(rf"({_LIKELY_YEAR})( ?[–—] ?|{DASH}|/){APOSTROPHE}?(\d\d?)(?![.,]\d{{1,3}}\b)")
 @_form(rf"({_LIKELY_YEAR})( to | - )(\d\d){_PHRASE_ENDS}")
+@_form(rf"(?<=between )({_LIKELY_YEAR})( and )(\d\d){_PHRASE_ENDS}")
 def _short_range(_: Calendar, first: str, separator: str, tail: str) -> Span:
     """2003–04 is two years. With a hyphen it could be a month too, which it is taken for unless the years adjoin."""
     year, last = int(first), _year_after(int(first), tail)
     if separator in ("-", "/") and int(tail) <= 12 and last != year + 1:
-        return spans.months(year, int(tail)) if int(tail) else spans.years(year)
+        doubt = f"could also be {year} to {last}" if year < last < year + 12 and last // 100 == year // 100 else None
+        return spans.months(year, int(tail))._replace(doubt=doubt) if int(tail) else spans.years(year)
     if last // 100 > year // 100 and last - year >= _LONGEST_RANGE_ACROSS_CENTURIES:
         raise Unreadable("is neither a month nor a range of years. Write both years in full", first)
     return spans.years(year, last)

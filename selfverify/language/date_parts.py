@@ -55,8 +55,9 @@ def _inside(whole: Span, part: Span) -> Span | None:
     return part._replace(is_range=part.is_range and part.precision == "year", doubt=whole.doubt) if fits else None
 
 
-@_words(rf"({QUARTER_OR_HALF})(?:{_OF}|[/-])")
+@_words(rf"({QUARTER_OR_HALF}|quarter [1-4])(?:{_OF}|[/-])")
 def _quarter_or_half(year: Span, name: str) -> Span | None:
+    name = name.lower().replace("quarter ", "q")
     if year.months <= 12:
         return quarter_or_half(name, year) if year.months == 12 else None
     return year._replace(doubt="names a part of more than one year. Give --fiscal-year-start, and write it as FY")
@@ -72,6 +73,8 @@ def _fraction(whole: Span, which: str, name: str) -> Span | None:
 @_words(rf"({ORDINAL}|{'|'.join(_LAST)}) (?:({COUNT}) )?({UNIT}) of ")
 def _counted_part(whole: Span, which: str, count: str | None, unit: str) -> Span | None:
     """As in "the first week of May 2021" and "the last three months of 2020"."""
+    if not count and unit.lower().endswith("s"):  # "the first months of 2020" does not say how many
+        return None
     length, unit = counted(count, unit)
     if which.lower() in _LAST:
         first = spans.shifted(whole.last + timedelta(days=1), -length, unit)

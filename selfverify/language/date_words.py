@@ -20,7 +20,7 @@ YEAR = rf"(?:\d{{4}}|{APOSTROPHE}\d\d)"
 SEASON = r"(?:spring|summer|autumn|fall|winter)"
 QUARTER_OR_HALF = r"(?:Q[1-4]|H[12]|[1-4]Q|[12]H)"
 FISCAL_YEAR = r"(?:(?:fiscal|financial|tax)[ -]year|fiscal|F\.?Y\.?)"
-UNIT = r"(?:days?|weeks?|fortnights?|months?|quarters?|years?|decades?|century|centuries)"
+UNIT = r"(?:days?|weeks?|fortnights?|months?|quarters?|years?|yrs?|decades?|century|centuries)"
 COUNT = rf"(?:\d{{1,4}}|{WORDS}|an?)"
 DASH = "[-‐‑‒–—−]"
 TO = rf"(?: ?{DASH} ?|[ -](?:to|until|till?|through(?: to)?|thru|up (?:to|until)(?: and including)?)[ -])"
@@ -69,7 +69,7 @@ def month_number(text: str) -> int:
 
 
 def unit_name(text: str) -> str:
-    return text.lower().replace("centuries", "century").removesuffix("s")
+    return text.lower().replace("centuries", "century").replace("yr", "year").removesuffix("s")
 
 
 def counted(count: str | None, unit: str) -> tuple[int, str]:

@@ -23,6 +23,7 @@ from selfverify.language.date_words import (
     QUARTER_OR_HALF,
     SEASON,
     TO,
+    WEEKDAY,
     Calendar,
     Unreadable,
     compiled,
@@ -55,7 +56,7 @@ _LOOK_BACK_CHARACTERS = 60
 _OFF_CALENDAR = "is not a day of the calendar"
 _RANGE_START = (
     rf"(?<![\w.,:/-])(?P<start>{DAY} (?:of )?{MONTH}|{MONTH} ?{DAY}|(?:(?:early|mid|late)[ -])?(?:{MONTH}|{SEASON})"
-    rf"|{DAY}|{QUARTER_OR_HALF}|early|mid-?|late)(?:{TO}|(?P<listed> and | or | & |/))(?:the )?\Z"
+    rf"|{DAY}|{QUARTER_OR_HALF}|early|mid-?|late)(?:{TO}|(?P<listed> and | or | & |/))(?:the |{WEEKDAY},? )?\Z"
 )
 _NO_DATE = re.compile(
     r"|null|none|n/?a|unknown|not (?:stated|given|specified|mentioned)|(?:the )?present(?: day)?|now|today|to date"

@@ -12,18 +12,20 @@ from selfverify.language.date_words import TO, WEEKDAY
 from selfverify.language.dates import Mention, find_dates
 from selfverify.language.period import PartialDate, Period
 from selfverify.language.spans import is_gap
-from selfverify.language.stray_dates import stray_dates
+from selfverify.language.stray_dates import stray_dates, with_unread_neighbours
 
 # What the words before a date make of it. "Before" and "after" leave the date itself out.
 _LEADS = {
     "from": (
-        r"(?:on|in|at|during|from) (?:or|and) (?:after|since)|(?:not|no) (?:before|earlier than|sooner than|prior to)"
+        r"(?:on|in|at|during|from) (?:or|and) (?:after|since)"
+        r"|(?:not|no|never) (?:before|earlier than|sooner than|prior to)"
         r"|not (?:until|till)|(?:ever )?since(?: at least)?|as from|(?:with effect |effective )?from"
-        r"|(?:starting|beginning|commencing)(?: (?:in|on|from|with|at))?"
+        r"|(?:starting|beginning|commencing)(?: (?:in|on|from|with|at))?|after or (?:on|in|at|during)"
     ),
     "until": (
-        r"(?:on|in|at|during|by) (?:or|and) (?:before|prior to)|(?:by )?(?:not|no) (?:after|later than|beyond)"
+        r"(?:on|in|at|during|by) (?:or|and) (?:before|prior to)|(?:by )?(?:not|no|never) (?:after|later than|beyond)"
         r"|(?:up (?:to|until|till|through)|until|through)(?: and including)?|till?|thru|by|ending(?: (?:in|on|with))?"
+        r"|before or (?:on|in|at|during)|through to|upto"
     ),
     "after": r"after|(?:later|newer|more recent|more recently) than|post|following|subsequent to|beyond|past",
     "before": r"before|(?:earlier|sooner|older) than|(?:prior|previous) to|pre|ahead of|up to but not including",
@@ -38,16 +40,18 @@ _PHRASE_ENDS = r"(?= ?[?.,;)]|$| (?:who|what|which|where|how|did|was|were)\b)"
 _TRAIL = re.compile(
     r",? (?:(?P<from>or later(?! than)|(?:and )?(?:onwards?|thereafter)|at the earliest|(?:going )?forwards?"
     rf"|(?:(?:or|and) (?:later|after(?:wards?)?|since|beyond|newer)|on){_PHRASE_ENDS}"
-    r"|(?:up )?to date|so far)"
-    rf"|(?P<until>or earlier(?! than)|at the latest|(?:or|and) (?:earlier|before|prior|sooner|older){_PHRASE_ENDS})"
+    r"|(?:up )?to date|so far|or (?:at |in )?any (?:time (?:after|since|later)|later (?:year|date|time)))"
+    rf"|(?P<until>or earlier(?! than)|at the latest|(?:or|and) (?:earlier|before|prior|sooner|older){_PHRASE_ENDS}"
+    r"|or (?:at |in )?any (?:time (?:before|earlier)|earlier (?:year|date|time)))"
     r"|(?P<inclusive>\(?inclusive\)?))(?!\w)",
     re.IGNORECASE,
 )
-_RANGE_JOINT = re.compile(rf",?{TO}(?:the )?(?:year )?", re.IGNORECASE)
+_RANGE_JOINT = re.compile(rf",?{TO}(?:the )?(?:year |{WEEKDAY},? )?", re.IGNORECASE)
 _LIST_JOINT = re.compile(r"(?:,|,? (?:and|or|&)) (?:in |on |the )?", re.IGNORECASE)
 _BETWEEN = re.compile(r"between (?:the )?(?:years? )?\Z", re.IGNORECASE)
 _ORIGIN = r"(?:born|founded|established|built|formed|created|opened|launched|released|published|chartered|incorporated)"
 _AFTER_ORIGIN = re.compile(rf"\b{_ORIGIN} (?:(?:in|by|at) (?:[^\W\d]+ ){{1,3}})?\Z", re.IGNORECASE)
+_AFTER_PARTICIPLE = re.compile(r"\b(?:of|at|for) the \w+ \w+ed \Z|\bdating \Z")  # "mayor of the town flooded in 1953"
 _NAMED_BY_ORIGIN = re.compile(
     r"(?<!\bis )(?<!\bwas )(?<!\bare )(?<!\bwere )(?<!name )(?<!list )\b(?:the|a|an) (?:[\w'’-]+ ){1,3}?"
     r"(?:(?:that|which|who) (?:was|were) |(?<!\bwas )(?<!\bwere )(?<!\bbeen ))(?:born|founded|established|built) \Z",
@@ -104,6 +108,8 @@ def asked_period(question: str, today: date, fiscal_year_start: int = 1) -> Aske
             period = _narrowed(period, bounds)
             reading.append(f'"{words}" is {describe(bounds)}')
             unread += [f'"{words}" {phrase.dates.doubt}'] if phrase.dates.doubt else []
+            if wider := with_unread_neighbours(question, phrase.at, phrase.until, is_led=bool(phrase.bound)):
+                unread.append(f'"{wider}" was not understood as a whole')
         elif claim in _DESCRIBING and (_is_settled(question, phrase, claims, asked)):
             reading.append(f'"{words}" describes something in the question, and does not limit the answer')
         else:
@@ -202,7 +208,7 @@ def _is_settled(question: str, phrase: _Phrase, claims: dict[_Phrase, _Claim], a
 
 def _is_background(before: str) -> bool:
     """Whether the words since the previous date make the next one part of a description."""
-    if _CLAUSE_OPENS.search(before) and not before.endswith(", "):
+    if _AFTER_PARTICIPLE.search(before) or (_CLAUSE_OPENS.search(before) and not before.endswith(", ")):
         return True
     is_main_verb = re.search(rf"\b(?:was|were|been|got) {_ORIGIN}\b", before, re.IGNORECASE)
     return bool(_AFTER_ORIGIN.search(before)) and not is_main_verb

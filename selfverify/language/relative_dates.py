@@ -68,6 +68,18 @@ def _rolling(calendar: Calendar, which: str, count: str, unit: str) -> Span:
     return Span(first, last, "day", is_range=True)
 
 
+@_form(rf"(?:previous|preceding|prior) ({COUNT}) ({UNIT}){_NOT_ANCHORED}")
+def _previous(calendar: Calendar, count: str, unit: str) -> Span | None:
+    span = _rolling(calendar, "last", count, unit)
+    return span and span._replace(doubt="was counted back from today, and may count from something else")
+
+
+@_form(r"(?:earlier|so far) this (week|month|quarter|year)|(later) this (week|month|quarter|year)")
+def _up_to_or_from_today(calendar: Calendar, past: str | None, later: str | None, coming: str) -> Span:
+    today, whole = _today(calendar), spans.around(_today(calendar), (past or coming).lower())
+    return Span(today, whole.last, "day", is_range=True) if later else Span(whole.first, today, "day", is_range=True)
+
+
 @_form(rf"(?<!\band )({COUNT}) ({UNIT}) (ago|back|from (?:now|today))")
 def _ago(calendar: Calendar, count: str, unit: str, which: str) -> Span:
     number, unit = counted(count, unit)
@@ -113,16 +125,18 @@ def _one_day_away(calendar: Calendar, word: str) -> Span:
 @_form(
     rf"{_NOT_IN_A_NAME}(?:(?:right |just )?(?<!the )now(?! (?:known|called))|today(?:['’]s)?|currently|presently"
     r"|tonight|nowadays|these days|this (?:morning|afternoon|evening)|at (?:present|th(?:e|is) moment|this time)"
-    r"|(?:the )?present[ -](?:day|time)|(?<=\bthe )incumbent(?= [a-z])|(?<=\bto )(?:present|this day)(?= ?[?.,]|$)"
+    r"|at this point(?: in time)?|(?<=\bis the )(?:incumbent|sitting|serving|reigning)(?= [a-z])"
+    r"|(?:the )?present[ -](?:day|time)|(?<=\bto )(?:present|this day)(?= ?[?.,]|$)"
     r"|(?<=[-–—])present|(?:(?<=\bthe )|(?<=\bits )|(?<=\bhis )|(?<=\bher )|(?<=\btheir )|(?<=['’]s )|(?<=s['’] ))"
     r"present(?! (?:of|to|for|from|that|was|value|tense|participle)\b))"
 )
 @_form(  # "current" is also what flows in a wire or a sea
     rf"{_NOT_IN_A_NAME}(?<!alternating )(?<!direct )(?<!electric )(?<!electrical )(?<!ocean )(?<!tidal )(?<!\brip )"
-    r"(?<!\bwhich )(?<!\bmuch )(?<!maximum )(?<!\bpeak )(?<!\brated )(?<!\bwhat )"
-    r"current(?= \w)(?! (?:of|in|on|at|to|for|from|and|or|through|that|which|is|was|does|did|has|flows?|flowed|runs?"
-    r"|draws?|drawn|carries|passes|accounts?|affairs|events|assets|liabilities|density|ratio)\b)"
-    r"|(?:(?<=\bis )|(?<=\bare ))current(?= ?[?.]|$| (?:at|for|in)\b)"
+    r"(?<!est )(?<!\bwhich )(?<!\bmuch )(?<!maximum )(?<!\bpeak )(?<!\brated )(?<!\bwhat )"
+    r"current(?= \w)(?! (?:of|in|on|at|to|for|from|and|or|through|near|off|along|that|which"
+    r"|is|was|does|did|has|flows?|flowed|runs?|draws?|drawn|carries|passes"
+    r"|accounts?|affairs|events|assets|liabilities|density|ratio)\b)"
+    r"|(?<=\bthe )(?-i:Current|Present)(?= [A-Z])|(?:(?<=\bis )|(?<=\bare ))current(?= ?[?.]|$| (?:at|for|in)\b)"
 )
 def _now(calendar: Calendar) -> Span:
     return spans.days(_today(calendar))

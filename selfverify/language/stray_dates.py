@@ -3,7 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from selfverify.language.date_words import APOSTROPHE, COUNT, DAY, MONTH, QUARTER_OR_HALF, SEASON, UNIT, WEEKDAY
+from selfverify.language.date_words import (
+    APOSTROPHE,
+    COUNT,
+    DAY,
+    MONTH,
+    QUARTER_OR_HALF,
+    SEASON,
+    UNIT,
+    WEEKDAY,
+    compiled,
+)
 from selfverify.language.dates import Mention
 from selfverify.language.numbers import WORDS
 
@@ -27,7 +37,7 @@ _SIGNS = [
     rf"(?:{_TIME_LEAD}|on|from) \d+(?:[-/.]\w+)+{_ENDS}",
     rf"{_LEAD} (?:[12]\d[\dxo?]{{2}}(?<!\d{{4}})|[12]\d{{3}}[a-z]+){_ENDS}",
     rf"(?:from|between) \d{{3}} (?:to|and) (?={UNDERSTOOD})|(?<={UNDERSTOOD}) ?(?:[-–/]|to |and |or ) ?\d+{_ENDS}",
-    rf"(?<={UNDERSTOOD}) (?:AH|BP|BS|{QUARTER_OR_HALF})",
+    rf"(?<={UNDERSTOOD}) (?:AH|BP|BS)|(?:at|on) \d{{8,}}",
     # A time that is vague, or counted from something unknown.
     r"(?:\w+ ){0,4}ago|(?<!most )(?<!more )recently|lately|in recent \w+|the other day|turn of the \w+",
     rf"(?:last|past|next|previous|coming) (?:few|several|couple of) {UNIT}",
@@ -35,11 +45,29 @@ _SIGNS = [
     rf"(?:this|(?<!the )(?<!his )(?<!her )(?<!its )(?<!s )(?<!their )(?:last|next)) (?:season|term|semester|{_FEAST})",
     # A part of a date, or a distance from it, that was not understood.
     rf"(?:{_FEAST}|weekend|trimester|semester|term|half|turn|weeks?|days?|quarters?)(?: of)? (?:the )?(?={UNDERSTOOD})",
-    rf"(?:start|beginning|middle|end) of (?:the )?(?={UNDERSTOOD})",
+    rf"(?:start|beginning|middle|end|(?:first|last|final) (?:few )?\w+s) of (?:the )?(?={UNDERSTOOD})",
     rf"(?:{WEEKDAY}|weekend|{SEASON} months) (?:of|in) (?={UNDERSTOOD})",
     rf"within {COUNT} {UNIT} of (?={UNDERSTOOD})",
 ]
 _STRAY = re.compile(rf"(?:(?<![\w-])|(?<={UNDERSTOOD}))(?:{'|'.join(_SIGNS)})(?!\w)", re.IGNORECASE)
+
+
+# Words that change a date's meaning when they stand beside it, and that no pattern took in.
+_SHIFT = r"(?:before|after|since|until|till|earl(?:y|ier)|later?|prior|never|onwards?|beyond)"
+_PIECE = rf"(?:\w*{SEASON}|quarter|half|semester|trimester|week|fiscal|{QUARTER_OR_HALF}|(?-i:[A-Z]\d))"
+_BEFORE_A_LEAD = rf"(?:{_SHIFT}|from|not) (?:or |and )?(?<!early )(?<!late )\Z"
+_BEFORE_A_BARE_DATE = rf"(?:{_SHIFT}|{_PIECE}|this time|far back)(?: (?:\d+|as|of|to|than|the)){{0,2}},? \Z"
+_AFTER_A_DATE = (
+    rf"(?:['’]s)?(?: (?:first|second|third|fourth|last))? {_PIECE}(?!(?-i: [A-Z])| (?:olympic|game|paralympic))\b"
+    rf"|,? (?:or|and) (?:\w+ ){{0,3}}?{_SHIFT}(?: (?:years?|dates?|on))?{_ENDS}|[-–+](?!\w)| today\b"
+)
+
+
+def with_unread_neighbours(question: str, at: int, until: int, *, is_led: bool) -> str | None:
+    """The date from `at` up to `until` with such words, if there are any: "as early as 2005", "the 2020 spring"."""
+    before = compiled(rf"\b{_BEFORE_A_LEAD if is_led else _BEFORE_A_BARE_DATE}").search(question, 0, at)
+    after = compiled(_AFTER_A_DATE).match(question, until)
+    return question[before.start() if before else at : after.end() if after else until] if before or after else None
 
 
 def masked(text: str, mentions: Sequence[Mention]) -> str:

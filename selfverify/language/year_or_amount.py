@@ -36,9 +36,15 @@ _MEASURE = re.compile(
 )
 _COUNTED = re.compile(
     r" (?:people|persons|workers|employees|staff|inhabitants|residents|members|students|pupils|soldiers|troops|men"
-    r"|women|children|votes|pages|words|seats|copies|units|points|passengers|visitors|customers|jobs|homes|rooms|beds)\b"
+    r"|women|children|votes|pages|words|seats|copies|units|points|passengers|visitors|customers|jobs|homes|rooms|beds"
+    r"|sheep|cattle|fish|aircraft)\b"
 )
-_PLURAL = re.compile(r"(?: [a-z-]+)? (?!(?:was|has|is|as|its|his|this|does|onwards|towards|plus|versus)\b)[a-z]+s\b")
+_NOT_PLURAL = r" (?:was|has|is|as|its|his|this|does|\w+wards|plus|versus|series|olympics|elections|finals|awards)\b"
+_PLURAL = re.compile(rf"(?: [a-z-]+)?(?!{_NOT_PLURAL}) [a-z]+s\b")
+_AFTER_A_VERB = re.compile(
+    r"\b(?!(?:won|wins?|lost|host\w*|of|for|and|or|at|from|to|by|between|which|what|two|both|their|a|an)\b)[a-z]+ \Z"
+)
+_PLURAL_OR_RATE = re.compile(rf"(?!{_NOT_PLURAL}) [a-z]+s\b| (?:an?|per) (?:hour|day|night|week|month|year)\b")
 _REST_OF_RANGE = re.compile(r"(?: ?[-–] ?| to | and | or )[\d,]+")
 _CONTEXT_CHARACTERS = 40
 
@@ -55,6 +61,8 @@ def year_or_amount(text: str, at: int, until: int) -> Verdict:
         return "amount"
     if _COUNTED.match(after):  # "In 2000 workers went on strike"
         return "unsure" if in_time or _MONTH.search(before) else "amount"
+    if not in_time and _AFTER_A_VERB.search(before) and _PLURAL_OR_RATE.match(after):  # "made 2000 bicycles"
+        return "amount"
     is_counting = _HAS.search(re.sub(r"(?:between |from )(?:[\d,]+ (?:and|to) )?\Z", "", before))
     return "amount" if is_counting and _PLURAL.match(after) and not _is_next_clause(after) else "year"
 
