@@ -45,6 +45,7 @@ employ over 2000 workers | had more than 2,000 workers in 2020 = over 2000 worke
 employ over 2000 full-time workers = over 2000 full-time workers
 have between 1500 and 2000 steps = at_least 1500 steps, at_most 2000 steps
 are colder than -5 degrees Celsius = under -5 degrees Celsius
+scored over 5 in 2020 = over 5
 rose by more than 12 per cent = over 12 per cent
 """
 

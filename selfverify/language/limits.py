@@ -84,6 +84,8 @@ def _range(question: str, text: str, low: FoundQuantity, high: FoundQuantity) ->
     if abs(first.amount) == float(first.written) and first.amount * scale <= last.amount:  # "$2 to $3 million"
         first = first._replace(amount=first.amount * scale)
     first, last = first._replace(unit=first.unit or last.unit), last._replace(unit=last.unit or first.unit)
+    if not lead and first.unit == last.unit and first.amount > last.amount:  # a score, such as "4-0 wins"
+        return None
     at = lead.start() if lead else low.at
     bounds: dict[Bound, Quantity] = {} if _NEGATION.search(text[:at]) else {"at_least": first, "at_most": last}
     return Amount(question[at : high.until], bounds, (first, last), is_limit=True)
@@ -106,7 +108,8 @@ def _single(question: str, found: FoundQuantity) -> Amount | None:
     if unclear := _UNCLEAR_COMPARISON.search(before):
         return Amount(question[unclear.start() : found.until], {}, (quantity,), is_limit=True)
     is_notable = quantity.unit and (is_unit(quantity.unit) or re.search(r"\d \w", words))
-    return Amount(words, {}, (quantity,), is_limit=False) if is_notable else None
+    is_in_a_name = re.search(r"\w-\Z| [A-Z]\w* \Z", before)  # "U-38", "Line 15"
+    return Amount(words, {}, (quantity,), is_limit=False) if is_notable and not is_in_a_name else None
 
 
 def spelt(quantity: Quantity) -> str:

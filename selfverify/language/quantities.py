@@ -191,14 +191,15 @@ def _is_whole(quantity: Quantity, words: str, following: str, shorter: FoundQuan
     if not quantity.unit:
         return not shorter or quantity.amount != shorter.quantity.amount
     if re.search(r"\bin$", words) and is_unit(quantity.unit):  # inches, unless it goes on as in "5 in 2019"
-        return not re.match(r" \w", following) or bool(_DESCRIPTION.match(" ".join(following.split()[:1]).strip(".,")))
+        return not re.match(r" \S", following) or bool(_DESCRIPTION.match(" ".join(following.split()[:1]).strip(".,")))
     if shorter and (quantity.unit == shorter.quantity.unit and quantity.amount == shorter.quantity.amount):
         return False
     if re.search(r"(?<!U\.S)\. [A-Z]", words) or (_NOT_A_NOUN.match(quantity.unit) and not is_unit(quantity.unit)):
         return False
     if is_unit(quantity.unit):
         return not _NOT_A_NOUN.fullmatch(quantity.unit) and " " not in meanings(quantity.unit)[0].per
-    is_noun = re.fullmatch(_PLURAL, quantity.unit) and not any(map(_NOT_A_NOUN.fullmatch, quantity.unit.split()))
+    is_noun = re.fullmatch(_PLURAL, quantity.unit) and quantity.unit.islower()
+    is_noun = is_noun and not any(map(_NOT_A_NOUN.fullmatch, quantity.unit.split()))
     return bool(is_noun) and (not shorter or not shorter.quantity.unit or quantity.amount != shorter.quantity.amount)
 
 

@@ -55,7 +55,8 @@ _STRAY = re.compile(rf"(?:(?<![\w-])|(?<={UNDERSTOOD}))(?:{'|'.join(_SIGNS)})(?!
 # Words that change a date's meaning when they stand beside it, and that no pattern took in.
 _SHIFT = r"(?:before|after|since|until|till|earl(?:y|ier)|later?|prior|never|onwards?|beyond)"
 _PIECE = rf"(?:\w*{SEASON}|quarter|half|semester|trimester|week|fiscal|{QUARTER_OR_HALF}|(?-i:[A-Z]\d))"
-_BEFORE_A_LEAD = rf"(?:{_SHIFT}|from|not) (?:or |and )?(?<!early )(?<!late )\Z"
+_BEFORE_A_LEAD = rf"(?:{_SHIFT}|not) (?:or|and) \Z"
+_BEFORE_A_SHIFT = r"(?:since|until|till|from) \Z"  # "since before 2005"
 _BEFORE_A_BARE_DATE = rf"(?:{_SHIFT}|{_PIECE}|this time|far back)(?: (?:\d+|as|of|to|than|the)){{0,2}},? \Z"
 _AFTER_A_DATE = (
     rf"(?:['’]s)?(?: (?:first|second|third|fourth|last))? {_PIECE}(?!(?-i: [A-Z])| (?:olympic|game|paralympic))\b"
@@ -65,7 +66,10 @@ _AFTER_A_DATE = (
 
 def with_unread_neighbours(question: str, at: int, until: int, *, is_led: bool) -> str | None:
     """The date from `at` up to `until` with such words, if there are any: "as early as 2005", "the 2020 spring"."""
-    before = compiled(rf"\b{_BEFORE_A_LEAD if is_led else _BEFORE_A_BARE_DATE}").search(question, 0, at)
+    pattern = _BEFORE_A_LEAD if is_led else _BEFORE_A_BARE_DATE
+    if compiled(_SHIFT).match(question, at):
+        pattern += f"|{_BEFORE_A_SHIFT}"
+    before = compiled(rf"\b(?:{pattern})").search(question, 0, at)
     after = compiled(_AFTER_A_DATE).match(question, until)
     return question[before.start() if before else at : after.end() if after else until] if before or after else None
 
