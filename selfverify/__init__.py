@@ -15,8 +15,14 @@ if TYPE_CHECKING:
     from selfverify.errors import SynthesisError as SynthesisError
     from selfverify.errors import VerifierError as VerifierError
     from selfverify.evaluation.metrics import Summary as Summary
+    from selfverify.evaluation.pass_rates import ScoreSummary as ScoreSummary
     from selfverify.evaluation.runs import evaluate as evaluate
+    from selfverify.evaluation.score_file import score as score
     from selfverify.evaluation.verifiers import Verifiers as Verifiers
+    from selfverify.integrations.assertions import assert_fails as assert_fails
+    from selfverify.integrations.assertions import assert_passes as assert_passes
+    from selfverify.integrations.rewards import reward as reward
+    from selfverify.integrations.standalone import export as export
     from selfverify.llm import connect as connect
     from selfverify.qaap.cases import Case as Case
     from selfverify.qaap.cases import Passage as Passage
@@ -24,6 +30,9 @@ if TYPE_CHECKING:
     from selfverify.qaap.pipeline import ask as ask
     from selfverify.qaap.results import Result as Result
     from selfverify.runtime.listing import inventory as inventory
+    from selfverify.runtime.rules import RuleVerifier as RuleVerifier
+    from selfverify.runtime.rules import load as load
+    from selfverify.runtime.verdicts import Verdict as Verdict
     from selfverify.specs.editing import new_spec as new_spec
     from selfverify.synthesis import Question as Question
     from selfverify.synthesis import adopt as adopt
@@ -37,13 +46,20 @@ _HOMES = {
     "_reports": "write_report",
     "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
     "evaluation.metrics": "Summary",
+    "evaluation.pass_rates": "ScoreSummary",
     "evaluation.runs": "evaluate",
+    "evaluation.score_file": "score",
+    "evaluation.verifiers": "Verifiers",
+    "integrations.assertions": "assert_fails assert_passes",
+    "integrations.rewards": "reward",
+    "integrations.standalone": "export",
     "llm": "connect",
     "qaap.cases": "Case Passage",
     "qaap.pipeline": "Answer ask",
     "qaap.results": "Result",
-    "evaluation.verifiers": "Verifiers",
     "runtime.listing": "inventory",
+    "runtime.rules": "RuleVerifier load",
+    "runtime.verdicts": "Verdict",
     "specs.editing": "new_spec",
     "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",
 }

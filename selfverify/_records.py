@@ -14,6 +14,7 @@ from selfverify.errors import InputError
 
 RECORD_CHARACTERS = 8 << 20
 ARRAY_CHARACTERS = 256 << 20
+DEEPEST = 100  # levels of nesting; much deeper, and a record could not be pickled for a worker
 _TOO_LONG = f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters"
 
 
@@ -29,6 +30,7 @@ class Record(NamedTuple):
     data: Any = None
     problem: str | None = None
     cells: bool = False  # every value is a table's text, so "3" may be a number
+    size: int = 0  # characters, for whoever must bound a batch
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -77,7 +79,8 @@ def read_rows(path: Path, *, columns: Collection[str] = ()) -> Iterator[Record]:
         with open_text(path) as file:
             if _is_table(file, path):
                 for row in read_table(file, path, columns=columns, limit=RECORD_CHARACTERS):
-                    yield Record(row.line, row.cells, row.problem, cells=True)
+                    size = sum(map(len, row.cells.values())) if row.cells else 0
+                    yield Record(row.line, row.cells, row.problem, cells=True, size=size)
                 return
             for record in _json_records(file, path):
                 is_row = record.problem or isinstance(record.data, dict)
@@ -129,13 +132,28 @@ def read_stored(path: Path, model: type[M], *, newest: int, what: str) -> Iterat
 def _record(number: int, text: str) -> Record:
     try:
         text.encode("utf-8")
-        return Record(number, _decoder.decode(text))
+        data = _decoder.decode(text)
+        if text.count("[") + text.count("{") > DEEPEST and _is_too_deep(data):
+            return Record(number, problem=f"the record is nested deeper than the limit of {DEEPEST} levels")
+        return Record(number, data, size=len(text))
     except UnicodeEncodeError:
         return Record(number, problem="not UTF-8 text. Save the file as UTF-8")
     except json.JSONDecodeError as error:
         return Record(number, problem=f"not JSON: {error.msg} at column {error.colno}")
     except (ValueError, RecursionError) as error:
         return Record(number, problem=f"not JSON: {error}")
+
+
+def _is_too_deep(data: Any) -> bool:
+    level = [data]
+    for _ in range(DEEPEST + 1):
+        containers = [
+            value.values() if type(value) is dict else value for value in level if type(value) in (dict, list)
+        ]
+        if not containers:
+            return False
+        level = [item for container in containers for item in container]
+    return True
 
 
 def _spread(path: Path, text: str, line: int) -> Iterator[Record]:

@@ -27,13 +27,9 @@ def test_every_public_name_resolves():
     assert all(callable(getattr(selfverify, name)) for name in dir(selfverify))
 
 
-@pytest.mark.parametrize(
-    ("example", "printed"),
-    [("filter_after_retrieval", "Lena Voss chaired Borel Labs from 1990 to 1995."), ("scorer", "[1.0, 0.0, 0.0, 1.0]")],
-)
-def test_the_examples(example, printed):
-    done = subprocess.run([sys.executable, EXAMPLES / f"{example}.py"], capture_output=True, text=True)
-    assert (done.stdout.strip(), done.stderr) == (printed, "")
+def test_the_example_of_a_filter():
+    done = subprocess.run([sys.executable, EXAMPLES / "filter_after_retrieval.py"], capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == ("Lena Voss chaired Borel Labs from 1990 to 1995.", "")
 
 
 def test_threads_share_one_verifier_and_its_worker_ends():

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfverify.cli import answering, writing
+from selfverify.cli import answering, scoring, writing
 from selfverify.cli.options import say
 from selfverify.errors import InputError, SelfverifyError
 
@@ -23,6 +23,8 @@ app.command()(writing.synthesize)
 app.command()(writing.validate)
 app.command()(writing.prompt)
 app.command("list")(writing.list_specs)
+app.command()(scoring.score)
+app.command()(scoring.export)
 app.command()(answering.verify)
 app.command()(answering.ask)
 app.command("eval")(answering.evaluate)

@@ -17,9 +17,9 @@ from selfverify.runtime.catalogue import label_range
 from selfverify.runtime.verdicts import PASSED, Clause, Verdict, no_verdict
 from selfverify.runtime.verifier import Verifier
 from selfverify.specs import Rule, Spec
+from selfverify.specs.model import CLAUSES
 from selfverify.specs.types import choices, same, show, without_none
 
-CLAUSES = "rule_clauses"
 DETAIL_CHARACTERS = 300
 
 Scale = Literal["truth", "share", "number", "value"]
@@ -35,7 +35,7 @@ class Grader:
             raise InputError(f'"{spec.name}" is about facts, so it has no rule over records. Give a case to verify.')
         if pass_at is not None and math.isnan(pass_at):
             raise InputError("pass_at=nan: expected a number.")
-        self.verifier, self.rule = verifier, spec.rules[spec.entry_points[0]]
+        self.verifier, self.rule = verifier, spec.entry_rule
         self.scale = _scale(self.rule, verifier.program.label_range or label_range(spec), pass_at)
         self.pass_at = 1.0 if pass_at is None else pass_at
         self.wording = _wording(spec, self.rule)
@@ -108,8 +108,9 @@ def _scale(rule: Rule, labels: tuple[float, float] | None, pass_at: float | None
 
 
 def _wording(spec: Spec, rule: Rule) -> str:
-    """A rule that was split into steps tells how to call them, so the spec's description says more."""
-    return " ".join((spec.description if rule.calls and spec.description else rule.prose).split())
+    """A signature that has helpers tells how to call them, so the spec's description says more."""
+    summary = spec.description if rule.calls else ""
+    return " ".join((spec.paragraph or summary or rule.prose).split())
 
 
 def _explains_a_failure(listed: Any) -> bool:

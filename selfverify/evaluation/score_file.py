@@ -1,0 +1,187 @@
+"""Score a file of records against rules. No labels are needed."""
+
+import contextlib
+import functools
+import itertools
+import shlex
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from selfverify._base import Root, digest, file_errors
+from selfverify._records import Record, read_rows
+from selfverify.errors import InputError
+from selfverify.evaluation.parallel import spread
+from selfverify.evaluation.pass_rates import RulePassRate, ScoreSummary, Totals
+from selfverify.evaluation.scored_rows import ScoredRows
+from selfverify.runtime import chat
+from selfverify.runtime.arguments import chat_in_cell, is_text
+from selfverify.runtime.catalogue import REFERENCE
+from selfverify.runtime.columns import REPLY_NAMES, Row, column_names, likeliest_column, listed, steps
+from selfverify.runtime.rubric import Constraints, Rubric
+from selfverify.runtime.rules import RuleVerifier
+from selfverify.runtime.verdicts import Verdict, combined, no_verdict
+from selfverify.specs.types import choices, type_name, without_none
+from selfverify.specs.values import folded
+
+CHUNK_ROWS, CHUNK_CHARACTERS = 1000, 1 << 20  # one trip to the sandbox, and all that is held of the file
+CHUNKS_HERE = 10  # done in this process, since starting a worker takes about as long
+
+
+class Scored(NamedTuple):
+    overall: Verdict
+    by_rule: dict[str, Verdict]
+
+
+@file_errors()
+def score(
+    path: str | Path,
+    constraint: Constraints,
+    *,
+    columns: Mapping[str, str] | None = None,
+    values: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    pass_at: float | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
+    verifier: str | Path | None = None,
+    root: Root = None,
+    progress: Callable[[int], None] | None = None,
+) -> ScoreSummary:
+    """The pass rate of a JSON Lines, JSON, CSV or TSV file, and the commonest reasons for failing.
+
+    `columns` gives a field another column or a nested path, and `values` the same value in every row.
+    `out` gets the rows with their verdicts. `progress` is told how many rows are done.
+    """
+    path = Path(path)
+    if scheduler and verifier == REFERENCE:
+        raise InputError("A cluster is sent winners and verifier files, never a reference. Drop one of the options.")
+    with contextlib.ExitStack() as stack:
+        rubric = Rubric(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
+        stack.callback(rubric.close)
+        written = stack.enter_context(ScoredRows(Path(out), source=path)) if out else None
+        chunks = _chunks(read_rows(path, columns=_header_names(rubric)))
+        first = list(itertools.islice(chunks, 1))
+        if not first:
+            raise InputError(f"{path}: holds no rows.")
+        _find_columns(rubric, first[0], path)
+
+        totals, done = Totals(list(rubric.sources)), 0
+        for chunk, results in _scored(rubric, itertools.chain(first, chunks), workers, scheduler):
+            for record, (overall, by_rule) in zip(chunk, results, strict=True):
+                totals.add(record.line, overall, by_rule)
+                if written:
+                    written.add(record, overall, by_rule)
+            done += len(chunk)
+            if progress:
+                progress(done)
+    return _summary(rubric, totals, path, out)
+
+
+def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    chunk, size = [], 0
+    for record in records:
+        chunk.append(record)
+        size += record.size
+        if len(chunk) == CHUNK_ROWS or size > CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _scored(
+    rubric: Rubric, chunks: Iterator[list[Record]], workers: int, scheduler: str | None
+) -> Iterator[tuple[list[Record], list[Scored]]]:
+    """The rows wait here for their verdicts, so that workers need not send them back."""
+    waiting: deque[list[Record]] = deque()
+
+    def sent() -> Iterator[list[Record]]:
+        for chunk in chunks:
+            waiting.append(chunk)
+            yield chunk
+
+    job = functools.partial(_score_chunk, rubric)
+    for results in spread(job, sent(), workers=workers, scheduler=scheduler, head=CHUNKS_HERE, batch=1):
+        yield waiting.popleft(), results
+
+
+def _score_chunk(rubric: Rubric, chunk: list[Record]) -> list[Scored]:
+    judged = iter(rubric.verdicts([record.data for record in chunk if not record.problem], cells=chunk[0].cells))
+    results = []
+    for record in chunk:
+        if record.problem:
+            unread = no_verdict(record.problem)
+            results.append(Scored(unread, dict.fromkeys(rubric.sources, unread)))
+        else:
+            by_rule = next(judged)
+            results.append(Scored(combined(by_rule), by_rule))
+    return results
+
+
+def _header_names(rubric: Rubric) -> set[str]:
+    paths = [rubric.sources[rule.name].path(field) for rule in rubric.rules for field in rule.fields]
+    return {name for path in paths for name in (path, *steps(path)[:1])}
+
+
+def _find_columns(rubric: Rubric, first: list[Record], path: Path) -> None:
+    """Names all the missing columns at once. A reply that is missing is taken from the only column of chats."""
+    rows = [record.data for record in first if not record.problem]
+    if not rows:
+        return
+    chats = _chat_columns(rows[0])
+    complaints = {}
+    for rule in rubric.rules:
+        for field in rubric.missing(rule, rows):
+            sources = rubric.sources[rule.name]
+            is_reply = folded(field) in REPLY_NAMES and is_text(rule.fields[field])
+            if is_reply and len(chats) == 1 and field not in sources.columns:
+                rubric.sources[rule.name] = replace(sources, columns={**sources.columns, field: chats[0]})
+            else:
+                complaints[sources.path(field)] = _advice(rule, field, sources.path(field), rows)
+    if complaints:
+        names = " or ".join(f'"{column}"' for column in complaints)
+        advice = " ".join(dict.fromkeys(complaints.values()))
+        raise InputError(f"{path}: no column {names}. It has: {listed(column_names(rows))}. {advice}")
+
+
+def _chat_columns(row: Row) -> list[str]:
+    conversations = {name: chat.messages(chat_in_cell(value)) for name, value in row.items()}
+    return [name for name, messages in conversations.items() if messages and chat.has_reply(messages)]
+
+
+def _advice(rule: RuleVerifier, field: str, column: str, rows: list[Row]) -> str:
+    if field not in rule.grader.rule.parameters:
+        returns = rule.grader.rule.returns
+        or_mark = ", or give --pass-at NUMBER" if set(choices(without_none(returns))) <= {int, float} else ""
+        return (
+            f'"{rule.name}" returns {type_name(returns)}, not true or false, so a row passes by giving the right '
+            f"value. Name its column with --map {field}=COLUMN{or_mark}."
+        )
+    if likely := likeliest_column(column, rows):
+        return f"Try --map {field}={shlex.quote(likely)}."
+    return "Use --map FIELD=COLUMN, or --set FIELD=VALUE for one value in every row."
+
+
+def _summary(rubric: Rubric, totals: Totals, path: Path, out: str | Path | None) -> ScoreSummary:
+    constraints = {}
+    for rule in rubric.rules:
+        sources, program = rubric.sources[rule.name], rule.grader.verifier.program
+        constraints[rule.name] = RulePassRate(
+            **dict(totals.by_rule[rule.name].rate()),
+            rule=rule.grader.wording,
+            evidence_level=program.evidence_level,
+            code=program.code and digest(program.code),
+            columns={field: sources.path(field) for field in rule.fields if field not in sources.values},
+            values=dict(sources.values),
+        )
+    return ScoreSummary(
+        **dict(totals.overall.rate()),
+        file=str(path),
+        out=str(out) if out else None,
+        constraints=constraints,
+        reasons=totals.reasons(),
+        first_errors=tuple(totals.first_errors),
+    )

@@ -1,0 +1,1 @@
+"""Verifiers where people work: reward functions, Inspect and pytest."""

@@ -1,0 +1,48 @@
+"""Assertions for pytest, or any other test runner, that say which sentence of a rule failed."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from selfverify.runtime.rules import RuleVerifier, load
+from selfverify.runtime.verdicts import Verdict
+
+VALUE_CHARACTERS = 400
+
+
+def assert_passes(rule: str | RuleVerifier, /, *arguments: Any, **fields: Any) -> Verdict:
+    """`rule` is a constraint's name, or what `load` gave. A bad field or failing code raises, as in a call."""
+    __tracebackhide__ = True  # pytest shows the test's own line
+    loaded = _loaded(rule)
+    verdict = loaded(*arguments, **fields)
+    if not verdict:
+        unmet = [clause for clause in verdict.clauses if not clause.met]
+        lines = [f'"{loaded.name}" is not met: {unmet[0]}', *(f"and: {clause}" for clause in unmet[1:])]
+        raise AssertionError("\n".join([*lines, *_record(loaded, arguments, fields)]))
+    return verdict
+
+
+def assert_fails(rule: str | RuleVerifier, /, *arguments: Any, **fields: Any) -> Verdict:
+    """An error is not a failure: it raises. The verdict is returned, so that a test can look at its reason."""
+    __tracebackhide__ = True
+    loaded = _loaded(rule)
+    verdict = loaded(*arguments, **fields)
+    if verdict:
+        headline = f'"{loaded.name}" is met, but should not be: {loaded.grader.wording}'
+        raise AssertionError("\n".join([headline, *_record(loaded, arguments, fields)]))
+    return verdict
+
+
+def _loaded(rule: str | RuleVerifier) -> RuleVerifier:
+    return _load_once(rule, Path.cwd()) if isinstance(rule, str) else rule
+
+
+@functools.lru_cache(16)
+def _load_once(name: str, folder: Path) -> RuleVerifier:
+    """Hundreds of tests share one sandbox."""
+    return load(name, root=folder)
+
+
+def _record(rule: RuleVerifier, arguments: tuple[Any, ...], fields: dict[str, Any]) -> list[str]:
+    given = dict(zip(rule.fields, arguments, strict=False)) | fields
+    return [f"  {name} = {value!r:.{VALUE_CHARACTERS}}" for name, value in given.items()]
