@@ -1,14 +1,18 @@
 """Work on a stream concurrently, keeping its order and holding only a window of it in memory."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Protocol, TypeVar
 
+from selfverify._background import in_background
 from selfverify.errors import SelfverifyError
 
 T = TypeVar("T")
 R = TypeVar("R", covariant=True)
+
+AHEAD = 8  # items for each thread that may finish while an earlier one is still awaited
 
 
 class Pending(Protocol[R]):
@@ -35,17 +39,17 @@ def in_order(started: Iterable[Pending[R]], window: int) -> Iterator[R]:
 
 
 def in_threads(function: Callable[[T], R], items: Iterable[T], threads: int, slow: Callable[[T], bool]) -> Iterator[R]:
-    """Only the `slow` items are worth a thread."""
-    pool = ThreadPoolExecutor(threads)
+    """Only the `slow` items are worth a thread. Ctrl-C does not wait for one that is stuck."""
+    free = threading.Semaphore(threads)
 
     def start(item: T) -> Future[R]:
-        if slow(item):
-            return pool.submit(function, item)
-        done: Future[R] = Future()
-        done.set_result(function(item))
-        return done
+        if not slow(item):
+            done: Future[R] = Future()
+            done.set_result(function(item))
+            return done
+        free.acquire()
+        started = in_background(lambda: function(item))
+        started.add_done_callback(lambda _: free.release())
+        return started
 
-    try:
-        yield from in_order(map(start, items), 8 * threads)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    return in_order(map(start, items), AHEAD * threads)

@@ -78,7 +78,8 @@ def test_a_cited_answer_from_a_folder(when, answer, file):
 @pytest.mark.parametrize("embedded", [True, False])
 def test_extraction_never_sees_the_asked_time(embedded):
     model = reader(embedded, facts={"facts": []})
-    assert ask("Who chaired Borel Labs in Feb 1961?", model, docs=DOCS, constraint="time").status == "none"
+    found = ask("Who chaired Borel Labs in Feb 1961?", model, docs=DOCS, constraint="time", judge=False)
+    assert found.status == "none"
     assert "1961" not in model.prompts and "Feb" not in model.prompts
 
 

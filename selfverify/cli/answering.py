@@ -33,10 +33,12 @@ COMPLAINTS = 50
 
 Constraints = Annotated[
     list[str] | None,
-    Option("--constraint", "-c", metavar="NAME", help="For questions, and cases that name none. May be repeated."),
+    Option(
+        "--constraint", "-c", metavar="NAME", help="For records, questions, and cases that name none. May be repeated."
+    ),
 ]
 Checks = Annotated[Literal["all", "grounding", "corroboration", "none"], Option(help="Which halves of Check are on.")]
-Docs = Annotated[list[Path] | None, Option("--docs", metavar="PATH...", help="Files or folders: txt, md, html, pdf.")]
+Docs = Annotated[list[Path] | None, Option("--docs", metavar="PATH...", help="Files or folders of documents.")]
 Wikipedia = Annotated[bool, Option("--wikipedia", help="Read the entities' pages on Wikipedia.")]
 WikiUrl = Annotated[str | None, Option(metavar="URL", help="Read another MediaWiki, by the URL of its api.php.")]
 Memory = Annotated[
@@ -48,6 +50,11 @@ Extract = Annotated[
     Option(help="What the model reads at once. Default: sentence for the small profile, else passage."),
 ]
 Today = Annotated[str | None, Option(metavar="DATE", help='The day that "now" means.')]
+FiscalYearStart = Annotated[str, Option(metavar="MONTH", help='The month in which a year such as "FY21" begins.')]
+Judge = Annotated[
+    bool, Option("--judge/--no-judge", help="Let the model answer directly too, and choose where the dates cannot.")
+]
+Concurrency = Annotated[int, Option(min=1, max=256, help="Questions in flight at once.")]
 Workers = Annotated[
     int | None, Option(min=1, max=1024, help="Processes for Check and Match. Default: one for each core.")
 ]
@@ -69,6 +76,19 @@ def _day(written: str | None) -> date | None:
     return read_day(written)
 
 
+def _month(written: str) -> int:
+    if written == "January":  # scoring cases needs no date reader
+        return 1
+    from selfverify.language.dates import read_month
+
+    return read_month(written)
+
+
+def _warn(notices: Sequence[str]) -> None:
+    for notice in notices:
+        say(f"warning: {notice}")
+
+
 class _Complaints:
     """Says the first few errors, and each cause only once in a row."""
 
@@ -85,7 +105,7 @@ class _Complaints:
 
 
 def verify(
-    cases: Annotated[Path, Argument(help="JSON Lines, one case a line; - reads stdin.")],
+    cases: Annotated[Path, Argument(help="Cases, or with a plain --constraint its records; - reads stdin.")],
     verifier: VerifierPath = None,
     constraint: Constraints = None,
     checks: Checks = "all",
@@ -94,7 +114,7 @@ def verify(
     table: Annotated[bool, Option("--table", help="Print a table for people instead.")] = False,
     json: Annotated[bool, Option("--json", help="Print JSON Lines, which is the default.")] = False,
 ) -> None:
-    """Run Check and Match on cases, with no model. Prints one JSON result a line."""
+    """Run verifiers on cases or records, with no model. Prints one JSON result a line."""
     complaints, rows, result = _Complaints(), [], None
     with selfverify.Verifiers(verifier=verifier, constraint=constraint or (), checks=checks) as verifiers:
         for result in verifiers.verify_file(cases, workers=_workers(workers, cases), scheduler=scheduler):
@@ -113,12 +133,17 @@ def verify(
 def ask(
     question: str,
     more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    check: Annotated[
+        str | None, Option(metavar="ANSWER", help="Audit this answer: supported, contradicted or undetermined.")
+    ] = None,
     docs: Docs = None,
     wikipedia: Wikipedia = False,
     wiki_url: WikiUrl = None,
     memory: Memory = None,
     constraint: Constraints = None,
     today: Today = None,
+    fiscal_year_start: FiscalYearStart = "January",
+    judge: Judge = True,
     extract: Extract = None,
     verifier: VerifierPath = None,
     model: ModelName = None,
@@ -135,15 +160,19 @@ def ask(
         answer = selfverify.ask(
             question,
             client,
+            check=check,
             docs=[*(docs or ()), *(more or ())],
             wikipedia=wiki_url or wikipedia,
             memory=memory,
             constraint=constraint or (),
             today=_day(today),
+            fiscal_year_start=_month(fiscal_year_start),
+            judge=judge,
             extract=extract,
             verifier=verifier,
         )
-    problems = [*answer.problems, *filter(None, [answer.error])]
+    problems = [problem for problem in (*answer.problems, answer.error) if problem and problem not in answer.notices]
+    _warn(answer.notices)
     for problem in problems:
         say(f"error: {problem}")
     say(text.usage(client.usage))
@@ -151,8 +180,60 @@ def ask(
     raise Exit(1 if problems else 0)
 
 
+def audit(
+    file: Annotated[Path, Argument(help="JSON Lines, JSON, CSV or TSV with question, answer and perhaps context.")],
+    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    column: Annotated[str, Option(metavar="NAME", help="The column of the answers to audit.")] = "answer",
+    concurrency: Concurrency = 4,
+    docs: Docs = None,
+    wikipedia: Wikipedia = False,
+    wiki_url: WikiUrl = None,
+    constraint: Constraints = None,
+    today: Today = None,
+    fiscal_year_start: FiscalYearStart = "January",
+    extract: Extract = None,
+    verifier: VerifierPath = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    model_command: ModelCommand = None,
+    profile: ProfileName = None,
+    timeout: Timeout = 600,
+    json: Annotated[bool, Option("--json", help="Print one JSON result a line.")] = False,
+) -> None:
+    """Judge each answer in a file by the documents: supported, contradicted or undetermined."""
+    from selfverify.evaluation import audits
+
+    if more and not docs:
+        raise InputError("audit takes one FILE.")
+    complaints, rows = _Complaints(), []
+    with connect_model(model, base_url, model_command, profile, timeout) as client:
+        for result in audits.audit(
+            file,
+            client,
+            column=column,
+            concurrency=concurrency,
+            docs=[*(docs or ()), *(more or ())],
+            wikipedia=wiki_url or wikipedia,
+            constraint=constraint or (),
+            today=_day(today),
+            fiscal_year_start=_month(fiscal_year_start),
+            extract=extract,
+            verifier=verifier,
+            notice=lambda notice: _warn([notice]),
+        ):
+            complaints.add(result.error)
+            if json:
+                show_json(result)
+            else:
+                rows.append(result)
+    say(text.usage(client.usage))
+    if not json:
+        show(answers.audits(rows))
+    raise Exit(1 if complaints.count else 0)
+
+
 def evaluate(
-    file: Annotated[Path, Argument(help="Cases, a public data set, your own questions, or an earlier run's folder.")],
+    file: Annotated[Path, Argument(help="Labelled records, cases, questions, or an earlier run's folder.")],
     more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Keep the run here.")] = None,
     method: Annotated[
@@ -161,7 +242,7 @@ def evaluate(
     ] = None,
     limit: Annotated[int | None, Option(min=1, help="Score a random sample of this size.")] = None,
     seed: Seed = 0,
-    concurrency: Annotated[int, Option(min=1, max=256, help="Questions in flight at once.")] = 4,
+    concurrency: Concurrency = 4,
     workers: Workers = None,
     scheduler: Scheduler = None,
     verifier: VerifierPath = None,
@@ -172,6 +253,8 @@ def evaluate(
     wiki_url: WikiUrl = None,
     memory: Memory = None,
     today: Today = None,
+    fiscal_year_start: FiscalYearStart = "January",
+    judge: Judge = True,
     extract: Extract = None,
     model: ModelName = None,
     base_url: BaseUrl = None,
@@ -180,7 +263,7 @@ def evaluate(
     timeout: Timeout = 600,
     json: Json = False,
 ) -> None:
-    """Score a file of cases or questions. The same command resumes an interrupted run."""
+    """Score labelled records, cases or questions. The same command resumes an interrupted run."""
     from selfverify.report.progress import counting
 
     if more and not docs:
@@ -216,11 +299,16 @@ def evaluate(
             wikipedia=wiki_url or wikipedia,
             memory=memory,
             today=_day(today),
+            fiscal_year_start=_month(fiscal_year_start),
+            judge=judge,
             extract=extract,
             progress=progress,
         )
+    _warn(summary.settings["skipped"])
     for problem in summary.settings["unreadable"]:
         complaints.add(problem)
+    if summary.settings.get("unlabelled"):
+        say(f"warning: {file}: {answers.unlabelled(summary)}")
     show_json(summary) if json else show(answers.summary(summary))
     raise Exit(1 if complaints.count else 0)
 

@@ -1,14 +1,16 @@
-"""Ways to answer without Check and Match, to compare the pipeline with."""
+"""Ways to answer without Check and Match, to compare the pipeline with. To add one, list it in `BASELINES`."""
 
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from selfverify._templates import renderer
 from selfverify.language.sentences import sentences
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage
+from selfverify.qaap.extract.direct import ShortAnswer, read_directly, reading_prompt
+from selfverify.qaap.replies import reply_text
 from selfverify.qaap.results import Result
 from selfverify.qaap.structured import Shape, conversation, obtain
 from selfverify.runtime.replies import code_in
@@ -17,14 +19,19 @@ from selfverify_sandbox.host import Refused, Sandbox
 REACT_STEPS = 7
 
 render = renderer(Path(__file__).with_name("templates"))
-_EXAMPLE = {
-    "text": "Mira Oduya led the Harbour Players from 1979. In 1988 she left for the Tarn Philharmonic.",
-    "question": "Which orchestra did Mira Oduya conduct in June 1984?",
-}
 
 
-class _Direct(Shape):
-    answer: str | int | None
+class Setting(NamedTuple):
+    """What a baseline may use."""
+
+    model: Model
+    question: str
+    search: Callable[[str], Sequence[Passage]]  # the passages about an entity, from the pipeline's sources
+    checked: Callable[[], Result]  # the pipeline's own result
+
+    @property
+    def passages(self) -> Sequence[Passage]:
+        return self.search(self.question)
 
 
 class _Reasoned(Shape):
@@ -38,34 +45,19 @@ class _Step(Shape):
     argument: str
 
 
-def _reading(question: str, passages: Sequence[Passage]) -> str:
-    return render(
-        "reading.j2", text=" ".join(" ".join(passage.text for passage in passages).split()), question=question
-    )
-
-
-def direct(model: Model, question: str, passages: Sequence[Passage]) -> str | int | None:
-    """Read the passages and answer."""
-    shown = [(render("reading.j2", **_EXAMPLE), {"answer": "Harbour Players"})]
-    return obtain(
-        model, _Direct, conversation(render("direct.j2"), shown, _reading(question, passages)), max_tokens=60
-    ).answer
-
-
 def chain_of_thought(model: Model, question: str, passages: Sequence[Passage] = ()) -> str | int | None:
     """Reason, then answer. Closed-book unless given passages."""
-    messages = conversation(render("cot.j2", reading=bool(passages)), [], _reading(question, passages))
+    messages = conversation(render("cot.j2", reading=bool(passages)), [], reading_prompt(question, passages))
     return obtain(model, _Reasoned, messages, max_tokens=300).answer
 
 
 def program(model: Model, question: str, passages: Sequence[Passage]) -> str | int | float | None:
     """The model writes a program that computes the answer, and the sandbox runs it. A failure is no answer."""
-    messages = conversation(render("program.j2"), [], _reading(question, passages))
-    (reply,) = model.complete(
-        Request(messages=messages, max_tokens=250, opening="```python\ndef solution():", stop=("```",))
-    )
+    messages = conversation(render("program.j2"), [], reading_prompt(question, passages))
+    request = Request(messages=messages, max_tokens=250, opening="```python\ndef solution():", stop=("```",))
+    code = code_in(reply_text(model, request))
     try:
-        with Sandbox(code_in(reply.text)) as sandbox:
+        with Sandbox(code) as sandbox:
             (answer,) = sandbox.map("solution", [()])
     except Refused:
         return None
@@ -104,5 +96,16 @@ def model_choice(model: Model, question: str, result: Result) -> str | int | Non
     )
     if not facts:
         return None
-    messages = conversation(render("choice.j2"), [], render("reading.j2", text="\n".join(facts), question=question))
-    return obtain(model, _Direct, messages, max_tokens=60).answer
+    listed = "\n".join(facts)
+    messages = conversation(render("choice.j2"), [], f"Text: {listed}\nQuestion: {question}")
+    return obtain(model, ShortAnswer, messages, max_tokens=60).answer
+
+
+BASELINES: dict[str, Callable[[Setting], Any]] = {
+    "direct": lambda given: read_directly(given.model, given.question, given.passages),
+    "cot": lambda given: chain_of_thought(given.model, given.question),
+    "cot-context": lambda given: chain_of_thought(given.model, given.question, given.passages),
+    "program": lambda given: program(given.model, given.question, given.passages),
+    "react": lambda given: react(given.model, given.question, given.search),
+    "model-choice": lambda given: model_choice(given.model, given.question, given.checked()),
+}

@@ -30,7 +30,8 @@ def _row(verifiers: Verifiers, attempt: Attempt, method: str, path: Path) -> Row
         elif gold is None:
             raise InputError("answers: missing, so the case cannot be scored")
         else:
-            em, overlap = exact_match(result.answer, gold), f1(result.answer, gold)
+            em = exact_match(result.answer, gold, as_published=item.as_published)
+            overlap = f1(result.answer, gold, as_published=item.as_published)
         stage = None if em else _lost_at(result, case, gold) if case and method == "pipeline" else "model"
     except SpecError:
         raise
@@ -47,6 +48,7 @@ def _row(verifiers: Verifiers, attempt: Attempt, method: str, path: Path) -> Row
         lost_at=stage,
         result=result.model_copy(update={"line": item.line, "id": item.id}),
         case=case,
+        as_published=item.as_published,
     )
 
 
@@ -66,7 +68,7 @@ def _as_expected(verifiers: Verifiers, case: Case, result: Result) -> bool:
     if "expected" not in case.model_fields_set:
         raise InputError("expected: missing, so the case cannot be scored")
     try:
-        return same(result.answer, read_plain(case.expected, spec.rules[spec.entry_points[0]].returns))
+        return same(result.answer, read_plain(case.expected, spec.entry_rule.returns))
     except BadValue as error:
         raise InputError(f"expected: {error}") from None
 

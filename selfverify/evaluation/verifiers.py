@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from selfverify._base import Root, explain
 from selfverify._records import Record, read_records
-from selfverify.errors import BadCase, InputError, VerifierError
+from selfverify.errors import BadCase, InputError, SelfverifyError, VerifierError
+from selfverify.evaluation import plain
 from selfverify.evaluation.parallel import spread
-from selfverify.evaluation.plain import apply_rule
 from selfverify.qaap.cases import Case
 from selfverify.qaap.choose.answer import choose
 from selfverify.qaap.choose.check import Checks
@@ -19,7 +19,7 @@ from selfverify.qaap.results import Result
 from selfverify.runtime.catalogue import REFERENCE
 from selfverify.runtime.pool import VerifierPool
 from selfverify.runtime.verifier import Verifier
-from selfverify.specs import Spec
+from selfverify.specs import Spec, load_spec
 
 
 class Verifiers:
@@ -49,6 +49,24 @@ class Verifiers:
     def usable_specs(self) -> list[Spec]:
         return self.pool.usable_specs()
 
+    @functools.cached_property
+    def plain_spec(self) -> Spec | None:
+        """The spec that `constraint` names, if it is plain. Flat records are then read as its arguments."""
+        if len(self._default) != 1:
+            return None
+        try:
+            spec = self.pool[self._default[0]].spec
+        except SelfverifyError:  # each record will say why, but it has to be read first
+            try:
+                spec = load_spec(self._default[0], root=self.pool.catalogue.root)
+            except SelfverifyError:
+                return None
+        return spec if spec.kind == "plain" else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Record types are made at run time, so a spec cannot be pickled. A copy reads it from the pool again."""
+        return {name: value for name, value in vars(self).items() if name != "plain_spec"}
+
     def case(self, data: Any) -> Case:
         if isinstance(data, Case):
             return data
@@ -60,33 +78,43 @@ class Verifiers:
             raise BadCase(explain(error)) from None
 
     def verify(self, case: Case | dict[str, Any]) -> Result:
-        """The result of one case. A bad case or a failing verifier gives the status `error`."""
+        """The result of one case, or of a plain `constraint`'s record. Any failure gives the status `error`."""
+        return self._verify(case, cells=False)
+
+    def _verify(self, data: Any, *, cells: bool) -> Result:
         try:
-            return self._result(self.case(case))
+            spec = self.plain_spec if isinstance(data, dict) else None
+            if spec and (cells or plain.is_record(data, spec.entry_rule)):
+                return self._result(self.case(plain.case_of_record(data, spec, cells=cells)))
+            return self._result(self.case(data))
         except (BadCase, VerifierError) as error:
-            name = case.get("id") if isinstance(case, dict) else getattr(case, "id", None)
-            return Result(id=name if type(name) in (str, int) else None, status="error", error=str(error))
+            name = plain.record_id(data) if isinstance(data, dict) else getattr(data, "id", None)
+            return Result(id=name, status="error", error=str(error))
 
     def call(self, constraint: str, /, **arguments: Any) -> Any:
         """The value of a plain spec's rule. Bad arguments raise InputError, and failing code VerifierError."""
         if self[constraint].spec.kind != "plain":
             raise BadCase(f'"{constraint}" is about facts, so it has no rule to call. Give a case to verify.')
-        return apply_rule(self[constraint], Case(constraint=(constraint,), args=arguments)).answer
+        return plain.apply_rule(self[constraint], Case(constraint=(constraint,), args=arguments)).answer
 
     def _result(self, case: Case) -> Result:
         verifiers = self.pool.each(case.constraint)
         if [verifier.spec.kind for verifier in verifiers] == ["plain"]:
-            return apply_rule(verifiers[0], case)
+            return plain.apply_rule(verifiers[0], case)
         return choose(case, verifiers, self._checks)
 
     def verify_file(self, path: str | Path, *, workers: int = 1, scheduler: str | None = None) -> Iterator[Result]:
         """One result for each record, in order: from `workers` processes, or the Dask cluster of `scheduler`."""
         self.check_scheduler(scheduler)
-        job = functools.partial(self._verify_record, path=Path(path))
-        return spread(job, read_records(Path(path)), workers=workers, scheduler=scheduler)
+        path = Path(path)
+        records = plain.read_plain_rows(path, self.plain_spec) if self.plain_spec else read_records(path)
+        return spread(functools.partial(self._verify_record, path=path), records, workers=workers, scheduler=scheduler)
 
     def _verify_record(self, record: Record, path: Path) -> Result:
-        result = Result(status="error", error=record.problem) if record.problem else self.verify(record.data)
+        if record.problem:
+            result = Result(status="error", error=record.problem)
+        else:
+            result = self._verify(record.data, cells=record.cells)
         return result.model_copy(
             update={"line": record.line, "error": result.error and f"{path}:{record.line}: {result.error}"}
         )

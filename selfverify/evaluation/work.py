@@ -21,10 +21,17 @@ if TYPE_CHECKING:
     from selfverify.qaap.pipeline import Pipeline
     from selfverify.qaap.sources.gather import Sources
 
-METHODS = ("pipeline", "direct", "cot", "cot-context", "program", "react", "model-choice")
 ON_CASES = ("pipeline", "model-choice")
 CASE = "case"
 FAILURES_IN_A_ROW = 10
+
+
+def check_methods(methods: Sequence[str]) -> None:
+    if list(methods) != ["pipeline"]:  # scoring cases imports no model stack
+        from selfverify.evaluation.baselines import BASELINES
+
+        if not methods or not {"pipeline", *BASELINES}.issuperset(methods):
+            raise InputError(f"The methods are: pipeline, {', '.join(BASELINES)}.")
 
 
 class Lost(SelfverifyError):
@@ -55,6 +62,7 @@ class _Stack(NamedTuple):
     sources: "Sources"
     pipeline: "Pipeline"
     store: Store
+    settings: str  # a digest of what, the sources aside, the saved work depends on
 
 
 class ModelWork:
@@ -75,18 +83,27 @@ class ModelWork:
         self._sources, self._options = sources, options
         self._starting, self._failures = threading.Lock(), 0
         self.problems: list[str] = []  # unreadable documents
+        self.notices: list[str] = []  # files that were passed over
         self.model: Model | None = None
 
     @functools.cached_property
     def _stack(self) -> _Stack:
         """Case files need none of this, so it is made, and imported, only for the first question."""
+        from selfverify.llm import profile_of
         from selfverify.qaap.pipeline import Pipeline
         from selfverify.qaap.sources.gather import Sources
 
         self.model, sources = self._get_model(), Sources(**self._sources)
-        self.problems = sources.problems
+        self.problems, self.notices = sources.problems, sources.notices
         pipeline = Pipeline(self.model, self._verifiers.pool, sources, **self._options)
-        return _Stack(self.model, sources, pipeline, Store(self._store) if self._store else Store.cached("work"))
+        store = Store(self._store) if self._store else Store.cached("work")
+        settings = [
+            self.model.name,
+            profile_of(self.model).reads,
+            self._options,
+            [spec.hash for spec in pipeline.specs],
+        ]
+        return _Stack(self.model, sources, pipeline, store, digest(json.dumps(settings, default=str)))
 
     def is_needed(self, item: Item) -> bool:
         return not item.problem and (item.case is None or bool(self._baselines))
@@ -109,12 +126,12 @@ class ModelWork:
         item = attempt.item
         if step == CASE:
             return self._saved(item, step, lambda: self._case(item))
-        checked = self._verifiers.verify(attempt.outcome(CASE)) if step in ON_CASES else None
-        return self._saved(item, step, lambda: self._baseline(item, step, checked), checked)
+        checked = self._checked(attempt) if step in ON_CASES else None
+        return self._saved(item, step, lambda: self._baseline(attempt, step), checked)
 
     def _saved(self, item: Item, step: str, compute: Callable[[], Any], after: Result | None = None) -> Any:
-        model, sources, _, work = self._stack
-        settings = [model.name, sources.fingerprint, self._options, after and after.model_dump()]
+        _, sources, _, work, fixed = self._stack
+        settings = [fixed, sources.fingerprint(item.question or ""), after and after.model_dump()]
         key = digest(json.dumps([step, item.model_dump(exclude={"line"}), settings], default=str))
         if (stored := work.get(key)) is None:
             if self._failures >= FAILURES_IN_A_ROW:
@@ -122,7 +139,7 @@ class ModelWork:
                     f"not tried, since the model failed {FAILURES_IN_A_ROW} times in a row. Run again to resume."
                 )
             try:
-                work.put(key, stored := json.dumps(compute()))
+                work.put(key, stored := json.dumps(compute(), default=str))
             except ModelError as error:
                 self._failures += not isinstance(error, BadReply)  # the endpoint is alive
                 raise
@@ -146,26 +163,19 @@ class ModelWork:
             raise Lost(str(error), stage) from None
         meta = (case.meta or {}) | ({"type": item.types} if item.types else {})
         known = {"id": item.id, "answers": item.gold, "meta": meta or None}
-        return case.model_copy(update=known).model_dump(mode="json", exclude_none=True)
+        return case.model_copy(update=known).model_dump(exclude_none=True)
 
-    def _baseline(self, item: Item, method: str, checked: Result | None) -> Any:
-        from selfverify.evaluation import baselines
+    def _baseline(self, attempt: Attempt, method: str) -> Any:
+        from selfverify.evaluation.baselines import BASELINES, Setting
 
-        model, sources, question = self._stack.model, self._stack.sources, item.question
-        if not question:
+        item, stack = attempt.item, self._stack
+        if not (question := item.question):
             raise InputError(f"question: missing, and the method {method} needs it")
-        if checked:
-            return baselines.model_choice(model, question, checked)
-        if method == "cot":
-            return baselines.chain_of_thought(model, question)
-        if method == "react":
-            return baselines.react(
-                model, question, lambda entity: sources.documents(question, [entity], "", self._given(item))
-            )
-        found = sources.documents(question, [question], "", self._given(item))
-        readers: dict[str, Callable[..., Any]] = {
-            "direct": baselines.direct,
-            "cot-context": baselines.chain_of_thought,
-            "program": baselines.program,
-        }
-        return readers[method](model, question, found)
+
+        def search(entity: str) -> list[Passage]:
+            return stack.sources.documents(question, [entity], "", self._given(item))
+
+        return BASELINES[method](Setting(stack.model, question, search, lambda: self._checked(attempt)))
+
+    def _checked(self, attempt: Attempt) -> Result:
+        return self._verifiers.verify(attempt.outcome(CASE))

@@ -4,11 +4,11 @@ import itertools
 import re
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
 import sentencex
 
 SENTENCE_CHARACTERS = 700
+WRAPPED_CHARACTERS = 45  # a shorter line was ended on purpose
 _WINDOW = 4000  # characters that sentencex gets at once, since its time grows with the square of a text's quotes
 
 # sentencex takes every capital letter before a full stop for an initial. After these words it is a number or a label.
@@ -24,13 +24,23 @@ def unwrapped(text: str) -> str:
     lines: list[list[str]] = []
     previous = ""
     for line in text.splitlines():
-        wraps = len(previous) > 45 or line.lstrip()[:1].islower()
+        wraps = len(previous) > WRAPPED_CHARACTERS or line.lstrip()[:1].islower()
         if previous and line.strip() and wraps and not previous.startswith(("#", "|")) and not _OWN_LINE.match(line):
             lines[-1].append(line.strip())
         else:
             lines.append([line.strip()])
         previous = line.strip()
     return "\n".join(map(" ".join, lines))
+
+
+def without_wrapping(text: str) -> str:
+    """As `unwrapped`, for a text in which positions matter: a break in mid-sentence becomes a space."""
+
+    def joined(found: re.Match[str]) -> str:
+        wraps = len(found[1]) > WRAPPED_CHARACTERS or text[found.end() : found.end() + 1].islower()
+        return found[1] + " " * len(found[2]) if wraps and not _OWN_LINE.match(text, found.end()) else found[0]
+
+    return re.sub(r"^(?![#|])([^\r\n]*[^.!?:\s])(\r?\n)(?=\S)", joined, text, flags=re.MULTILINE)
 
 
 def sentences(text: str) -> Iterator[str]:
@@ -55,13 +65,11 @@ def _sentence_starts(line: str) -> Iterator[int]:
     at = 0
     while at < len(line):
         window = line[at : at + _WINDOW].encode(errors="replace").decode()  # it refuses half a surrogate pair
-        starts = [at + found["start_index"] for found in sentencex.get_sentence_boundaries("en", window)[1:]]
+        starts: list[int] = []
+        end = 0
+        for sentence in (sentence.strip() for sentence in sentencex.segment("en", window)):
+            if sentence and (start := window.find(sentence, end)) >= 0:
+                starts += [at + start] if end else []
+                end = start + len(sentence)
         yield from starts
         at = starts[-1] if starts and at + _WINDOW < len(line) else at + _WINDOW
-
-
-def passages(text: str, meta: Any = None) -> Any:
-    """Moved to qaap.sources.passages."""
-    from selfverify.qaap.sources.passages import passages
-
-    return passages(text, meta)

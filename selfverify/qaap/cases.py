@@ -5,9 +5,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, StrictInt
 
 from selfverify._base import Frozen
+from selfverify.language.period import PartialDate
 
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)
+_AsText = BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)
+
+DATE_KEYS = ("effective", "effective_date", "date")
 
 
 class Passage(Frozen):
@@ -16,6 +20,26 @@ class Passage(Frozen):
     facts: tuple[dict[str, Any], ...] = ()
     id: str | StrictInt | None = None
     meta: dict[str, Any] | None = None
+
+    @property
+    def date(self) -> Any:
+        """That of its document, as its `meta` has it."""
+        return next(filter(None, map(self.meta.get, DATE_KEYS)), None) if self.meta else None
+
+    @property
+    def dated(self) -> PartialDate | None:
+        """That date, if it can be read."""
+        try:
+            return PartialDate.read(self.date)
+        except ValueError:
+            return None
+
+
+class UnreadVersion(Frozen):
+    """A dated document that bears on the question, and of which nothing was read."""
+
+    source: str
+    date: str
 
 
 class Case(Frozen):
@@ -28,6 +52,10 @@ class Case(Frozen):
     answers: Annotated[tuple[str | StrictInt | float, ...] | None, _OneOrMany] = None
     reading: tuple[str, ...] = ()  # how the question's dates and amounts were read
     unread: tuple[str, ...] = ()  # what was not understood. With any, no answer is verified
+    unread_versions: tuple[UnreadVersion, ...] = ()
+    direct_answer: str | None = None  # the model's, if it added facts that extraction had missed
+    choice: str | None = None  # the model's, where the dates do not decide
+    claim: Annotated[str | None, _AsText] = None  # an answer from elsewhere, to be audited
     args: dict[str, Any] | list[Any] | None = None
     expected: Any = None
     meta: dict[str, Any] | None = None

@@ -9,14 +9,16 @@ from pathlib import Path
 
 from selfverify._base import Root
 from selfverify.errors import BadCase, InputError, VerifierError
-from selfverify.language.periods import glosses
+from selfverify.language.dates import read_month
 from selfverify.llm import Model, profile_of
 from selfverify.qaap.casefile import with_facts
 from selfverify.qaap.cases import Case, Passage
 from selfverify.qaap.choose.answer import choose
+from selfverify.qaap.compose import composed
 from selfverify.qaap.extract.extractors import EXTRACTORS, Unit
 from selfverify.qaap.extract.joining import join_spells
 from selfverify.qaap.extract.task import Task
+from selfverify.qaap.judge import judged
 from selfverify.qaap.parse.events import date_events
 from selfverify.qaap.parse.question import Parsed, parse, pick_constraints, read_question
 from selfverify.qaap.results import Answer, Result
@@ -35,60 +37,61 @@ class Pipeline:
         verifiers: VerifierPool,
         sources: Sources,
         *,
-        constraints: Sequence[str] = (),
+        constraints: str | Sequence[str] = (),
         extract: Unit | None = None,
+        judge: bool = True,
         today: date | None = None,
+        fiscal_year_start: int = 1,
         root: Root = None,
     ) -> None:
-        self._model, self._verifiers, self._sources = model, verifiers, sources
-        self._root, self._today = root, today or date.today()
-        self._extractor = EXTRACTORS[extract or profile_of(model).reads]
-        self._fixed = [verifier.spec for verifier in verifiers.each(constraints)]
+        self._model, self._verifiers, self._sources, self._root = model, verifiers, sources, root
+        self._today, self._fiscal_year_start = today or date.today(), read_month(fiscal_year_start)
+        self._extractor, self._judge = EXTRACTORS[extract or profile_of(model).reads], judge
+        named = verifiers.each([constraints] if isinstance(constraints, str) else constraints)
+        self._fixed = [verifier.spec for verifier in named]
         self._offered = [] if self._fixed else verifiers.usable_specs()
         if plain := [spec.name for spec in self._fixed if spec.kind == "plain"]:
             raise InputError(f'"{plain[0]}" is a plain spec: it has no facts to answer a question from.')
+        self.specs = self._fixed or self._offered
 
-    def answer(self, question: str) -> Answer:
+    def answer(self, question: str, claim: str | None = None) -> Answer:
         parsed = self.parse(question)
-        case = self.case(parsed)
+        case = self.case(parsed).model_copy(update={"claim": claim})
         result = self.check_and_match(case)
-        return Answer(**dict(result), case=case, problems=tuple(self._sources.problems))
+        problems, notices = tuple(self._sources.problems), tuple(self._sources.notices)
+        return Answer(**dict(result), case=case, problems=problems + notices, notices=notices)
 
     def parse(self, question: str) -> Parsed:
-        asked = read_question(question, self._today)
+        asked = read_question(question, self._today, self._fiscal_year_start)
         specs = self._fixed or pick_constraints(self._model, asked, self._offered, self._root)
-        return parse(self._model, asked, specs, self._root)
+        return composed(parse(self._model, asked, specs, self._root), self._offered)
 
     def case(self, parsed: Parsed, given: Sequence[Passage] = ()) -> Case:
         """All of the model's work, so that the rest can be done again without it. `given` came with the question."""
-        passages = self._sources.gather(self._model, parsed, given)
-        facts = self._extractor(Task(self._model, parsed, self._root)).extract(passages)
-        query, events = date_events(parsed, facts, lambda event: self._sources.about(event, [*given, *passages]))
-        passages, facts = join_spells(parsed, passages, facts)
+        task = Task(self._model, parsed, self._root, self._fiscal_year_start)
+        gathered = self._sources.gather(self._model, parsed, given)
+        facts, skipped = self._extractor(task).extract(gathered)
+        query, events = date_events(parsed, facts, lambda event: self._sources.about(event, [*given, *gathered]))
+        passages, facts = join_spells(parsed, gathered, facts)
         dating = [{"name": event.name, "quote": event.quote, "meta": event.passage.meta} for event in events]
-        return Case(
+        case = Case(
             question=parsed.question,
             constraint=tuple(spec.name for spec in parsed.specs),
             answer_key=query.answer_key,
             query=dict(query.written),
-            passages=tuple(map(_glossed, with_facts(passages, facts))),
+            passages=with_facts(passages, facts),
             reading=parsed.reading,
-            unread=parsed.unread,
+            unread=(*parsed.unread, *task.unread),
+            unread_versions=self._sources.unread_versions(parsed, gathered, skipped),
             meta={"events": dating} if dating else None,
         )
+        return judged(task, case, self.check_and_match) if self._judge else case
 
     def check_and_match(self, case: Case) -> Result:
         try:
             return choose(case, self._verifiers.each(case.constraint))
         except (BadCase, VerifierError) as error:
             return Result(status="error", error=str(error))
-
-
-def _glossed(passage: Passage) -> Passage:
-    """With a note on each quoted date whose years are not written out."""
-    quotes = [fact["quote"] for fact in passage.facts if fact["quote"] in passage.text]
-    notes = dict.fromkeys(note for quote in quotes for note in glosses(quote))
-    return passage.model_copy(update={"text": passage.text + "".join(f"\n[{note}]" for note in notes)})
 
 
 def ask(
@@ -104,10 +107,26 @@ def ask(
     today: date | None = None,
     verifier: str | Path | None = None,
     root: Root = None,
+    check: str | None = None,
+    judge: bool = True,
+    fiscal_year_start: int = 1,
 ) -> Answer:
-    """Answer a question from files, a wiki (True, or its API's URL), your own retriever, or the model's memory."""
+    """Answer a question from files, a wiki (True, or its API's URL), your own retriever, or the model's memory.
+
+    `check` is an answer from elsewhere, whose verdict is then in `audit`. Without `judge`, the model only extracts: it
+    neither answers directly nor breaks ties.
+    """
     sources = Sources(docs=docs, wikipedia=wikipedia, retriever=retriever, memory=memory)
-    constraints = [constraint] if isinstance(constraint, str) else constraint
     with VerifierPool(verifier, root) as verifiers:
-        pipeline = Pipeline(model, verifiers, sources, constraints=constraints, extract=extract, today=today, root=root)
-        return pipeline.answer(question)
+        pipeline = Pipeline(
+            model,
+            verifiers,
+            sources,
+            constraints=constraint,
+            extract=extract,
+            judge=judge,
+            today=today,
+            fiscal_year_start=fiscal_year_start,
+            root=root,
+        )
+        return pipeline.answer(question, None if check is None else str(check))

@@ -5,7 +5,8 @@ from typing import Any, Literal
 from selfverify._base import Frozen
 from selfverify.qaap.cases import Case
 
-Status = Literal["verified", "ambiguous", "unverified", "none", "error"]
+Status = Literal["verified", "chosen", "ambiguous", "unverified", "none", "error"]
+Verdict = Literal["supported", "contradicted", "undetermined"]
 
 
 class Sourced(Frozen):
@@ -19,16 +20,36 @@ class Sourced(Frozen):
     meta: dict[str, Any] | None = None
 
 
+class Implied(Frozen):
+    """A date that the text does not state."""
+
+    side: Literal["start", "end"]
+    date: str
+    reason: str
+
+
 class Candidate(Sourced):
     """A fact that passed Check. `note` says why it cannot make an answer verified."""
 
     answer: str
     score: float
     note: str | None = None
+    implied: tuple[Implied, ...] = ()
+    excluded_by: Literal["stated", "implied"] | None = None  # the kind of value that gave it a score of 0
 
 
 class Dropped(Sourced):
     condition: str
+
+
+class Audit(Frozen):
+    """What the facts say of an answer that came from elsewhere."""
+
+    verdict: Verdict
+    claim: str
+    reason: str
+    answer: Any = None  # the verified one, if there is one
+    quote: str | None = None  # what the verdict rests on
 
 
 class Result(Frozen):
@@ -44,10 +65,13 @@ class Result(Frozen):
     dropped: tuple[Dropped, ...] = ()
     evidence_level: str | None = None  # what the verifiers were tested against: the weakest of them
     error: str | None = None
+    reason: str | None = None  # why the answer is not verified, or why a plain rule is false
+    audit: Audit | None = None  # if the case has a `claim`
 
 
 class Answer(Result):
-    """A result, with the case that it came from and a message for each document that could not be read."""
+    """A result, with the case that it came from and a message for each document that was not read."""
 
     case: Case
     problems: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()  # those of the problems that are no error, such as an image in a folder

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,10 @@ from selfverify.report.text import table
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Score, Summary
-    from selfverify.qaap.results import Answer, Result, Sourced
+    from selfverify.qaap.cases import Case
+    from selfverify.qaap.results import Answer, Candidate, Result, Sourced
+
+NAMED_LINES = 20
 
 
 def results(found: Sequence[Result]) -> str:
@@ -46,35 +50,82 @@ def stated(fields: dict[str, Any]) -> str:
 
 
 def answer(found: Answer) -> str:
-    query, key = found.case.query or {}, found.case.answer_key or "object"
-    given = query.get("object" if key == "subject" else "subject")
-    lead = {
-        "verified": f"{found.answer}  (verified)",
-        "unverified": f"{found.answer}  (unverified: a best guess)",
-        "ambiguous": f"{', '.join(map(str, found.answers))}  (ambiguous: the best answers tie)",
-        "none": "No answer: nothing that was read meets the constraint.",
-        "error": "No answer: the verifier failed.",
-    }[found.status]
-    lines = [lead]
+    lines = [*_audit(found), _headline(found)]
     for fact in found.evidence:
-        lines += [f'  "{fact.quote}"', f"  - {source(fact)}{f' ({fact.note})' if fact.note else ''}"]
-        if also := (fact.meta or {}).get("also"):
-            lines += [f'  "{also["quote"]}"', f"  - {source(fact.model_copy(update={'meta': also}))}"]
-    if found.status != "ambiguous" and len(found.answers) > 1:
-        lines.append(f"Also meeting the constraint: {', '.join(map(str, found.answers[1:]))}")
-    lines.append(
-        f"\nAsked: {given}, {query.get('relation')}; {' + '.join(found.case.constraint)}: {stated(query) or 'any'}"
-    )
-    lines += [f"  Read: {line}" for line in found.case.reading]
-    lines += [f"  Not understood: {line}" for line in found.case.unread]
-    for event in (found.case.meta or {}).get("events", ()):
+        lines += _quotes(fact)
+    if found.status != "ambiguous" and (others := [other for other in found.answers if other not in _shown(found)]):
+        lines.append(f"Also meeting the constraint: {', '.join(map(str, others))}")
+    return "\n".join([*lines, "", *_question(found.case), *_timeline(found)])
+
+
+def _audit(found: Answer) -> list[str]:
+    if not (audit := found.audit):
+        return []
+    return [f"{audit.claim}: {audit.verdict}, since {audit.reason}.", *([f'  "{audit.quote}"'] * bool(audit.quote)), ""]
+
+
+def _shown(found: Answer) -> list[Any]:
+    """The answers that the evidence is about: all of a list or a tie, and otherwise the best."""
+    quoted = {fact.answer for fact in found.evidence}
+    is_computed = found.answer not in quoted
+    return [answer for answer in found.answers if answer in quoted or is_computed or found.status == "ambiguous"]
+
+
+def _headline(found: Answer) -> str:
+    if found.status in ("none", "error"):
+        return f"No answer: {found.reason or 'the verifier failed'}."
+    why = f": {found.reason}" if found.reason else ""
+    return f"{', '.join(map(str, _shown(found)))}  ({found.status}{why})"
+
+
+def _quotes(fact: Candidate) -> list[str]:
+    lines = [f'  "{fact.quote}"', f"  - {source(fact)}{f' ({fact.note})' if fact.note else ''}"]
+    if also := (fact.meta or {}).get("also"):
+        lines += [f'  "{also["quote"]}"', f"  - {source(fact.model_copy(update={'meta': also}))}"]
+    return lines
+
+
+def _question(case: Case) -> list[str]:
+    query = case.query or {}
+    given = query.get("object" if case.answer_key == "subject" else "subject")
+    lines = [f"Asked: {given}, {query.get('relation')}; {' + '.join(case.constraint)}: {stated(query) or 'any'}"]
+    lines += [f"  Read: {line}" for line in case.reading]
+    lines += [f"  Not understood: {line}" for line in case.unread]
+    for event in (case.meta or {}).get("events", ()):
         lines += [f'  {event["name"]} is dated by: "{event["quote"]}"', f"  - {place(event['meta'], 'a passage')}"]
-    timeline = sorted((stated(fact.fact), fact.answer, f"{fact.score:.3g}", source(fact)) for fact in found.candidates)
-    if timeline:
-        lines += ["", table([("stated", "candidate", "score", "source"), *timeline])]
+    return lines
+
+
+def implied(fact: Candidate) -> str:
+    return "; ".join(f"{date.side} {date.date}: {date.reason}" for date in fact.implied)
+
+
+def _timeline(found: Answer) -> list[str]:
+    lines, key = [], found.case.answer_key or "object"
+    kept = sorted((stated(c.fact), c.answer, f"{c.score:.3g}", source(c), implied(c)) for c in found.candidates)
+    if kept:
+        header = ("stated", "candidate", "score", "source", "implied" if any(row[-1] for row in kept) else "")
+        lines += ["", table([header, *kept])]
     if dropped := [(stated(fact.fact), fact.fact.get(key), fact.condition, source(fact)) for fact in found.dropped]:
         lines += ["", table([("stated", "dropped", "failed", "source"), *dropped])]
-    return "\n".join(lines)
+    return lines
+
+
+def audits(found: Sequence[Result]) -> str:
+    rows = [
+        (r.line, r.id, r.audit.verdict, r.audit.claim, r.audit.reason, r.audit.quote)
+        if r.audit
+        else (r.line, r.id, "error", None, r.error, None)
+        for r in found
+    ]
+    totals = ", ".join(f"{count} {verdict}" for verdict, count in Counter(row[2] for row in rows).most_common())
+    return f"{table([('line', 'id', 'verdict', 'answer', 'why', 'quote'), *rows])}\n\n{totals or 'No rows'}."
+
+
+def unlabelled(total: Summary) -> str:
+    count, lines = total.settings["unlabelled"], total.settings["unlabelled_lines"][:NAMED_LINES]
+    named = ", ".join(map(str, lines)) + (f" and {count - len(lines):,} more" if count > len(lines) else "")
+    return f"not scored, for lack of a label: line{'s' if count > 1 else ''} {named}."
 
 
 def summary(total: Summary) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from selfverify.report.answers import place, source, stated
+from selfverify.report.answers import implied, place, source, stated
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Row
@@ -63,11 +63,16 @@ def _lanes(case: Case, result: Result) -> list[dict[str, Any]]:
             "source": source(fact),
         }
 
+    chosen = set(map(_identity, result.evidence))
     facts = [
         lane(
             kept,
-            "chosen" if kept in result.evidence else "kept",
-            f"score {kept.score:.3g}" + (f"; {kept.note}" if kept.note else ""),
+            "chosen" if _identity(kept) in chosen else "kept",
+            "; ".join(
+                filter(
+                    None, [f"score {kept.score:.3g}", kept.note, f"implied {implied(kept)}" if kept.implied else None]
+                )
+            ),
         )
         for kept in result.candidates
     ] + [lane(gone, "dropped", f"failed {gone.condition}") for gone in result.dropped]
@@ -83,6 +88,10 @@ def _lanes(case: Case, result: Result) -> list[dict[str, Any]]:
         case [{"quote": str(quote), "meta": dict() | None as meta}, *_]:
             asked |= {"quote": f"“{quote}”", "source": place(meta, "a passage")}
     return [asked, *facts]
+
+
+def _identity(fact: Sourced) -> str:
+    return json.dumps([fact.passage, fact.fact], default=str)
 
 
 def _excerpt(case: Case, passage: int, answer: str) -> str:

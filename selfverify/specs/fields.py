@@ -4,7 +4,6 @@ To add one, subclass `Field` as `PlaceField` does, and list it in `NAMED`. Perio
 declared here: reading them takes English, so `qaap/values.py` does that.
 """
 
-import ast
 import dataclasses
 import functools
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from selfverify._syntax import parse_expression
 from selfverify.specs.periods import Precision
 from selfverify.specs.types import choices, parse_type, type_name
 from selfverify.specs.values import read_plain
@@ -159,7 +159,7 @@ def parse_field(text: str) -> Field:
     if text in NAMED:
         return NAMED[text]
     try:
-        return Field(kind=parse_type(ast.parse(text, mode="eval").body))
+        return Field(kind=parse_type(parse_expression(text)))
     except SyntaxError:
         raise ValueError(f'"{text}" is not a type') from None
     except ValueError as error:

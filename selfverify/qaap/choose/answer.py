@@ -1,91 +1,124 @@
-"""From a case to its answer, with a status and the evidence."""
+"""From a case to its answer, with a status and the evidence. No model is involved, and gold answers are never read."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from selfverify.errors import BadCase
+from selfverify.language.asking import Wanted, wanted_by
+from selfverify.language.period import Period
 from selfverify.qaap.casefile import read_case
 from selfverify.qaap.cases import Case
+from selfverify.qaap.choose import choice as choices
+from selfverify.qaap.choose.audit import audit
 from selfverify.qaap.choose.check import Check, Checks
 from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.choose.choice import Choice
+from selfverify.qaap.choose.context import Contexts
+from selfverify.qaap.choose.grounding import PassageText, ground
 from selfverify.qaap.choose.match import match
 from selfverify.qaap.choose.resolve import resolve_anchors, resolve_values
+from selfverify.qaap.choose.select import select
+from selfverify.qaap.choose.timeline import with_implied_bounds
+from selfverify.qaap.choose.versions import date_by_documents, doubt_unread
 from selfverify.qaap.choose.wall import Constraint
-from selfverify.qaap.facts import Fact, Query, fold
-from selfverify.qaap.results import Candidate, Dropped, Result, Status
+from selfverify.qaap.facts import Anchor, Fact, Query
+from selfverify.qaap.results import Candidate, Dropped, Implied, Result
 from selfverify.runtime.verifier import LEVELS, Verifier
-
-
-class Choice(NamedTuple):
-    status: Status
-    answers: Sequence[Any] = ()
-    score: float = 0.0
-    evidence: Sequence[Checked] = ()
+from selfverify.specs import Spec
+from selfverify.specs.fields import PeriodField
 
 
 def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") -> Result:
-    """The `match` specs filter and rank, then at most one `select` spec chooses. Gold answers are never read."""
     specs = [verifier.spec for verifier in verifiers]
-    constraints = [Constraint(verifier, specs) for verifier in verifiers]
-    selecting = [constraint for constraint in constraints if constraint.spec.kind == "select"]
-    if len(selecting) > 1 or any(spec.kind == "plain" for spec in specs):
-        raise BadCase("constraint: a list takes match specs and at most one select spec")
-
+    constraints = _in_order(verifiers)
     query, stated = read_case(case, specs)
-    query, facts = resolve_values(query, [Checked(fact, fact.answer(query.answer_key)) for fact in stated], specs)
-    facts = Check(query, case.passages or (), constraints, checks).run(facts)
-    query, facts = resolve_anchors(query, facts, specs)
-    kept = match(query, [checked for checked in facts if not checked.failed], constraints)
-    choice, kept = _selected(selecting[0], query, kept) if selecting else (_best(kept), kept)
+    passages, wanted = case.passages or (), wanted_by(case.question or "")
+    texts = [PassageText(passage.text) for passage in passages]
 
-    return Result(
-        id=case.id,
-        status="unverified" if choice.status == "verified" and case.unread else choice.status,
-        answer=choice.answers[0] if choice.answers else None,
-        answers=tuple(choice.answers),
-        score=choice.score,
-        evidence=tuple(map(_candidate, choice.evidence)),
-        candidates=tuple(map(_candidate, kept)),
-        dropped=tuple(Dropped(**_sourced(c.fact), condition=c.failed) for c in facts if c.failed),
-        evidence_level=min((verifier.evidence_level for verifier in verifiers), key=LEVELS.index),
+    facts = ground(query, [Checked(fact, fact.answer(query.answer_key)) for fact in stated], texts, specs)
+    query, facts = resolve_values(query, date_by_documents(query, facts, specs), specs)
+    facts = Check(query, passages, Contexts(texts), constraints, checks).run(facts)
+    query, facts = resolve_anchors(query, doubt_unread(facts, case.unread_versions), specs)
+
+    kept = [checked for checked in facts if not checked.failed]
+    for name in _timeline_fields(query, specs):
+        kept = with_implied_bounds(query, kept, texts, name, one_at_a_time=wanted == "one")
+    choice, kept = _decide(query, match(query, kept, constraints), facts, constraints, wanted)
+    choice = choices.with_tie_broken(choice, kept, case.choice)
+    if case.unread and choice.status == "verified":
+        choice = choice._replace(status="unverified", reason=f"not understood: {case.unread[0]}")
+
+    result = _result(case, choice, kept, facts, min((v.evidence_level for v in verifiers), key=LEVELS.index))
+    if case.claim is None:
+        return result
+    return result.model_copy(
+        update={"audit": audit(case, result, any_match=wanted == "all" or _asks_during(query, specs))}
     )
 
 
-def _distinct(facts: Sequence[Checked]) -> list[str]:
-    answers: dict[str, str] = {}
-    for checked in facts:
-        answers.setdefault(fold(checked.answer), checked.answer)
-    return list(answers.values())
+def _in_order(verifiers: Sequence[Verifier]) -> list[Constraint]:
+    """Filter, then order, then compute the answer."""
+    specs = [verifier.spec for verifier in verifiers]
+    computing = [spec for spec in specs if spec.answer]
+    if len(computing) > 1 or any(spec.kind == "plain" for spec in specs):
+        raise BadCase("constraint: a list takes specs about facts, of which at most one computes its answer")
+    return [
+        Constraint(v, specs, by_spell=bool(computing) and v.spec.kind == "select" and not v.spec.answer)
+        for v in sorted(verifiers, key=lambda verifier: bool(verifier.spec.answer))
+    ]
 
 
-def _best(kept: Sequence[Checked]) -> Choice:
-    """A match rests on its best fact."""
-    if not (meeting := [checked for checked in kept if checked.score > 0]):
-        return Choice("none")
-    best = meeting[0]
-    tied = [checked for checked in meeting if math.isclose(checked.score, best.score, rel_tol=1e-9)]
-    status: Status = "ambiguous" if len(_distinct(tied)) > 1 else "unverified" if best.doubt else "verified"
-    evidence = [checked for checked in meeting if fold(checked.answer) == fold(best.answer)]
-    return Choice(status, _distinct(meeting), best.score, evidence)
+def _timeline_fields(query: Query, specs: Sequence[Spec]) -> list[str]:
+    """Implied bounds serve a question about a period. An order or a count keeps to the dates that the facts give."""
+    if any(spec.kind == "select" for spec in specs):
+        return []
+    asking = [spec for spec in specs if any(query.asked(spec.name, Period))]
+    return list({name: None for spec in asking for name, field in spec.fact.items() if isinstance(field, PeriodField)})
 
 
-def _selected(constraint: Constraint, query: Query, kept: Sequence[Checked]) -> tuple[Choice, list[Checked]]:
-    """A selection rests on every fact that it used. Those get its score, and the others 0."""
+def _asks_during(query: Query, specs: Sequence[Spec]) -> bool:
+    """Whether all that is asked is what held in a period, so that every fact that meets it is a right answer."""
+    periods = [query.values.get(spec.name) if spec.kind == "match" else None for spec in specs]
+    return all(isinstance(period, Period) and period.start and period.end for period in periods)
+
+
+def _decide(
+    query: Query, kept: list[Checked], facts: Sequence[Checked], constraints: Sequence[Constraint], wanted: Wanted
+) -> tuple[Choice, list[Checked]]:
+    """The choice, and the kept facts with their final scores."""
     meeting = [checked for checked in kept if checked.score > 0]
-    selection = constraint.select(query, [checked.fact for checked in meeting])
-    used = [replace(meeting[at], score=selection.score) for at in selection.used] if selection else []
-    chosen = {id(checked.fact) for checked in used}
-    kept = used + [replace(checked, score=0.0) for checked in kept if id(checked.fact) not in chosen]
-    if not selection:
-        return Choice("none"), kept
-    answers = selection.answers
-    if not constraint.spec.answer:  # the answer is a fact's own, and other chosen facts may give other ones
-        first = str(selection.answer).strip()
-        answers = [first, *(answer for answer in _distinct(used) if fold(answer) != fold(first))]
-    status: Status = "ambiguous" if len(answers) > 1 else "unverified" if any(c.doubt for c in used) else "verified"
-    return Choice(status, answers, selection.score, used), kept
+    nothing = Choice("none", reason="nothing that was read meets the constraint" if facts else "no fact was found")
+    if selecting := [constraint for constraint in constraints if constraint.spec.kind == "select"]:
+        selected = select(query, meeting, selecting)
+        used = [checked._replace(score=selected.score) for checked in selected.used] if selected else []
+        chosen = {id(checked.fact) for checked in used}
+        others = [c._replace(score=0.0, excluded_by="stated") for c in kept if id(c.fact) not in chosen]
+        return choices.selection(selected._replace(used=used), wanted) if selected else nothing, used + others
+    # "How many staff in 2010?" is answered by a fact, and "How many trails are over 5 km?" by counting them.
+    limits_things = any(not isinstance(value, Period) for value in query.values.values())
+    has_anchor = any(any(query.asked(name, Anchor)) for name in query.values)
+    counts = wanted == "how often" or (wanted == "how many" and limits_things and not has_anchor)
+    if counts and kept and not choices.are_numbers(kept):
+        return choices.number_of_matches(meeting, facts, wanted), kept
+    if not meeting:
+        return nothing, kept
+    return choices.every_match(meeting) if wanted == "all" else choices.best_match(meeting), kept
+
+
+def _result(case: Case, choice: Choice, kept: Sequence[Checked], facts: Sequence[Checked], level: str) -> Result:
+    candidates = {id(checked): _candidate(checked) for checked in kept}
+    return Result(
+        id=case.id,
+        status=choice.status,
+        reason=choice.reason,
+        answer=choice.answers[0] if choice.answers else None,
+        answers=tuple(choice.answers),
+        score=choice.score,
+        evidence=tuple(candidates[id(checked)] for checked in choice.evidence),
+        candidates=tuple(candidates.values()),
+        dropped=tuple(Dropped(**_sourced(c.fact), condition=c.failed) for c in facts if c.failed),
+        evidence_level=level,
+    )
 
 
 def _sourced(fact: Fact) -> dict[str, Any]:
@@ -95,4 +128,17 @@ def _sourced(fact: Fact) -> dict[str, Any]:
 
 
 def _candidate(checked: Checked) -> Candidate:
-    return Candidate(**_sourced(checked.fact), answer=checked.answer, score=checked.score, note=checked.doubt)
+    implied = [
+        Implied(side=side, date=str(known), reason=known.implied_by)
+        for period in (checked.bounded or checked.fact).periods.values()
+        for side, known in period.dates.items()
+        if known.implied_by
+    ]
+    return Candidate(
+        **_sourced(checked.fact),
+        answer=checked.answer,
+        score=checked.score,
+        note=checked.doubt,
+        implied=tuple(implied),
+        excluded_by=checked.excluded_by,
+    )

@@ -1,9 +1,9 @@
 """Match: score the kept facts with each `match` spec, and put them in order."""
 
+import itertools
 import json
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
@@ -16,27 +16,74 @@ from selfverify.specs.fields import PeriodField
 
 def match(query: Query, kept: Sequence[Checked], constraints: Sequence[Constraint]) -> list[Checked]:
     """Best first, in an order that does not depend on the order of the facts."""
-    scores, ranks = [1.0] * len(kept), [1.0] * len(kept)
-    for constraint in (constraint for constraint in constraints if constraint.spec.kind == "match"):
-        stated = constraint.match(query, [checked.fact for checked in kept])
-        claimed = _scores(constraint, query, {at: c.claimed for at, c in enumerate(kept) if c.claimed})
-        settled = _scores(constraint, query, _handed_over(query, kept, constraint))
-        for at, score in enumerate(stated):
-            scores[at] *= score if claimed.get(at, 1) else 0  # blanking a date must not stretch a fact
-            ranks[at] *= settled.get(at, score) if scores[at] else 0
-    scored = (replace(c, score=score, rank=rank) for c, score, rank in zip(kept, scores, ranks, strict=True))
-    return sorted(scored, key=_order)
+    scored = [checked._replace(score=1.0, rank=1.0) for checked in kept]
+    for constraint in constraints:
+        if constraint.spec.kind == "match":
+            scored = _scored(query, scored, constraint)
+    ranked = itertools.groupby(sorted(scored, key=_order), key=_order)
+    return [checked for _, tied in ranked for checked in _in_fixed_order(list(tied))]
 
 
-def _scores(constraint: Constraint, query: Query, facts: Mapping[int, Fact]) -> dict[int, float]:
-    return dict(zip(facts, constraint.match(query, list(facts.values())), strict=True))
+def _scored(query: Query, kept: Sequence[Checked], constraint: Constraint) -> list[Checked]:
+    def scores(facts: Mapping[int, Fact]) -> dict[int, float]:
+        return dict(zip(facts, constraint.match(query, list(facts.values())), strict=True))
+
+    own = constraint.match(query, [checked.fact for checked in kept])
+    claimed = scores({at: c.claimed for at, c in enumerate(kept) if c.claimed})  # blanking must not stretch a fact
+    bounded = scores({at: c.bounded for at, c in enumerate(kept) if c.bounded and own[at]})
+    stated = scores({at: _as_stated(c.fact) for at, c in enumerate(kept) if c.bounded and not own[at]})
+    settled = scores(_handed_over(query, kept, constraint))
+    scored = []
+    for at, checked in enumerate(kept):
+        if not stated.get(at, own[at]) or not claimed.get(at, 1):
+            checked = checked._replace(score=0.0, rank=0.0, excluded_by="stated")
+        elif not own[at] or not bounded.get(at, 1):
+            checked = checked._replace(score=0.0, rank=0.0, excluded_by=checked.excluded_by or "implied")
+        else:
+            checked = checked._replace(score=checked.score * own[at], rank=checked.rank * settled.get(at, own[at]))
+            checked = checked.doubted(_reaches_back(query, checked, constraint))
+        scored.append(checked)
+    return scored
+
+
+def _as_stated(fact: Fact) -> Fact:
+    for name, period in fact.periods.items():
+        fact = fact.with_value(name, Period(**{side: d for side, d in period.dates.items() if not d.implied_by}))
+    return fact
+
+
+def _reaches_back(query: Query, checked: Checked, constraint: Constraint) -> str | None:
+    """That something ended in 1995 does not show that it held in 1950."""
+    asked = next(query.asked(constraint.spec.name, Period), Period())
+    for period in checked.fact.periods.values() if asked.end else ():
+        if (
+            period.end
+            and asked.last < period.end.first
+            and (not period.start or (checked.bounded and period.start.implied_by))
+        ):
+            return "it states no start"
+    return None
+
+
+def standing(checked: Checked) -> tuple[bool, bool]:
+    """Whatever the scores, a fact that its passage never names comes last, and one placed by the story before it."""
+    return checked.position is None, checked.placed
 
 
 def _order(checked: Checked) -> tuple[Any, ...]:
-    passage = checked.fact.span.passage
-    rank, score = (float(f"{value:.9e}") for value in (checked.rank, checked.score))  # floats agree within 1e-9
-    written = json.dumps([checked.fact.written, passage.id, passage.meta], sort_keys=True, default=str)
-    return -rank, -score, checked.doubt is not None, fold(checked.answer), checked.answer, passage.source, written
+    rank, score = float(f"{checked.rank:.9e}"), float(f"{checked.score:.9e}")  # floats agree within 1e-9
+    is_undated = checked.placed or (bool(checked.fact.periods) and not any(checked.fact.periods.values()))
+    story = (checked.fact.span.index, checked.position or 0) if is_undated else ()
+    return not score, standing(checked), -rank, -score, checked.doubt is not None, story, fold(checked.answer)
+
+
+def _in_fixed_order(tied: list[Checked]) -> list[Checked]:
+    def as_text(checked: Checked) -> tuple[str, str, str]:
+        passage = checked.fact.span.passage
+        written = json.dumps([checked.fact.written, passage.id, passage.meta], sort_keys=True, default=str)
+        return checked.answer, passage.source, written
+
+    return sorted(tied, key=as_text) if len(tied) > 1 else tied
 
 
 def _handed_over(query: Query, kept: Sequence[Checked], constraint: Constraint) -> dict[int, Fact]:

@@ -8,12 +8,12 @@ from datetime import date
 from typing import Any, TypeVar
 
 from selfverify.errors import BadCase
-from selfverify.language.period import PartialDate, Period
+from selfverify.language.period import Period
 from selfverify.language.quantities import Quantity, convert
 from selfverify.qaap.choose.checked import Checked
 from selfverify.qaap.facts import Anchor, Query, fold
 from selfverify.specs import Spec
-from selfverify.specs.fields import EffectiveField, Place, PlaceField, QuantityField
+from selfverify.specs.fields import Place, PlaceField, QuantityField
 
 T = TypeVar("T")
 
@@ -22,17 +22,11 @@ def resolve_values(query: Query, facts: Sequence[Checked], specs: Sequence[Spec]
     facts = list(facts)
     for spec in specs:
         for name, field in spec.fact.items():
-            if isinstance(field, EffectiveField):
-                facts = [_dated_by_document(checked, name) for checked in facts]
-            elif isinstance(field, QuantityField):
+            if isinstance(field, QuantityField):
                 query, facts = _in_one_unit(query, spec.name, facts, name)
             elif isinstance(field, PlaceField):
                 facts = _with_enclosing_places(facts, name)
     return query, facts
-
-
-def _with_value(checked: Checked, name: str, value: Any) -> Checked:
-    return replace(checked, fact=checked.fact.with_value(name, value))
 
 
 def _with_asked(query: Query, constraint: str, kind: type[T], change: Callable[[T], T]) -> Query:
@@ -44,20 +38,6 @@ def _with_asked(query: Query, constraint: str, kind: type[T], change: Callable[[
         return change(value) if isinstance(value, kind) else value
 
     return replace(query, values={**query.values, constraint: changed(query.values[constraint])})
-
-
-def _dated_by_document(checked: Checked, name: str) -> Checked:
-    span, period = checked.fact.span, checked.fact.values[name]
-    meta = span.passage.meta or {}
-    key = next((key for key in ("effective", "effective_date", "date") if meta.get(key)), None)
-    if not key or period.start:
-        return checked
-    try:
-        start = PartialDate.read(meta[key])
-    except ValueError as error:
-        raise BadCase(f"passages[{span.index}].meta.{key}: {error}") from None
-    dated = Period(start and start.implied("the date of its document"), period.end)
-    return _with_value(checked, name, dated) if dated.is_ordered else checked  # it may tell of what ended before it
 
 
 def _in_one_unit(query: Query, constraint: str, facts: list[Checked], name: str) -> tuple[Query, list[Checked]]:
@@ -76,8 +56,8 @@ def _in_one_unit(query: Query, constraint: str, facts: list[Checked], name: str)
         if (quantity := checked.fact.values[name]) is None:
             return checked
         if (amount := convert(quantity.amount, quantity.unit, unit)) is None:
-            return replace(checked, failed="comparable_units")
-        return _with_value(checked, name, quantity._replace(amount=amount, unit=unit))
+            return checked._replace(failed="comparable_units")
+        return checked.with_value(name, quantity._replace(amount=amount, unit=unit))
 
     return _with_asked(query, constraint, Quantity, limit), list(map(stated, facts))
 
@@ -99,7 +79,7 @@ def _with_enclosing_places(facts: list[Checked], name: str) -> list[Checked]:
             found += sorted(around.get(fold(inner), set()).difference(found))
         return place._replace(enclosing=tuple(found))
 
-    return [_with_value(c, name, enclosed(c.fact.values[name])) if c.fact.values[name] else c for c in facts]
+    return [c.with_value(name, enclosed(c.fact.values[name])) if c.fact.values[name] else c for c in facts]
 
 
 def resolve_anchors(query: Query, facts: Sequence[Checked], specs: Sequence[Spec]) -> tuple[Query, list[Checked]]:
@@ -117,7 +97,7 @@ def resolve_anchors(query: Query, facts: Sequence[Checked], specs: Sequence[Spec
     for spec in specs:
         if any(query.asked(spec.name, Anchor)):
             query = _with_asked(query, spec.name, Anchor, dated)
-    return query, [replace(c, failed="is_the_anchor") if c.answer in anchors and not c.failed else c for c in facts]
+    return query, [c._replace(failed="is_the_anchor") if c.answer in anchors and not c.failed else c for c in facts]
 
 
 def _earliest(spell: Period) -> tuple[date, date, str]:

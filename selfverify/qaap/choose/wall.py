@@ -42,14 +42,20 @@ def plain_facts(facts: Sequence[Fact], specs: Sequence[Spec]) -> list[dict[str, 
 
 
 class Constraint:
-    """One of a case's verifiers. `specs` are all of the case's, since a verifier sees every field."""
+    """One of a case's verifiers. `specs` are all of the case's, since a verifier sees every field.
 
-    def __init__(self, verifier: Verifier, specs: Sequence[Spec]) -> None:
-        self._verifier, self._specs, self.spec = verifier, specs, verifier.spec
+    "When did they last win?" orders the wins, and not the cups. So a spec that chooses `by_spell`, for another to
+    compute the answer, sees each period of an answer under a name of its own.
+    """
+
+    def __init__(self, verifier: Verifier, specs: Sequence[Spec], *, by_spell: bool = False) -> None:
+        self._verifier, self._specs, self._by_spell, self.spec = verifier, specs, by_spell, verifier.spec
 
     def check(self, query: Query, claims: Sequence[Claim]) -> list[str | None]:
         """For each claim, the first condition that it fails, or None."""
         asked, facts = plain_query(query, self._specs), plain_facts([claim.fact for claim in claims], self._specs)
+        if self._by_spell:  # a spell may be one of the question's own subject
+            asked["object" if query.answer_key == "subject" else "subject"] = f"each spell of {query.given}"
         calls = [
             (asked, fact, query.answer_key, claim.context, claim.external_answers)
             for fact, claim in zip(facts, claims, strict=True)
@@ -66,8 +72,10 @@ class Constraint:
         return self._map("match", [(asked, fact) for fact in plain_facts(facts, self._specs)])
 
     def select(self, query: Query, facts: Sequence[Fact]) -> Selection | None:
-        call = plain_query(query, self._specs), plain_facts(facts, self._specs), query.answer_key
-        (chosen,) = self._map("select", [call])
+        plain = plain_facts(facts, self._specs)
+        for fact, shown in zip(facts, plain, strict=True) if self._by_spell else ():
+            shown[query.answer_key] = f"{fact.answer(query.answer_key)} {[p.spelt() for p in fact.periods.values()]}"
+        (chosen,) = self._map("select", [(plain_query(query, self._specs), plain, query.answer_key)])
         if not chosen or chosen["score"] == 0:
             return None
         answers = chosen.get("answers") or [chosen["answer"]]

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from selfverify.language.phrases import SearchableText, holds
 from selfverify.language.sentences import sentences
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.extract.task import Task
-from selfverify.qaap.facts import Fact
+from selfverify.qaap.extract.task import Extraction, Task
 from selfverify.qaap.sources.index import Index
 
 
@@ -14,13 +13,13 @@ class PassageExtractor:
     def __init__(self, task: Task) -> None:
         self._task = task
 
-    def extract(self, passages: Sequence[Passage]) -> list[Fact]:
+    def extract(self, passages: Sequence[Passage]) -> Extraction:
         facts = []
         for index, passage in enumerate(passages):
             drafts = self._task.drafts(passage.text, list(self._task.fields), quoting=True)
             quoted = [draft | {"quote": true_quote(passage.text, draft["answer"], draft["quote"])} for draft in drafts]
             facts += self._task.facts(quoted, passage, index)
-        return facts
+        return Extraction(facts)
 
 
 def true_quote(text: str, answer: str, claimed: str) -> str:

@@ -14,8 +14,7 @@ from selfverify.language.sentences import sentences
 from selfverify.qaap import few_shot
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.labels import Labeller, options
-from selfverify.qaap.extract.task import Draft, Task
-from selfverify.qaap.facts import Fact
+from selfverify.qaap.extract.task import Draft, Extraction, Task
 from selfverify.qaap.sources.index import Index
 from selfverify.qaap.structured import Shape, conversation, obtain, render, span_grammar
 
@@ -39,16 +38,18 @@ class SentenceExtractor:
     def __init__(self, task: Task) -> None:
         self._task, self._parsed = task, task.parsed
 
-    def extract(self, passages: Sequence[Passage]) -> list[Fact]:
+    def extract(self, passages: Sequence[Passage]) -> Extraction:
         chosen = self._worth_reading(passages)
         texts = [sentence for _, sentence in chosen]
         only_periods = len(self._task.periods) == len(self._task.fields)
         drafts = self._by_names(texts) if only_periods else self._by_fields(texts)
-        return [
+        facts = [
             fact
             for (index, _), found in zip(chosen, drafts, strict=True)
             for fact in self._task.facts(found, passages[index], index)
         ]
+        read = {index for index, _ in chosen}
+        return Extraction(facts, [passage for index, passage in enumerate(passages) if index not in read])
 
     def _worth_reading(self, passages: Sequence[Passage]) -> list[tuple[int, str]]:
         """Sentences, each with its passage's index, in the order of the text."""
@@ -57,15 +58,20 @@ class SentenceExtractor:
         ranks = {at: rank for rank, at in enumerate(Index(text for _, text in prose).search(self._parsed.relation))}
 
         def distance(at: int) -> int:
-            return self._years_away(prose[at][1]) + (min(ranks[at], LOWEST_RANK) if at in ranks else UNRELATED_RANK)
+            index, sentence = prose[at]
+            return self._years_away(sentence, passages[index]) + (
+                min(ranks[at], LOWEST_RANK) if at in ranks else UNRELATED_RANK
+            )
 
         limit = 2 * SENTENCES if any(spec.kind == "select" for spec in self._parsed.specs) else SENTENCES
         return [prose[at] for at in sorted(sorted(range(len(prose)), key=distance)[:limit])]
 
-    def _years_away(self, sentence: str) -> int:
+    def _years_away(self, sentence: str, passage: Passage) -> int:
         if not self._task.periods:
             return 0
         years = [int(day[:4]) for mention in find_dates(sentence) for day in (mention.start, mention.end) if day]
+        if not years and (dated := passage.dated):
+            years = [dated.year]
         asked = [known.year for known in (self._parsed.period or Period()).dates.values()]
         if not years or not asked:
             return 0 if years else UNDATED_YEARS
@@ -119,8 +125,6 @@ def dated_drafts(task: Task, drafts: list[Draft], sentence: str, *, compete: boo
     rivals = [start for start, _ in spans] if compete else []
     periods = [stated_period(sentence, start, end, rivals) for start, end in spans]
     return [
-        draft
-        | dict.fromkeys(task.periods, period if isinstance(period, dict) else period.spelt())
-        | {"quote": sentence}
+        draft | dict.fromkeys(task.periods, period.spelt()) | {"quote": sentence}
         for draft, period in zip(drafts, periods, strict=True)
     ]

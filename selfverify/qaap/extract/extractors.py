@@ -6,12 +6,11 @@ from typing import Literal, Protocol
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.by_passage import PassageExtractor
 from selfverify.qaap.extract.by_sentence import SentenceExtractor
-from selfverify.qaap.extract.task import Task
-from selfverify.qaap.facts import Fact
+from selfverify.qaap.extract.task import Extraction, Task
 
 
 class Extractor(Protocol):
-    def extract(self, passages: Sequence[Passage]) -> list[Fact]:
+    def extract(self, passages: Sequence[Passage]) -> Extraction:
         """Every fact that gives the wanted thing, each with its quote."""
 
 

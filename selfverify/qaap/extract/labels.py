@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.few_shot import ExampleSentence
+from selfverify.qaap.replies import reply_text
 from selfverify.qaap.structured import render
 from selfverify.specs import Spec
 from selfverify.specs.fields import Field
@@ -39,6 +40,6 @@ class Labeller:
 
     def _word(self, task: Message) -> str | None:
         grammar = "root ::= " + " | ".join(json.dumps(word, ensure_ascii=False) for word in self._words)
-        (reply,) = self._model.complete(Request(messages=(*self._lead, task), max_tokens=20, grammar=grammar))
-        said = re.findall(r"\w+", reply.text.casefold())
+        reply = reply_text(self._model, Request(messages=(*self._lead, task), max_tokens=20, grammar=grammar))
+        said = re.findall(r"\w+", reply.casefold())
         return next((word for word in self._words if re.findall(r"\w+", word.casefold()) == said), None)

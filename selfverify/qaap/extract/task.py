@@ -3,13 +3,12 @@
 The model is never shown the question's constraint, so it cannot copy it, and its replies serve other questions.
 """
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from selfverify._base import Root
-from selfverify.language.dates import find_dates
-from selfverify.language.period import SIDES
+from selfverify.language.dates import read_bound
+from selfverify.language.period import SIDES, Side
 from selfverify.llm import Model
 from selfverify.qaap.casefile import fact_fields, read_facts
 from selfverify.qaap.cases import Passage
@@ -27,11 +26,18 @@ Draft = dict[str, Any]
 """A fact as the model's JSON has it: `answer`, `quote`, and the specs' fields."""
 
 
+class Extraction(NamedTuple):
+    facts: list[Fact]
+    skipped: Sequence[Passage] = ()  # those of which the model was shown nothing
+
+
 class Task:
-    def __init__(self, model: Model, parsed: Parsed, root: Root) -> None:
+    def __init__(self, model: Model, parsed: Parsed, root: Root, fiscal_year_start: int = 1) -> None:
         self.model, self.parsed, self.root = model, parsed, root
         self.fields = fact_fields(parsed.specs)
         self.periods = [name for name, field in self.fields.items() if isinstance(field, PeriodField)]
+        self.unread: list[str] = []  # values in the model's replies that were not understood, and left blank
+        self._fiscal_year_start = fiscal_year_start
 
     def prompt(self, text: str) -> str:
         return render("task.j2", entity=self.parsed.entities[0], relation=self.parsed.relation, text=text)
@@ -60,20 +66,23 @@ class Task:
         written: dict[str, Any] = {"subject": query.subject, "relation": query.relation, "object": query.object}
         written[query.answer_key] = draft["answer"]
         for name, field in self.fields.items():
-            written[name] = _tidied(draft[name]) if name in self.periods else draft[name]
+            if name in self.periods:
+                written[name] = {side: self._bound(draft, name, side) for side in SIDES}
+                continue
             try:
-                read_stated(field, written[name])
-            except BadValue:  # one unreadable value must not cost the other facts
+                read_stated(field, draft[name])
+                written[name] = draft[name]
+            except BadValue as error:  # one unreadable value must not cost the other facts
+                self.unread.append(f"the {name} of {draft['answer']}: {error}")
                 written[name] = None
         return written | {"quote": draft["quote"]}
 
-
-def _tidied(period: dict[str, str | None] | None) -> dict[str, str | None]:
-    """A model may write "May 1994" or "present" where YYYY-MM was asked for."""
-    tidy: dict[str, str | None] = {}
-    for side in SIDES:
-        written = (period or {}).get(side) or ""
-        if not re.fullmatch(r"\d{3,4}(-\d\d){0,2}", written):
-            written = next((getattr(mention, side) for mention in find_dates(written)), "")
-        tidy[side] = written or None
-    return tidy
+    def _bound(self, draft: Draft, name: str, side: Side) -> str | None:
+        """A model may write "May 1994", "1994-95" or "present" where YYYY-MM was asked for."""
+        try:
+            return read_bound(
+                (draft[name] or {}).get(side), end=side == "end", fiscal_year_start=self._fiscal_year_start
+            )
+        except ValueError as error:
+            self.unread.append(f"the {side} of {draft['answer']}: {error}")
+            return None

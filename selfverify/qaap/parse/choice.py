@@ -26,7 +26,7 @@ def pick_constraints(model: Model, asked: Asked, specs: Sequence[Spec], root: Ro
     if not picked:
         names = ", ".join(spec.name for spec in specs)
         raise InputError(f"No constraint fits the question. Choose one with --constraint: {names}.")
-    return [spec for spec in picked if spec.kind == "match"] + [spec for spec in picked if spec.kind == "select"][:1]
+    return [spec for spec in picked if spec.kind == "match"] + [spec for spec in picked if spec.kind == "select"]
 
 
 def suggested(asked: Asked, specs: Sequence[Spec]) -> list[Spec]:

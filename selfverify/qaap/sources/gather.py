@@ -1,5 +1,6 @@
 """Gather the passages for a question from wherever the user said to look."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -8,14 +9,17 @@ from pydantic import ValidationError
 
 from selfverify._base import digest, explain
 from selfverify.errors import InputError
+from selfverify.language.period import Period
 from selfverify.llm import Message, Model, Request
-from selfverify.qaap.cases import Passage
+from selfverify.qaap.cases import Passage, UnreadVersion
 from selfverify.qaap.parse.question import Parsed
-from selfverify.qaap.sources.documents import read_documents
-from selfverify.qaap.sources.passages import PASSAGES, PassageIndex, passages
+from selfverify.qaap.replies import reply_text
+from selfverify.qaap.sources.documents import load_documents
+from selfverify.qaap.sources.passages import PASSAGES, PassageIndex, origin, passages
 from selfverify.qaap.structured import render
 
 WIKI_PAGES = 2
+RECENT_QUESTIONS = 512  # whose retrieved passages are kept, since each step of a run asks for them
 
 
 class Retriever(Protocol):
@@ -36,24 +40,40 @@ class Sources:
         retriever: Retriever | None = None,
         memory: bool | None = None,
     ) -> None:
-        found, self.problems = read_documents([docs] if isinstance(docs, str | Path) else docs)
+        loaded = load_documents([docs] if isinstance(docs, str | Path) else docs)
+        found, self.problems, self.notices = loaded.passages, loaded.problems, loaded.notices
         self._index, self._retriever, self._memory, self._wiki = PassageIndex(found), retriever, memory, None
         self._any = bool(found or wikipedia or retriever)
-        self.fingerprint = digest(repr([found, wikipedia, memory, getattr(retriever, "__qualname__", bool(retriever))]))
+        self._settings = digest(repr([found, wikipedia, memory]))
+        self._retrieved = functools.lru_cache(RECENT_QUESTIONS)(self._retrieve)
         if wikipedia:
             from selfverify.qaap.sources.wikipedia import WIKIPEDIA, Wiki
 
             self._wiki = Wiki(WIKIPEDIA if wikipedia is True else wikipedia)
 
+    def fingerprint(self, question: str) -> str:
+        """Differs wherever the question's passages would. A retriever is known only by what it returns."""
+        return digest(repr([self._settings, self._retrieved(question)]))
+
     def documents(
-        self, question: str, entities: Sequence[str], words: str, given: Sequence[Passage] = ()
+        self,
+        question: str,
+        entities: Sequence[str],
+        words: str,
+        given: Sequence[Passage] = (),
+        period: Period | None = None,
     ) -> list[Passage]:
         """`given` are the passages that came with the question."""
-        found = [*given, *self._index.best(entities[0], words)]
-        for entity in entities[:WIKI_PAGES] if self._wiki else ():
-            assert self._wiki
-            found += [passage for passage in self._wiki.passages(entity, question) if passage not in found]
-        found = PassageIndex(found).best("", f"{entities[0]} {words}") if len(found) > PASSAGES else found
+        found = [*given, *self._index.best(entities[0], words, period)]
+        if self._wiki:
+            for entity in entities[:WIKI_PAGES]:
+                found += [passage for passage in self._wiki.passages(entity, question) if passage not in found]
+        if len(found) > PASSAGES:
+            found = PassageIndex(found).best("", f"{entities[0]} {words}", period)
+        return found + self._retrieved(question)
+
+    def _retrieve(self, question: str) -> list[Passage]:
+        found = []
         for item in self._retriever(question) if self._retriever else ():
             try:
                 passage = Passage(text=item) if isinstance(item, str) else Passage.model_validate(item)
@@ -62,14 +82,28 @@ class Sources:
             found += [passage.model_copy(update={"text": part.text, "facts": ()}) for part in passages(passage.text)]
         return found
 
+    def unread_versions(
+        self, parsed: Parsed, gathered: Sequence[Passage], skipped: Sequence[Passage]
+    ) -> tuple[UnreadVersion, ...]:
+        """The newest dated document that bears on the question, and that was not `gathered` or was `skipped`."""
+        read = [passage for passage in gathered if passage not in skipped]
+        bearing = self._index.versions(parsed.entities[0], parsed.relation, parsed.period)
+        bearing += PassageIndex(skipped).versions("", parsed.relation, parsed.period)
+        unread = [
+            UnreadVersion(source=origin(passage) or str(passage.id or "a passage"), date=str(passage.dated))
+            for passage in bearing
+            if passage not in read
+        ]
+        return tuple(sorted(unread, key=lambda version: version.date)[-1:])
+
     def about(self, event: str, given: Sequence[Passage]) -> list[Passage]:
         """Passages that may say when an event was."""
         return self.documents(f"When was {event}?", [event], "", given)
 
     def gather(self, model: Model, parsed: Parsed, given: Sequence[Passage] = ()) -> list[Passage]:
-        found = self.documents(parsed.question, parsed.entities, parsed.relation, given)
+        found = self.documents(parsed.question, parsed.entities, parsed.relation, given, parsed.period)
         if self._memory or (self._memory is None and not self._any and not given):
             prompt = render("background.j2", entity=parsed.entities[0], relation=parsed.relation)
-            (reply,) = model.complete(Request(messages=(Message(role="user", content=prompt),), max_tokens=200))
-            found.append(Passage(source="model", text=reply.text.strip()))
+            request = Request(messages=(Message(role="user", content=prompt),), max_tokens=200)
+            found.append(Passage(source="model", text=reply_text(model, request).strip()))
         return found

@@ -1,14 +1,18 @@
 """Pack a text's sentences into passages that a model can read at once, and search among passages."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
+from selfverify.language.period import Period
 from selfverify.language.sentences import sentences
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.index import Index
 
 PASSAGE_WORDS = 700
 PASSAGES = 5  # that are read for one question
+
+_SMALL_WORDS = frozenset({"a", "an", "the", "of", "for", "in", "at", "on", "to", "by", "with", "and"})
 
 
 def passages(text: str, meta: dict[str, Any] | None = None) -> list[Passage]:
@@ -32,12 +36,30 @@ class PassageIndex:
         self._found = found
         self._index = Index(f"{origin(passage)} {passage.text}" for passage in found)
 
-    def best(self, entity: str, words: str, limit: int = PASSAGES) -> list[Passage]:
-        """In their own order. Documents that never name the entity are left out, unless none names it."""
-        naming = {origin(self._found[at]) for at in self._index.search(entity, every=True)}
-        ranked = dict.fromkeys([*self._index.search(f"{entity} {words}"), *range(len(self._found))])
-        chosen = [at for at in ranked if not naming or origin(self._found[at]) in naming][:limit]
+    def best(self, entity: str, words: str, period: Period | None = None) -> list[Passage]:
+        """In their own order. The versions in force at the end of `period` are among them, however they rank."""
+        ranked = self._about(entity, [*self._index.search(f"{entity} {words}"), *range(len(self._found))])
+        closely, loosely = (self._versions(entity, words, period, every=every) for every in (True, False))
+        chosen = list(dict.fromkeys([*closely[:2], *loosely[:1], *ranked]))[:PASSAGES]
         return [self._found[at] for at in sorted(chosen)]
+
+    def versions(self, entity: str, words: str, period: Period | None) -> list[Passage]:
+        """The best passage of each dated document that bears on the words and had begun by the end of `period`."""
+        return [self._found[at] for at in self._versions(entity, words, period, every=False)]
+
+    def _versions(self, entity: str, words: str, period: Period | None, *, every: bool) -> list[int]:
+        """The newest first."""
+        telling = " ".join(word for word in words.split() if word.lower() not in _SMALL_WORDS)
+        best: dict[tuple[date, str], int] = {}
+        for at in self._about(entity, self._index.search(telling, every=every)):
+            if (dated := self._found[at].dated) and dated.first <= (period or Period()).last:
+                best.setdefault((dated.first, origin(self._found[at])), at)
+        return [best[version] for version in sorted(best, reverse=True)]
+
+    def _about(self, entity: str, indices: list[int]) -> list[int]:
+        """Documents that never name the entity are left out, unless none names it."""
+        naming = {origin(self._found[at]) for at in self._index.search(entity, every=True)}
+        return [at for at in indices if not naming or origin(self._found[at]) in naming]
 
 
 def origin(passage: Passage) -> str:

@@ -1,0 +1,176 @@
+"""Find each fact's own evidence, and see whether it states the answer, the dates and the amounts.
+
+A verifier's Check asks only that a year be somewhere in the passage. This is the stricter test that `verified` needs.
+"""
+
+import functools
+import itertools
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+from selfverify.language.dates import find_dates
+from selfverify.language.period import PartialDate, Side
+from selfverify.language.periods import stated_period
+from selfverify.language.phrases import REACH, SearchableText, holds
+from selfverify.language.quantities import Quantity, states_amount
+from selfverify.language.sentences import sentence_spans, without_wrapping
+from selfverify.language.story import RelativeYear, relative_years
+from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.facts import Fact, Query, fold
+from selfverify.specs import Spec
+
+MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
+
+_CONTINUES = re.compile(r"(?:[^.,]{0,25},)?\s*(?:he|she|they|his|her|their|it|its)\b", re.IGNORECASE)
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_MONTHS = "jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? nov(ember)? dec(ember)?"  # noqa: E501
+_MONTH = [re.compile(rf"\b{name}\b", re.IGNORECASE) for name in _MONTHS.split()]
+
+
+class PassageText(SearchableText):
+    """A passage, with what is worked out once for all its facts."""
+
+    @functools.cached_property
+    def _starts(self) -> list[int]:
+        return [*(start for start, _ in sentence_spans(without_wrapping(self.text))), len(self.text)]
+
+    @functools.cached_property
+    def numbers(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\d+", self.text))
+
+    @functools.cached_property
+    def _relative(self) -> list[RelativeYear]:
+        return relative_years(self.text)
+
+    def sentence(self, start: int, end: int) -> tuple[int, int]:
+        """The sentences that these characters lie in; of a very long one, the part around them."""
+        first, last = self._starts[bisect_right(self._starts, start) - 1], self._starts[bisect_left(self._starts, end)]
+        return max(first, start - REACH), min(last, end + REACH)
+
+    def statement(self, start: int, end: int) -> tuple[int, int]:
+        """As `sentence`, and the next one if it finishes the thought: "Ada came in 1990. She left in 1995."."""
+        start, end = self.sentence(start, end)
+        if _CONTINUES.match(self.text, end) and len(_YEAR.findall(self.text, start, end)) < 2:
+            return start, self.sentence(end, end + 1)[1]
+        return start, end
+
+    def relative_years(self, start: int, end: int) -> list[RelativeYear]:
+        low, high = (bisect_left(self._relative, at, key=lambda found: found.at) for at in (start, end))
+        return self._relative[low:high]
+
+
+def ground(
+    query: Query, facts: Sequence[Checked], texts: Sequence[PassageText], specs: Sequence[Spec]
+) -> list[Checked]:
+    """`texts` are those of the case's passages."""
+    computes = any(spec.answer for spec in specs)
+    grounded = []
+    for checked in facts:
+        # Where the result is a count, or a date of the question's own subject, the fact's answer is only a label.
+        is_label = computes and (bool(_amounts(checked.fact)) or fold(checked.answer) == fold(query.given))
+        grounded.append(_grounded(checked, texts[checked.fact.span.index], is_label))
+    return grounded
+
+
+def _grounded(checked: Checked, text: PassageText, is_label: bool) -> Checked:
+    fact = checked.fact
+    dates = {(name, side): known for name, period in fact.periods.items() for side, known in period.dates.items()}
+    amounts = _amounts(fact)
+    years = [str(known.year) for known in dates.values()]
+    missing = dict(dates)
+    spans: list[tuple[int, int, int, int]] = []
+    for start, end in _statements(checked, text, years, is_label):
+        words, before = text.text[start:end], len(missing) + len(amounts)
+        missing = {key: known for key, known in missing.items() if not _states_date(words, known)}
+        amounts = {name: amount for name, amount in amounts.items() if not states_amount(words, amount)}
+        spans.append((len(missing) + len(amounts) - before, len(spans), start, end))
+        if not missing and not amounts:
+            break
+    unwritten = [key for key, known in dates.items() if key not in missing and str(known.year) not in text.numbers]
+    if not spans:
+        return _without_evidence(checked, text)
+    *_, start, end = min(spans)  # the first of those that state most
+    checked = checked._replace(evidence=text.text[start:end], position=start, unwritten=tuple(unwritten))
+    if missing or (fact.periods and not dates):
+        checked = _with_relative_years(checked, text, list(missing))
+    if (fact.quote or "").strip() and not fact.span.text:
+        return checked.doubted("its quote is not in the passage")
+    for (_, side), known in missing.items():
+        return checked.doubted(f"its {side} ({known}) is not in its own evidence")
+    for name, amount in amounts.items():
+        return checked.doubted(f"its {name} ({amount}) is not in its own evidence")
+    return checked
+
+
+def _statements(checked: Checked, text: PassageText, years: list[str], is_label: bool) -> Iterator[tuple[int, int]]:
+    """The places that may state a fact: those in its quote that name its answer, or with no quote any that do."""
+    span = checked.fact.span
+    if not span.text:
+        phrases = [checked.answer, *years] if is_label else [checked.answer]
+        mentions = itertools.chain(
+            *(text.find(phrase, years) for phrase in phrases), filter(None, [text.first(checked.answer)])
+        )
+        yield from itertools.starmap(text.statement, itertools.islice(mentions, MENTIONS))
+        return
+    quotes = [(span.start, span.end)]
+    match span.passage.meta:
+        case {"also": {"quote": str(second)}} if found := text.first(second):
+            quotes.append(found)
+    for low, high in quotes:
+        named = [(low + start, low + end) for start, end in SearchableText(text.text[low:high]).find(checked.answer)]
+        if not _YEAR.search(text.text, low, high):  # it may be only the part of a sentence that names the answer
+            low, high = text.sentence(low, high)
+        for start, end in [(low, high)] if is_label else itertools.starmap(text.statement, named):
+            yield max(low, start), min(high, end)
+
+
+def _without_evidence(checked: Checked, text: PassageText) -> Checked:
+    if named := text.first(checked.answer):
+        return checked._replace(position=named[0], doubt="its quote does not hold the answer")
+    return checked._replace(doubt="its answer is not in the passage")
+
+
+def _amounts(fact: Fact) -> dict[str, str | float]:
+    """As the fact spells them."""
+    amounts: dict[str, str | float] = {}
+    for name, value in fact.values.items():
+        if isinstance(value, Quantity):
+            written = fact.written[name]
+            amounts[name] = f"{written['value']} {written.get('unit') or ''}" if isinstance(written, dict) else written
+        elif type(value) in (int, float):
+            amounts[name] = abs(value)  # a loss of 6 may be written as -6
+    return amounts
+
+
+def _states_date(words: str, known: PartialDate) -> bool:
+    """The plain spellings are told at a glance. The date reader knows the rest, such as the 2004 of "2003–04"."""
+    numbers, day = re.findall(r"\d+", words), known.first
+    if str(day.year) in numbers:
+        if known.precision == "year" or holds(words, str(known)):
+            return True
+        if _MONTH[day.month - 1].search(words) and (known.precision == "month" or str(day.day) in numbers):
+            return True
+    return any(read.startswith(str(known)) for mention in find_dates(words) for read in (mention.start, mention.end))
+
+
+def _with_relative_years(checked: Checked, text: PassageText, missing: list[tuple[str, Side]]) -> Checked:
+    """ "Two years later" gives an undated fact its date, or accounts for one that the extractor worked out."""
+    start = checked.position or 0
+    for phrase in text.relative_years(start, start + len(checked.evidence))[:1]:
+        year = PartialDate.read(phrase.year)
+        for name, period in checked.fact.periods.items():
+            worked_out = [side for side, known in period.dates.items() if (name, side) in missing and known == year]
+            for side in worked_out[:1] if period else _side_dated_by(checked, phrase):
+                implied = period.with_date(side, year and year.implied(phrase.reason))
+                checked = checked.with_value(name, implied)._replace(unwritten=(*checked.unwritten, (name, side)))
+                checked = checked.doubted(f"its {side} ({year}) is only implied")
+    return checked
+
+
+def _side_dated_by(checked: Checked, phrase: RelativeYear) -> list[Side]:
+    """Found by reading the sentence with the year in the phrase's place."""
+    start, words = checked.position or 0, checked.evidence
+    words = f"{words[: phrase.at - start]}in {phrase.year}{words[phrase.until - start :]}"
+    period = stated_period(words, *SearchableText(words).first(checked.answer) or (0, 0))
+    return [side for side, known in period.dates.items() if known.year == phrase.year][:1]
