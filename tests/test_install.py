@@ -37,11 +37,13 @@ def run(*command, **options):
         ("freebsd14", "amd64", "FreeBSD 14.1", False),
     ],
 )
-def test_llama_cpp_is_required_only_where_it_has_a_wheel(system, machine, kernel, has_wheel):
+def test_compiled_packages_are_required_only_where_they_have_wheels(system, machine, kernel, has_wheel):
     declared = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
     platform = {"sys_platform": system, "platform_machine": machine, "platform_version": kernel}
-    required = {each.name for each in declared if not each.marker or each.marker.evaluate(platform)}
-    assert ("xllamacpp" in required) == has_wheel and "openai" in required
+    required = [each for each in declared if not each.marker or each.marker.evaluate(platform)]
+    assert any(each.name == "xllamacpp" for each in required) == has_wheel
+    (splitter,) = (each.specifier for each in required if each.name == "sentencex")
+    assert has_wheel or system == "darwin" or "1.0.32" not in splitter
 
 
 @pytest.mark.slow
