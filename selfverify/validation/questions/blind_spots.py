@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from selfverify.validation.variations import Topic
@@ -14,12 +14,14 @@ class BlindSpot(NamedTuple):
     kind: type
     tidy: Callable[[Any], Any]
 
-    def tidied(self, value: Any) -> Any:
-        """With every text or list inside it tidied."""
+    def tidied(self, value: Any, kept: Collection[object]) -> Any:
+        """With every text or list inside it tidied, but those in `kept`."""
         if isinstance(value, dict):
-            value = {key: self.tidied(item) for key, item in value.items()}
+            value = {key: self.tidied(item, kept) for key, item in value.items()}
         elif isinstance(value, list | tuple):
-            value = type(value)(map(self.tidied, value))
+            value = type(value)(self.tidied(item, kept) for item in value)
+        elif value in kept:
+            return value
         return self.tidy(value) if isinstance(value, self.kind) else value
 
 

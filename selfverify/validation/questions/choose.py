@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from selfverify.validation.questions.doubts import Doubt
-from selfverify.validation.questions.pool import Probe, size_of
+from selfverify.validation.questions.pool import Probe
 
 C = {"left": 0.25, "step": 0.9, "size": 0.02, "worth": 0.25, "true": 1.0, "power": 1.0}
 
@@ -40,6 +40,4 @@ def choose(doubts: Iterable[Doubt], limit: int, known: set[Probe]) -> list[Choic
 
 
 def _ease(probe: Probe) -> float:
-    return float(C["step"] ** probe.depth / (1 + C["size"] * size_of(probe.arguments))) * (
-        C["true"] if probe.answer is True else 1
-    )
+    return float(C["step"] ** probe.depth / (1 + C["size"] * probe.size)) * (C["true"] if probe.answer is True else 1)

@@ -7,10 +7,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from selfverify.validation.questions.blind_spots import BlindSpot
+from selfverify.validation.questions.edges import Edge
 from selfverify.validation.questions.edits import Edit
 from selfverify.validation.questions.pool import Pool, Probe
 from selfverify.validation.variations import Topic, Variation
-from selfverify.validation.variations.change import column, name_of
+from selfverify.validation.variations.change import field_name
 from selfverify.validation.variations.wording import sentences
 
 # How likely a doubt of each source is to be a real mistake, beside one untested edit of the code.
@@ -30,6 +31,9 @@ W = {
     "surprise": 1.0,
     "calendar": 1.0,
     "idle": 1.0,
+    "turn": 1.0,
+    "odd": 2.0,
+    "context": 0.5,
 }
 _RIVAL, _DISPUTED, _PROPOSED = 20.0, 40.0, 1.0
 
@@ -76,9 +80,9 @@ def edit_doubts(shown_by: Mapping[Edit, Sequence[Probe]]) -> Iterator[Doubt]:
         )
 
 
-def blind_spot_doubt(spot: BlindSpot, name: str, probes: Sequence[Probe], prose: str) -> Doubt:
+def blind_spot_doubt(spot: BlindSpot, probes: Sequence[Probe], prose: str) -> Doubt:
     sentence = _sentence_on(spot.topic, prose)
-    text = f"the answer depends on {spot.name} in {name}, and no labelled record shows that it should"
+    text = f"the answer depends on {spot.name}, and no labelled record shows that it should"
     return Doubt(text, W["blind"] * (W["mention"] if sentence else 1), dict.fromkeys(probes, 1), sentence)
 
 
@@ -112,6 +116,20 @@ def clause_doubts(probes: Sequence[Probe], labelled: Sequence[Probe]) -> Iterato
         yield Doubt("no labelled record fails for this reason alone", W["alone"], dict.fromkeys(found, 1))
 
 
+def edge_doubts(edges: Sequence[Edge], labelled: set[tuple[frozenset[str], object]]) -> Iterator[Doubt]:
+    """Each side of each boundary that no labelled record sits on, and then the same on each path through the code."""
+    found: dict[Hashable, Doubt] = {}
+    for probe, name, landmark, _ in edges:
+        side = (landmark or name, probe.answer is True)
+        if side not in labelled:
+            where = "no labelled record sits there" if landmark else "the rule names no such boundary"
+            doubt = Doubt(f"one step in {name} changes the answer, and {where}", W["turn"] if landmark else W["odd"])
+            found.setdefault(side, doubt).settled_by[probe] = 1
+        doubt = Doubt(f"one step in {name} changes the answer", W["context"])
+        found.setdefault((side, probe.run and probe.run.branches), doubt).settled_by[probe] = 1
+    yield from found.values()
+
+
 def failure_doubts(probes: Sequence[Probe]) -> Iterator[Doubt]:
     if failing := [probe for probe in probes if probe.run is None]:
         yield Doubt("the code gives no answer", W["crash"], dict.fromkeys(failing, 1))
@@ -122,7 +140,7 @@ def idle_doubts(pool: Pool) -> Iterator[Doubt]:
     changed: dict[str, list[Probe]] = {}
     for probe in pool.probes:
         if probe.variation and probe.run:
-            changed.setdefault(_field(probe.variation), []).append(probe)
+            changed.setdefault(field_name(probe.variation.path), []).append(probe)
     for name, probes in changed.items():
         if not any(probe.flips for probe in probes):
             settled_by = {probe: 1.0 if probe.answer else 0.5 for probe in probes}
@@ -145,7 +163,7 @@ def change_doubts(pool: Pool, prose: str, explained: set[Topic]) -> Iterator[Dou
                 surprise = max(surprise, 0.3 if variation.topic in (Topic.NAMED, Topic.STRUCTURE) else 0.05)
                 if not probe.flips and probe.answer is False:
                     surprise /= 2  # something else may keep it false
-                key = (_field(variation), variation.kind, probe.flips, bool(probe.answer))
+                key = (field_name(variation.path), variation.kind, probe.flips, bool(probe.answer))
                 if key not in doubts:
                     doubts[key] = _change_doubt(probe, variation, prose, explained)
                     groups.setdefault((key[0], variation.topic, probe.flips), []).append(doubts[key])
@@ -173,10 +191,6 @@ def _by_place(family: Sequence[Probe]) -> list[list[tuple[Probe, Variation]]]:
         if probe.variation and probe.run:
             places.setdefault((probe.variation.path, probe.variation.at), []).append((probe, probe.variation))
     return list(places.values())
-
-
-def _field(variation: Variation) -> str:
-    return name_of(column(variation.path)).replace("[0]", "")
 
 
 def _sentence_on(topic: Topic, prose: str) -> str | None:

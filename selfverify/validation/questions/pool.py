@@ -3,14 +3,17 @@
 import random
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, zip_longest
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from selfverify.validation.questions.harness import Arguments, Harness, Run
+from selfverify.specs import Rule
+from selfverify.validation.questions.harness import Arguments, Run
 from selfverify.validation.variations import Variation, Varier
 from selfverify.validation.variations.change import walk
 
 T = TypeVar("T")
+Runner = Callable[[Sequence[Arguments]], list[Run | None]]
 
 _CHARACTERS = 60  # cost as much to vary and run as one more value
 
@@ -26,7 +29,11 @@ class Probe:
     def answer(self) -> object:
         return self.run and self.run.answer
 
-    @property
+    @cached_property
+    def size(self) -> float:
+        return size_of(self.arguments)
+
+    @cached_property
     def flips(self) -> bool:
         return self.parent is not None and self.answer != self.parent.answer
 
@@ -49,8 +56,8 @@ def mixed(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
 
 
 class Pool:
-    def __init__(self, harness: Harness, varier: Varier, allows: Callable[[Arguments], bool], seed: int) -> None:
-        self._harness, self._varier, self._allows = harness, varier, allows
+    def __init__(self, rule: Rule, run: Runner, allows: Callable[[Arguments], bool], seed: int) -> None:
+        self._names, self._run, self.allows, self.varier = list(rule.parameters), run, allows, Varier(rule)
         self._random = random.Random(seed)
         self._by_input: dict[str, Probe] = {}
         self.families: dict[Probe, list[Probe]] = {}  # the variations of each input that has been varied
@@ -59,10 +66,13 @@ class Pool:
     def probes(self) -> list[Probe]:
         return list(self._by_input.values())
 
+    def record(self, probe: Probe) -> dict[str, Any]:
+        return dict(zip(self._names, probe.arguments, strict=True))
+
     def add(self, calls: Sequence[Arguments]) -> list[Probe]:
         """The probe of each, new or not."""
         fresh = {repr(call): call for call in calls if repr(call) not in self._by_input}
-        for (key, call), run in zip(fresh.items(), self._harness.run(list(fresh.values())), strict=True):
+        for (key, call), run in zip(fresh.items(), self._run(list(fresh.values())), strict=True):
             self._by_input[key] = Probe(call, run)
         return [self._by_input[repr(call)] for call in calls]
 
@@ -75,10 +85,10 @@ class Pool:
             if parent in self.families or parent.run is None:
                 continue
             size = size_of(parent.arguments) + 2
-            found = {repr(each.arguments): each for each in self._varier.of(parent.arguments)}
-            fresh = [each for key, each in found.items() if key not in self._by_input and self._allows(each.arguments)]
+            found = {repr(each.arguments): each for each in self.varier.of(parent.arguments)}
+            fresh = [each for key, each in found.items() if key not in self._by_input and self.allows(each.arguments)]
             fresh = self.shuffled(fresh)[: int(budget / size) + 1] if len(fresh) * size > budget else fresh
-            runs = self._harness.run([each.arguments for each in fresh])
+            runs = self._run([each.arguments for each in fresh])
             family = [Probe(each.arguments, run, parent, each) for each, run in zip(fresh, runs, strict=True)]
             self._by_input |= {repr(probe.arguments): probe for probe in family}
             self.families[parent] = family

@@ -4,24 +4,26 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from operator import or_
+from typing import Literal, get_args, get_origin
 
 from selfverify.specs import Rule
-from selfverify.specs.types import conforms, same
+from selfverify.specs.types import conforms, fields_of, same
 from selfverify.validation.questions import doubts
 from selfverify.validation.questions.blind_spots import BLIND_SPOTS, BlindSpot
 from selfverify.validation.questions.choose import Choice, choose
 from selfverify.validation.questions.doubts import Doubt
+from selfverify.validation.questions.edges import Edge, edges_among, landmarks_of
 from selfverify.validation.questions.edits import Edit
 from selfverify.validation.questions.harness import Arguments, Harness, conditions_of
 from selfverify.validation.questions.pool import Pool, Probe, mixed, size_of
 from selfverify.validation.questions.results import Pinned, Proposal
 from selfverify.validation.questions.shorten import shortened
-from selfverify.validation.variations import Topic, Varier
+from selfverify.validation.variations import Topic
 from selfverify.validation.variations.change import spread
 from selfverify.validation.variations.habits import records_of
 
 # The work is bounded by counts, not by the clock, so that a review repeats. A size is that of `size_of`.
-S = {"first": 30_000, "second": 15_000, "third": 8_000, "calls": 250_000, "keep": 0.7, "seeds": 24}
+S = {"first": 24_000, "second": 10_000, "third": 5_000, "calls": 100_000, "keep": 0.7, "seeds": 24}
 _WITNESSES = 16  # edits that a record tells apart, most of which its short form must too
 _LABELLED = 4000  # size of the records tried at a time; an edit that they tell apart is not tried on the rest
 
@@ -32,13 +34,16 @@ Rival = Callable[[Sequence[Arguments]], list[object]]
 class Search:
     def __init__(self, tree: ast.Module, rule: Rule, harness: Harness, allows: Callable[[Arguments], bool], seed: int):
         self._tree, self._rule, self._harness, self._allows = tree, rule, harness, allows
-        self.pool = Pool(harness, Varier(rule), allows, seed)
+        self._choices = {choice for kind in rule.parameters.values() for choice in _listed(kind)}
+        self.edges: list[Edge] = []
+        self._landmarks: set[tuple[frozenset[str], object]] = set()
+        self.pool = Pool(rule, harness.run, allows, seed)
         self._known = set(self.pool.add([example.arguments for example in rule.examples]))
         labelled = self.pool.add([example.arguments for example in rule.examples if example.valid])
         self._labelled = [probe for probe in labelled if probe.run]
         self._told: dict[Edit, list[Probe]] = {}  # edits that labelled records tell apart, and which do
         self._open: dict[Edit, list[Probe]] = {}  # the others, and the inputs that would
-        self._spots: dict[tuple[BlindSpot, int], list[Probe]] = {}  # by parameter; likewise
+        self._spots: dict[BlindSpot, list[Probe]] = {}  # likewise
         self._explained: set[Topic] = set()
         self._rivals: dict[Rival, list[Probe]] = {}
         self._proposals: list[Doubt] = []
@@ -52,6 +57,8 @@ class Search:
         proposals = self._add_proposals(proposed)
         near = self.pool.vary(seeds, S["first"])
         further = self.pool.vary(self.pool.promising([*near, *proposals]), S["second"])
+        self.edges = edges_among([*near, *further], self.pool)
+        self._landmarks = landmarks_of(self._labelled, self.pool) if self.edges else set()
         self._examine([probe for probe in self.pool.probes if probe not in self._known], S["calls"])
         # A variation of a good question often settles its doubt and another.
         best = [choice.probe for choice in choose(self.doubts(), 2 * limit, self._known)]
@@ -67,14 +74,15 @@ class Search:
         )
 
     def doubts(self) -> Iterator[Doubt]:
-        probes, prose, names = self.pool.probes, self._rule.prose, list(self._rule.parameters)
+        probes, prose = self.pool.probes, self._rule.prose
         conditions = [f"line {node.lineno}: `{ast.unparse(node):.80}`" for node in conditions_of(self._tree)]
         yield from self._proposals
         yield from map(doubts.rival_doubt, self._rivals.values())
         yield from doubts.edit_doubts(self._open)
-        yield from (doubts.blind_spot_doubt(spot, names[at], found, prose) for (spot, at), found in self._spots.items())
+        yield from (doubts.blind_spot_doubt(spot, found, prose) for spot, found in self._spots.items())
         yield from doubts.branch_doubts(probes, _branches(self._labelled), conditions)
         yield from doubts.clause_doubts(probes, self._labelled)
+        yield from doubts.edge_doubts(self.edges, self._landmarks)
         yield from doubts.failure_doubts(probes)
         yield from doubts.idle_doubts(self.pool)
         yield from doubts.change_doubts(self.pool, prose, self._explained)
@@ -89,11 +97,10 @@ class Search:
             waiting = [edit for edit, differs in sound if not differs]
         self._open = {edit: [] for edit in waiting}
         for spot in BLIND_SPOTS:
-            for at in range(len(self._rule.parameters)):
-                if self._depends_on(spot, at, self._labelled):
-                    self._explained.add(spot.topic)
-                else:
-                    self._spots[spot, at] = []
+            if self._depends_on(spot, self._labelled):
+                self._explained.add(spot.topic)
+            else:
+                self._spots[spot] = []
 
     def _short_records(self) -> list[Probe]:
         """Short forms of records that take different paths through the code, those that pass first."""
@@ -128,23 +135,30 @@ class Search:
     def _examine(self, probes: Sequence[Probe], calls: int) -> None:
         """Notes which inputs show each open edit, blind spot and rival. Edits get a varied sample, for speed."""
         probes = [probe for probe in probes if probe.run]
-        sample = mixed(self.pool.shuffled(probes), _sort_of)[: calls // (len(self._open) + len(self._spots) // 4 + 1)]
+        sample = mixed(self.pool.shuffled(probes), _sort_of)[: calls // max(len(self._open), 25)]
         found = self._harness.compare(list(self._open), [p.arguments for p in sample], [p.answer for p in sample])
         for shown_by, result in zip(self._open.values(), found, strict=True):
             shown_by += [sample[at] for at in result.differs]
-        for (spot, at), shown_by in self._spots.items():
-            shown_by += self._depends_on(spot, at, [p for p in sample if p.flips])
+        for spot, shown_by in self._spots.items():
+            shown_by += self._depends_on(spot, [p for p in sample if p.flips][:1000])
         for rival, shown_by in self._rivals.items():
             answers = rival([probe.arguments for probe in probes])
             shown_by += [
                 p for p, other in zip(probes, answers, strict=True) if other is not None and not same(other, p.answer)
             ]
 
-    def _depends_on(self, spot: BlindSpot, at: int, probes: Sequence[Probe]) -> list[Probe]:
-        """Those whose answer changes when one parameter is tidied."""
-        tidied = {p: value for p in probes if (value := spot.tidied(p.arguments[at])) != p.arguments[at]}
-        runs = self._harness.run([(*p.arguments[:at], value, *p.arguments[at + 1 :]) for p, value in tidied.items()])
+    def _depends_on(self, spot: BlindSpot, probes: Sequence[Probe]) -> list[Probe]:
+        """Those whose answer changes when they are tidied."""
+        tidied = {p: call for p in probes if (call := spot.tidied(p.arguments, self._choices)) != p.arguments}
+        runs = self._harness.run(list(tidied.values()))
         return [probe for probe, run in zip(tidied, runs, strict=True) if run and not same(run.answer, probe.answer)]
+
+
+def _listed(kind: object) -> list[object]:
+    """The choices of every Literal in a type."""
+    if get_origin(kind) is Literal:
+        return list(get_args(kind))
+    return [choice for inner in (fields_of(kind) or {}).values() or get_args(kind) for choice in _listed(inner)]
 
 
 def _sort_of(probe: Probe) -> object:

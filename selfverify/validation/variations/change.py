@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 from enum import Enum
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -64,6 +66,10 @@ def replaced(whole: Any, path: Path, value: Any) -> Any:
     return type(whole)(inner if at == step else item for at, item in enumerate(whole))
 
 
+def value_at(whole: Any, path: Path) -> Any:
+    return reduce(getitem, path, whole)
+
+
 def column(path: Path) -> Path:
     """The path without its positions, so that all the items of a list share it."""
     return tuple(0 if isinstance(step, int) else step for step in path)
@@ -71,6 +77,11 @@ def column(path: Path) -> Path:
 
 def name_of(path: Path) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def field_name(path: Path) -> str:
+    """The same for every item of a list: "order.items.price"."""
+    return ".".join(step for step in path if isinstance(step, str))
 
 
 def quoted(text: str, width: int = 30) -> str:

@@ -11,12 +11,13 @@ from selfverify.validation.variations.change import (
     Change,
     Path,
     Topic,
-    column,
+    field_name,
     is_number,
     name_of,
     quoted,
     replaced,
     spread,
+    value_at,
     walk,
 )
 from selfverify.validation.variations.habits import Habits, moments_of
@@ -26,6 +27,8 @@ from selfverify.validation.variations.wording import read_wording
 _PLACES = 60  # values changed in one record
 _OTHERS = 6  # other values that one is set beside, or borrows from
 _LONGEST_LIST = 50
+_ITSELF = "its value"
+_ANYWHERE = (f"at {_ITSELF}", "rounded down", "on a Saturday", "on a Sunday")  # true of too many values to be notable
 _PIECE = 400  # characters of another field that are put into a text
 
 _Record = dict[str, Any]
@@ -67,6 +70,14 @@ class Varier:
             seen.add(key)
             phrase = f"{name_of(path)} {change.phrase}".strip()
             yield Variation(new, phrase, change.topic, change.kind, path, change.at)
+
+    def landmark(self, arguments: tuple[Any, ...], path: Path) -> Change | None:
+        """What is special about a number, date or time as it stands, such as "30 days after delivered"."""
+        record = dict(zip(self._rule.parameters, arguments, strict=True))
+        value = value_at(record, path)
+        others = [(other, item) for other, item in spread(list(walk(record)), _PLACES) if other != path]
+        found = (change for change in self._changes(path, value, others) if change.value == value)
+        return next((c for c in found if c.topic in (Topic.BOUNDARY, Topic.CALENDAR) and c.kind not in _ANYWHERE), None)
 
     def _changed_records(self, record: _Record) -> Iterator[tuple[Path, _Record, Change]]:
         places = spread(list(walk(record)), _PLACES)
@@ -113,9 +124,8 @@ class Varier:
     def _number_changes(self, path: Path, value: float, others: list[tuple[Path, Any]]) -> Iterator[Change]:
         is_float = any(isinstance(seen, float) for seen in [value, *self._habits.seen(path)])
         step = 0.01 if is_float else 1
-        marks: dict[str, float] = {"its value": value, "zero": 0}
-        marks |= {str(number): number for number in self._wording.numbers}
-        marks |= _measures(others)
+        marks = {str(number): number for number in self._wording.numbers} | _measures(others)
+        marks |= {_ITSELF: value, "zero": 0}
         targets = [(mark + off, f"{side} {name}") for name, mark in marks.items() for off, side in _sides(step)]
         targets += [(value + 1, "one higher"), (value - 1, "one lower"), (value * 2, "doubled"), (-value, "negated")]
         if is_float:
@@ -136,7 +146,7 @@ class Varier:
 
     def _text_changes(self, path: Path, text: str, others: list[tuple[Path, Any]]) -> Iterator[Change]:
         pieces = {
-            item: name_of(column(other)).replace("[0]", "")
+            item: field_name(other)
             for other, item in spread([pair for pair in others if isinstance(pair[1], str)], _OTHERS)
             if 0 < len(item) <= _PIECE and not self._listed(other)
         }
@@ -248,10 +258,10 @@ def _measures(others: list[tuple[Path, Any]]) -> dict[str, float]:
     """The numbers that other fields hold or imply: their values, lengths and totals."""
     found: dict[str, float] = {}
     for path, value in others:
-        name = name_of(column(path)).replace("[0]", "")
+        name = field_name(path)
         if is_number(value) and abs(value) < 1e300:
             found.setdefault(name, value)
-            if column(path) != path or 0 in path:
+            if any(isinstance(step, int) for step in path):
                 found[f"the total of {name}"] = found.get(f"the total of {name}", 0) + value
         elif isinstance(value, list):
             found[f"the length of {name}"] = len(value)
