@@ -1,0 +1,25 @@
+"""The command that shows what changed with the last winner."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import selfverify
+from selfverify.cli.options import Constraint, Json, show, show_json
+from selfverify.report.diff import diff_lines
+
+
+def diff(
+    constraint: Constraint,
+    on: Annotated[
+        Path | None, Option(metavar="RECORDS", help="More records to compare on; for a constraint type, cases.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Show where the winner differs from the one before it, beside the change in the English."""
+    found = selfverify.diff(constraint, on=on)
+    if json:
+        show_json(found)
+    else:
+        show("\n".join(diff_lines(found)))

@@ -1,0 +1,1 @@
+"""Find the inputs on which two verifiers of one rule differ. See docs/review.md."""
