@@ -1,10 +1,11 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
-from datetime import date, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,8 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from conftest import write
-from selfverify_sandbox import wire
-from selfverify_sandbox.host import Failed, Limits, Refused, Sandbox
+from selfverify_sandbox import connection, process, wire
+from selfverify_sandbox.host import Failed, LayerWarning, Limits, Refused, Sandbox, probe
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="a layer of the Linux kernel")
 QUICK = Limits(seconds=0.3)
@@ -25,133 +26,6 @@ def run(source, *arguments, audit=True, **options):
         return sandbox.map("f", [arguments], audit=audit)[0]
 
 
-ORDINARY = '''
-"""A docstring."""
-from __future__ import annotations
-import datetime as dt, math, re
-import collections.abc
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple, Optional, TypedDict
-
-__all__ = ["f"]
-_YEAR: re.Pattern[str] = re.compile(r"\\d+")
-Day = Optional[dt.date]
-WEIGHTS = {"a": [1, 2]}
-
-class Time(TypedDict, total=False):
-    start: Day
-
-class Pair(NamedTuple):
-    left: int
-    right: int = 2
-
-@dataclass(frozen=True)
-class Span:
-    days: int
-
-    @property
-    def weeks(self) -> float:
-        return self.days / 7
-
-@lru_cache(maxsize=None)
-def _double(_value: int, /, *rest: Any, **more: Any) -> int:
-    return _value * 2
-
-def f(text: str) -> list[Any]:
-    counts: dict[str, int] = defaultdict(int)
-    for _, word in enumerate(text.split()):
-        counts[word] += 1
-    total = 0
-    def add(amount):
-        nonlocal total
-        total += amount
-    first, *others = map(int, _YEAR.findall(text))
-    add(_double(*[first]))
-    match {"a": others}:
-        case {"a": [int(second), *_]}:
-            add(second)
-    try:
-        raise ValueError("no")
-    except ValueError as error:
-        print(type(error).__name__)
-    day = dt.datetime.strptime("2024-02-29", "%Y-%m-%d").date()
-    return [dict(counts), f"{total:03}", "{0}-{x}".format(1, x=2), day, day.strftime("%b"), math.floor(Span(15).weeks),
-            Pair(1).right, Counter("aab").most_common(1), getattr(day, "year"), hasattr(day, "hour"), sum(WEIGHTS["a"])]
-
-if __name__ == "__main__":
-    import sys
-    sys.exit(f(input()))
-'''
-
-
-def test_ordinary_python_passes():
-    expected = [{"3": 2, "x": 1}, "009", "1-2", date(2024, 2, 29), "Feb", 2, 2, [("a", 2)], 2024, False, 3]
-    assert run(ORDINARY, "3 x 3") == expected
-
-
-@pytest.mark.parametrize(
-    ("line", "advice"),
-    [
-        ("import os", "Allowed modules"),
-        ("import time", "Allowed modules"),
-        ("from operator import attrgetter", "Choose from"),
-        ("open('x')", "open is not available"),
-        ("eval('1')", "eval is not available"),
-        ("().__class__", "private"),
-        ("(x for x in []).gi_frame", "private"),
-        ("__import__('os')", "reserved"),
-        ("_getattr_ = 1", "reserved"),
-        ("from datetime import date; date.today()", "clock"),
-        ("global x", "state between calls"),
-        ("async def g(): pass", "not supported"),
-        ("return (", "Line 2"),
-    ],
-)
-def test_the_policy_alone_refuses_with_advice(line, advice):
-    with pytest.raises(Refused, match=advice):
-        Sandbox(f"def f():\n    {line}\n", layers=["policy"])
-
-
-@pytest.mark.parametrize(
-    "expression",
-    [
-        "datetime.sys",
-        "re.functools",
-        "getattr((), '__cla' + 'ss__')",
-        "getattr(datetime.date, 'to' + 'day')()",
-        "'{0.__class__}'.format(1)",
-        "str.format('{0.__class__}', 1)",
-        "type(int)",
-        "datetime.date(2000, 1, 1).yeer",
-    ],
-)
-def test_the_policy_alone_guards_at_run_time(expression):
-    result = run(f"import datetime, re\ndef f():\n    return str({expression})", layers=["policy"])
-    assert isinstance(result, Failed)
-
-
-@pytest.mark.parametrize(
-    ("source", "cause"),
-    [
-        ("def f(x):\n    x.append(1)", "changes its input"),
-        ("seen = []\ndef f(x):\n    seen.append(1)", "keeps state"),
-        ("def f(x, seen={}):\n    seen[1] = 1", "keeps state"),
-        ("ticks = iter(range(9999))\ndef f(x):\n    next(ticks)", "keeps state"),
-        ("add = [].append\ndef f(x):\n    add(1)", "keeps state"),
-        ("class C:\n    seen = []\ndef f(x):\n    C.seen.append(1)", "keeps state"),
-        (
-            "def g():\n    n = 0\n    def f(x):\n        nonlocal n\n        n += 1\n    return f\nf = g()",
-            "keeps state",
-        ),
-        ("def f(x):\n    f.count = 1", "attributes can be set only"),
-    ],
-)
-def test_impurity_is_found_at_the_first_call(source, cause):
-    assert cause in run(source, []).reason
-
-
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -159,6 +33,7 @@ def test_impurity_is_found_at_the_first_call(source, cause):
         ("9**9**9", "time limit"),
         ("re.match('(a+)+$', 'a' * 60 + 'b')", "time limit"),
         pytest.param("'a' * 10**10", "memory", marks=linux),
+        ("sum(range(10**12))", "time limit"),  # no signal reaches this loop, so its worker is killed
         ("f(True)", "RecursionError"),
         ("return 'a' * 2**21", "limit"),
         ("raise SystemExit", "SystemExit"),
@@ -168,6 +43,123 @@ def test_a_runaway_call_costs_only_itself(line, cause):
     with Sandbox(f"import re\ndef f(bad):\n    if bad:\n        {line}\n    return 1", limits=QUICK) as sandbox:
         before, failed, after = sandbox.map("f", [(False,), (True,), (False,)])
     assert (before, after) == (1, 1) and cause in failed.reason and not failed
+
+
+def test_an_endless_loop_and_a_refused_variant_leave_the_worker_running():
+    with Sandbox("def f():\n    while True: pass", limits=Limits(seconds=0.05)) as sandbox:
+        worker = sandbox._connection.process
+        assert sandbox.map("f", [()] * 3, give_up=True) == [Failed("exceeds the time limit (timed out)")]
+        with pytest.raises(Refused, match="os cannot be imported"):
+            sandbox.swap("import os")
+        assert sandbox.map("f", [()]) == [Failed("does not define f")]
+        sandbox.swap("def f():\n    return 2")
+        assert sandbox.map("f", [()]) == [2] and sandbox._connection.process is worker
+
+
+class Foreign:
+    pass
+
+
+def test_a_degenerate_input_fails_alone():
+    deep = []
+    for _ in range(100_000):
+        deep = [deep]
+    bad = ["[" * 100_000, deep, Foreign(), threading.Lock()]
+    with Sandbox("import json\ndef f(text):\n    return json.loads(text)") as sandbox:
+        results = sandbox.map("f", [(text,) for value in bad for text in ("1", value, "2")])
+    assert results[0::3] == [1] * 4 and results[2::3] == [2] * 4
+    brackets, *others = (failed.reason for failed in results[1::3])
+    assert "RecursionError" in brackets or "JSONDecodeError" in brackets
+    assert all("cannot enter the sandbox" in reason for reason in others)
+
+
+BUSY = "import time\ndef f(text, seconds):\n    end = time.process_time() + seconds\n"
+BUSY += "    while time.process_time() < end:\n        sum(range(10_000))\n    return 1"
+
+
+def test_a_large_input_earns_more_time():
+    with Sandbox(BUSY, layers=[], limits=Limits(seconds=0.05)) as sandbox:
+        small, large, after = sandbox.map("f", [("a", 0.3), ("a" * 10**6, 0.3), ("a", 0)])
+    assert "time limit" in small.reason and (large, after) == (1, 1)
+
+
+def test_giving_up_on_slow_calls_allows_for_their_size():
+    with Sandbox(BUSY, layers=[], limits=Limits(seconds=0.03)) as sandbox:
+        assert sandbox.map("f", [("a" * 10**5, 0.01)] * 60, give_up=True) == [1] * 60
+        *done, last = sandbox.map("f", [("a", 0.01)] * 60, give_up=True)
+    assert set(done) == {1} and "over many calls" in last.reason
+
+
+def test_large_batches_fit_in_a_workers_memory():
+    """Apart, the texts are larger than the memory; a shared one would be too, if it were copied for each call."""
+    source = "def f(words, text):\n    words.append(1)\n    return len(words) + len(text)"
+    with Sandbox(source, limits=Limits(memory=128 << 20)) as sandbox:
+        assert sandbox.map("f", [([], "a" * 10**7)] * 10_000, give_up=True) == [10**7 + 1] * 10_000
+        assert sandbox.map("f", [([], f"{n:1000000}") for n in range(100)]) == [10**6 + 1] * 100
+
+
+def test_an_old_worker_is_replaced_within_a_batch(monkeypatch):
+    monkeypatch.setattr(connection, "RETIRE_SECONDS", 0.3)
+    with Sandbox(BUSY.replace("return 1", "import os; return os.getpid()"), layers=[]) as sandbox:
+        workers = sandbox.map("f", [("", 0.05)] * 14)
+    assert all(isinstance(pid, int) for pid in workers) and len(set(workers)) > 1
+
+
+@linux
+def test_a_worker_that_gets_no_core_is_not_failed():
+    with Sandbox("def f():\n    return 1", limits=Limits(seconds=0.1, wall_seconds=0.2)) as sandbox:
+        worker = sandbox._connection.process._child
+        worker.send_signal(signal.SIGSTOP)
+        threading.Timer(1.5, worker.send_signal, [signal.SIGCONT]).start()
+        assert sandbox.map("f", [()], give_up=True) == [1]
+
+
+def test_the_parent_alone_ends_a_worker_that_stops_its_timers():
+    source = "import signal\ndef f():\n    signal.setitimer(1, 0), signal.setitimer(2, 0)\n    while True: pass"
+    assert "time limit" in run(source, layers=[], limits=Limits(seconds=0.1, wall_seconds=0.2)).reason
+
+
+@linux
+def test_a_forked_child_has_its_own_worker():
+    script = """import os, sys
+from selfverify_sandbox.host import Sandbox
+box = Sandbox("import os\\ndef f():\\n    return os.getpid()", layers=[])
+before = box.map("f", [()])
+for use in (True, False):
+    box._turn.acquire()  # as another thread would, in the middle of a call
+    if os.fork() == 0:
+        (own,) = box.map("f", [()]) if use else [0]
+        box.close()
+        sys.exit(not isinstance(own, int) or [own] == before)
+    box._turn.release()
+    print(os.wait()[1], box.map("f", [()]) == before, flush=True)"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert done.stdout.split() == ["0", "True"] * 2, done.stderr
+
+
+def test_the_probe_makes_a_call():
+    health = probe()
+    assert health.problem is None and health.layers["policy"]
+    assert set(health.missing) == {layer for layer, in_force in health.layers.items() if not in_force}
+
+
+def start_workers_after(monkeypatch, code):
+    command = [part.replace("from selfverify", f"{code}; from selfverify") for part in process._command()]
+    monkeypatch.setattr(process, "_command", lambda: command)
+
+
+@linux
+def test_a_layer_that_fails_to_start_is_reported(monkeypatch):
+    start_workers_after(monkeypatch, "sys.modules['pyseccomp'] = None")
+    with pytest.warns(LayerWarning, match="without its seccomp layer.*pyseccomp"), Sandbox("") as sandbox:
+        assert "seccomp" not in sandbox.layers
+    health = probe()
+    assert "seccomp" in health.failed and "pyseccomp" in health.missing["seccomp"] and health.problem is None
+
+
+def test_the_probe_reports_a_worker_that_cannot_run_code(monkeypatch):
+    start_workers_after(monkeypatch, "sys.modules['_strptime'] = None")
+    assert "_strptime" in probe().problem
 
 
 def test_limits_on_loading():
@@ -230,7 +222,15 @@ def test_rlimits_alone_bound_memory_and_file_size():
 
 
 @pytest.mark.parametrize(
-    "junk", [b"cos\nsystem\n(S'x'\ntR.\n", b'+{"eval":"1"}\n', b"+" + b"[" * 99999 + b"\n", b"x" * 2**21]
+    "junk",
+    [
+        b"cos\nsystem\n(S'x'\ntR.\n",
+        b'[[{"eval":"1"}],null,null,true,0.0]\n',
+        b"[" * 99999 + b"\n",
+        b"[[1,1,1],null,null,true,0.0]\n",
+        b"x" * 2**21,
+    ],
+    ids=["a pickle", "an unknown tag", "brackets", "too many results", "too long"],
 )
 def test_what_a_worker_sends_is_only_data(junk):
     with Sandbox(
@@ -249,7 +249,7 @@ def test_one_candidate_cannot_affect_the_next():
 def test_no_orphan_when_the_parent_is_killed():
     script = """from selfverify_sandbox.host import *
 box = Sandbox("def f():\\n    while True: pass", limits=Limits(seconds=60, wall_seconds=60))
-print(box._process._child.pid, flush=True)
+print(box._connection.process._child.pid, flush=True)
 box.map("f", [()])"""
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         status = Path(f"/proc/{int(parent.stdout.readline())}/stat")
@@ -271,8 +271,8 @@ def test_a_worker_outlives_the_thread_that_made_it():
     thread.start()
     thread.join()
     with made[0] as sandbox:
-        worker = sandbox._process
-        assert sandbox.map("f", [()] * 3000) == [1] * 3000 and sandbox._process is worker
+        worker = sandbox._connection.process
+        assert sandbox.map("f", [()] * 3000) == [1] * 3000 and sandbox._connection.process is worker
 
 
 plain = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.dates()

@@ -2,146 +2,122 @@
 
 import os
 import threading
-import time
+import warnings
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Self
 
-from selfverify_sandbox import wire
-from selfverify_sandbox.process import Died, Process
+from selfverify_sandbox.batches import Batches, Calls, Failed
+from selfverify_sandbox.connection import Connection, LayerWarning, Refused, Unavailable
+from selfverify_sandbox.limits import Limits
+
+__all__ = ["LAYERS", "Failed", "Health", "LayerWarning", "Limits", "Refused", "Sandbox", "Unavailable", "probe"]
 
 LAYERS = ("policy", "rlimits", "landlock", "seccomp")
-_BATCH = 1024
-_START_SECONDS = 60
-_RETIRE_SECONDS = 120  # of work; well inside a worker's lifetime CPU limit
-
-
-@dataclass(frozen=True)
-class Limits:
-    seconds: float = 1.0  # of CPU, for one call
-    wall_seconds: float = 5.0
-    memory: int = 512 << 20
-    source: int = 256 << 10
-    output: int = 1 << 20
-
-
-@dataclass(frozen=True)
-class Failed:
-    """Stands in for the result of a call that gave none. The reason continues "the code ...". Never true."""
-
-    reason: str
-
-    def __bool__(self) -> bool:
-        return False
-
-
-class Refused(Exception):
-    """The code cannot be loaded. The message continues "the code ..."."""
-
-
-class Unavailable(Exception):
-    """No worker can be started on this system."""
 
 
 class Sandbox:
-    """One piece of code in a process of its own. Thread-safe.
+    """One piece of code in a process of its own. Safe to use from several threads, and after a fork.
 
     `layers` exists so that tests can try each layer with the others off.
     """
 
     def __init__(self, source: str, *, limits: Limits | None = None, layers: Sequence[str] = LAYERS) -> None:
-        self._source, self._limits, self._wanted = source, limits or Limits(), list(layers)
-        if len(source) > self._limits.source:
-            raise Refused(f"is longer than the limit of {self._limits.source:,} characters")
+        self._connection = Connection(limits or Limits(), layers)
         self._turn = threading.Lock()
-        self._start()
-
-    def _start(self) -> None:
-        setup = vars(self._limits) | {"source": self._source, "layers": self._wanted, "parent": os.getpid()}
+        _sandboxes.add(self)
         try:
-            self._process = Process()
-            self._stop = weakref.finalize(self, self._process.stop)
-            self._process.send(setup, patience=_START_SECONDS)
-            applied = self._receive(_START_SECONDS)
-        except Died as error:
-            raise Unavailable(f"The sandbox worker did not start: {error}") from None
-        self.layers: list[str] = ["process", *(name for name in self._wanted if name in ("policy", *applied))]
-        self._worked = 0.0
-        self._load()
-
-    def _load(self) -> None:
-        try:
-            self._process.send(("load", self._source), patience=self._limits.wall_seconds)
-            names = self._receive(self._limits.wall_seconds)
-        except Died as error:
-            names = Failed(str(error))
-        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
-            self._stop()
-            raise Refused(names.reason if isinstance(names, Failed) else "sends a malformed reply")
-        self.functions: frozenset[str] = frozenset(names)
+            self.swap(source)
+        except BaseException:
+            self.close()
+            raise
+        self.missing_layers: dict[str, str] = self._connection.missing_layers  # with the reason for each
+        self.failed_layers: tuple[str, ...] = self._connection.failed_layers  # those that this system should have
+        self.layers: list[str] = ["process", *(layer for layer in layers if layer not in self.missing_layers)]
 
     def swap(self, source: str) -> None:
-        """Load a variant of the code into the same process, to save starting one. For trusted code only."""
+        """Put other code in place of this, to save starting a worker. It sees nothing of the code before it.
+
+        If it is refused, the sandbox defines no function until the next swap.
+        """
         with self._turn:
-            self._source = source
-            self._load() if self._process.alive else self._start()
+            self.functions: frozenset[str] = frozenset()
+            if len(source) > (limit := self._connection.limits.source):
+                raise Refused(f"is longer than the limit of {limit:,} characters")
+            self.functions = frozenset(self._connection.load(source))
 
-    def _receive(self, patience: float) -> Any:
-        line = self._process.receive(patience=patience, limit=self._limits.output)
-        if line == b"+true\n":
-            return True
-        try:
-            value = wire.loads(line[1:].decode("ascii"))
-        except ValueError:
-            raise Died("sends a malformed reply") from None
-        return value if line[:1] == b"+" else Failed(str(value))
-
-    def map(
-        self, function: str, calls: Sequence[tuple[Any, ...]], *, audit: bool = False, give_up: bool = False
-    ) -> list[Any]:
-        """The result of each call, or `Failed`. A call that kills the worker fails alone, and the worker is replaced.
+    def map(self, function: str, calls: Calls, *, audit: bool = False, give_up: bool = False) -> list[Any]:
+        """The result of each call, or `Failed`. No call sees what another did, and one that fails fails alone.
 
         `audit` also fails a call that changes its arguments or keeps state. With `give_up`, the list ends at the first
-        call that fails, or once the calls have taken twice the wall-clock limit together.
+        call that fails, or once the calls together have taken far longer than their number and size explain.
         """
-        if function not in self.functions:
-            return [Failed(f"does not define {function}")] * len(calls)
-        results: list[Any] = []
-        patience = self._limits.wall_seconds
         with self._turn:
-            deadline = time.monotonic() + 2 * patience
-            while len(results) < len(calls):
-                batch = calls[len(results) : len(results) + _BATCH]
-                if not self._process.alive or self._worked > _RETIRE_SECONDS:
-                    self._stop()
-                    self._start()
-                began = time.monotonic()
-                try:
-                    self._process.send(("call", function, batch, audit), patience=patience)
-                    for _ in batch:
-                        if give_up and time.monotonic() > deadline:
-                            raise Died("exceeds the time limit over many calls (timed out)")
-                        result = self._receive(patience)
-                        if give_up and isinstance(result, Failed):
-                            raise Died(result.reason)
-                        results.append(result)
-                except Died as error:
-                    self._stop()
-                    results.append(Failed(str(error)))
-                    if give_up:
-                        break
-                except BaseException:  # such as Ctrl-C: unread replies must not answer later calls
-                    self._stop()
-                    raise
-                self._worked += time.monotonic() - began
-        return results
+            if function not in self.functions:
+                return [Failed(f"does not define {function}")] * len(calls)
+            return Batches(self._connection, function, calls, audit=audit, give_up=give_up).run()
 
     def close(self) -> None:
-        self._stop()
+        self._connection.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+_sandboxes: weakref.WeakSet[Sandbox] = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A thread that held one at the fork does not exist in the child."""
+    for sandbox in _sandboxes:
+        sandbox._turn = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)
+
+
+@dataclass(frozen=True)
+class Health:
+    layers: dict[str, bool]  # whether each is in force
+    missing: dict[str, str]  # why, for each that is not
+    failed: tuple[str, ...]  # those of them that this system should have
+    problem: str | None  # why a real call did not work
+
+
+_PROBE = """
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+
+@dataclass
+class Stay:
+    start: date
+
+def first_day(text):
+    if found := re.search(r"\\d+ \\w+ \\d{4}", text):
+        return Stay(datetime.strptime(found[0], "%d %B %Y").date()).start
+"""
+
+
+def probe() -> Health:
+    """Start a worker, make a call, and say what works."""
+    layers = ("process", *LAYERS)
+    try:
+        with warnings.catch_warnings(action="ignore", category=LayerWarning), Sandbox(_PROBE) as sandbox:
+            (result,) = sandbox.map("first_day", [("since 29 February 2024",)])
+    except (Refused, Unavailable) as error:
+        problem = str(error) if isinstance(error, Unavailable) else f"The test code {error}"
+        return Health(dict.fromkeys(layers, False), {}, (), problem)
+    outcome = result.reason if isinstance(result, Failed) else f"returns {result!r}"
+    return Health(
+        layers={layer: layer in sandbox.layers for layer in layers},
+        missing=sandbox.missing_layers,
+        failed=sandbox.failed_layers,
+        problem=None if result == date(2024, 2, 29) else f"The test code {outcome}",
+    )

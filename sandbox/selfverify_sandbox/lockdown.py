@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-LIFETIME_CPU_SECONDS = 600
+from selfverify_sandbox.limits import LIFETIME_SECONDS
 
 # All that a computation needs. Opening files, sockets, processes and signals to others fail with EPERM.
 _SYSTEM_CALLS = (
@@ -26,15 +26,19 @@ def die_with_parent(parent: int) -> None:
             os._exit(1)
 
 
-def limit_resources(memory: int) -> None:
+def _rlimits(memory: int) -> Callable[[], None]:
     import resource
 
-    wanted = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0, resource.RLIMIT_CPU: LIFETIME_CPU_SECONDS}
+    wanted = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0, resource.RLIMIT_CPU: LIFETIME_SECONDS}
     if sys.platform == "linux":  # macOS does not enforce it
         wanted[resource.RLIMIT_AS] = memory
-    for kind, limit in wanted.items():
-        ceiling = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling),) * 2)
+
+    def apply() -> None:
+        for kind, limit in wanted.items():
+            ceiling = resource.getrlimit(kind)[1]
+            resource.setrlimit(kind, (limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling),) * 2)
+
+    return apply
 
 
 def _landlock() -> Callable[[], None]:
@@ -52,23 +56,31 @@ def _seccomp() -> Callable[[], None]:
     return calls.load  # type: ignore[no-any-return]
 
 
-def lock_down(layers: list[str], memory: int) -> list[str]:
-    """Apply those of `layers` that this system has, and return them."""
+def lock_down(layers: list[str], memory: int) -> dict[str, tuple[str, bool]]:
+    """Apply `layers`. For each that did not take hold: why, and whether this system should have had it."""
     builders: dict[str, Callable[[], Callable[[], None]]] = {
-        "rlimits": lambda: lambda: limit_resources(memory),
+        "rlimits": lambda: _rlimits(memory),
         "landlock": _landlock,
         "seccomp": _seccomp,
     }
-    ready, in_force = {}, []
+    ready, missing = {}, {}
     for name in (name for name in builders if name in layers):
-        try:
-            ready[name] = builders[name]()  # all imports come before the first restriction
-        except Exception:  # not Linux, an old kernel or no libseccomp; `selfverify list` shows what is missing
-            continue
+        if sys.platform == "linux" or (name == "rlimits" and os.name == "posix"):
+            try:
+                ready[name] = builders[name]()  # all imports come before the first restriction
+            except Exception as error:
+                missing[name] = _why_missing(name, error)
+        else:
+            missing[name] = f"{sys.platform} does not have it", False
     for name, apply in ready.items():
         try:
             apply()
-        except Exception:
-            continue
-        in_force.append(name)
-    return in_force
+        except Exception as error:
+            missing[name] = _why_missing(name, error)
+    return missing
+
+
+def _why_missing(layer: str, error: Exception) -> tuple[str, bool]:
+    if layer == "landlock" and isinstance(error, OSError) and error.errno in (errno.ENOSYS, errno.EOPNOTSUPP):
+        return "this kernel was built or started without it", False
+    return " ".join(f"{type(error).__name__}: {error}".split()), True

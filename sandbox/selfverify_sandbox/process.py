@@ -3,94 +3,165 @@
 import contextlib
 import functools
 import importlib.util
+import io
+import os
 import signal
 import subprocess
 import sys
 import threading
-import time
+import weakref
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from selfverify_sandbox import wire
+from selfverify_sandbox.incidents import TIMED_OUT
 
 _START = "import sys; sys.path += sys.argv[1:]; from selfverify_sandbox.worker import main; main()"
+_PACKAGES = ("selfverify_sandbox", "RestrictedPython", "landlock", "pyseccomp")
+_LOOK_SECONDS = 0.1
+_STARVED_SECONDS = 900  # after which a worker is given up even though it has had no chance to run
 
 
 class Died(Exception):
     """The worker is gone; the message is the cause."""
 
 
+class Patience(NamedTuple):
+    """How long a worker may take over one reply. Time in which it waits for a core counts toward neither."""
+
+    working: float  # seconds of CPU
+    asleep: float
+
+
 @functools.cache
 def _command() -> list[str]:
-    found = (importlib.util.find_spec(name) for name in ("selfverify_sandbox", "RestrictedPython", "landlock"))
-    folders = [str(Path(spec.origin).parents[1]) for spec in found if spec and spec.origin]
+    folders = [
+        str(Path(spec.origin).parents[1 if spec.submodule_search_locations else 0])
+        for spec in map(importlib.util.find_spec, _PACKAGES)
+        if spec and spec.origin
+    ]
     return [sys.executable, "-I", "-S", "-c", _START, *dict.fromkeys(folders)]
 
 
 class Process:
     def __init__(self) -> None:
-        self._deadline: float | None = None
+        self._awaited: Patience | None = None  # a new object for each wait
         self._stalled = False
         self._stopped = threading.Event()
-        started: Future[subprocess.Popen[bytes]] = Future()
+        started: Future[None] = Future()
         threading.Thread(target=self._watch, args=(started,), daemon=True, name="selfverify-watchdog").start()
-        self._child = started.result()
-        assert self._child.stdin and self._child.stdout
-        self._input, self._output = self._child.stdin, self._child.stdout
+        started.result()
 
-    def _watch(self, started: "Future[subprocess.Popen[bytes]]") -> None:
-        # Linux kills a worker when the *thread* that started it ends, so it is started by one that outlives it.
+    def _launch(self) -> None:
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
+        with _no_fork:
+            self._child = subprocess.Popen(
+                _command(), bufsize=0, stdin=pipe, stdout=pipe, stderr=null, env={}, start_new_session=True
+            )
+            assert isinstance(self._child.stdin, io.FileIO) and isinstance(self._child.stdout, io.FileIO)
+            self._input, self._output = self._child.stdin, io.BufferedReader(self._child.stdout)
+            _running.add(self)
+
+    def _watch(self, started: "Future[None]") -> None:
+        # Linux kills a worker when the *thread* that started it ends, so it is started by one that outlives it.
         try:
-            child = subprocess.Popen(_command(), stdin=pipe, stdout=pipe, stderr=null, env={}, start_new_session=True)
-        except OSError as error:
+            self._launch()
+        except Exception as error:
             started.set_exception(Died(str(error)))
             return
-        started.set_result(child)
-        while not self._stopped.wait(0.1):
-            if (deadline := self._deadline) is not None and time.monotonic() > deadline:
+        started.set_result(None)
+        wait = None
+        while not self._stopped.wait(_LOOK_SECONDS):
+            if (awaited := self._awaited) is None:
+                continue
+            if wait is None or wait.patience is not awaited:
+                wait = _Wait(self._child.pid, awaited)
+            elif wait.is_overdue() and self._awaited is awaited:
                 self._stalled = True
-                child.kill()
+                self._child.kill()
 
     @property
     def alive(self) -> bool:
-        return self._child.poll() is None
+        return self in _running and self._child.poll() is None
 
-    def send(self, request: Any, *, patience: float) -> None:
-        data = wire.pickled(request)
-        self._deadline = time.monotonic() + patience
+    def send(self, request: bytes, patience: Patience) -> None:
+        self._awaited = Patience(*patience)
         try:
-            self._input.write(data)
-            self._input.flush()
+            unsent = memoryview(len(request).to_bytes(wire.LENGTH_BYTES) + request)
+            while unsent:
+                unsent = unsent[self._input.write(unsent) :]
         except OSError:
             raise self._death() from None
         finally:
-            self._deadline = None
+            self._awaited = None
 
-    def receive(self, *, patience: float, limit: int) -> bytes:
-        self._deadline = time.monotonic() + patience
-        line = self._output.readline(limit + 1)
-        self._deadline = None
-        if line[-1:] == b"\n":
-            return line
-        if len(line) > limit:
-            raise Died(f"writes more than the limit of {limit:,} bytes")
-        raise self._death()
+    def receive(self, patience: Patience, *, limit: int) -> wire.Reply:
+        self._awaited = Patience(*patience)
+        try:
+            line = self._output.readline(limit + 1)
+            if len(line) > limit:
+                raise Died(f"writes more than the limit of {limit:,} bytes")
+            if not line.endswith(b"\n"):
+                raise self._death()
+        finally:
+            self._awaited = None
+        try:
+            return wire.read_reply(line)
+        except ValueError:
+            raise Died("sends a malformed reply") from None
 
     def _death(self) -> Died:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._child.wait(1)
-        status = self._child.returncode
+        status = self._child.wait()  # if it has only closed its pipes, the watchdog ends it
         timers = [-getattr(signal, name) for name in ("SIGPROF", "SIGXCPU") if hasattr(signal, name)]
-        if self._stalled or status in timers:
-            return Died("exceeds the time limit (timed out)")
-        return Died(f"crashes its worker (exit status {status})")
+        return Died(TIMED_OUT if self._stalled or status in timers else f"crashes its worker (exit status {status})")
 
     def stop(self) -> None:
-        self._child.kill()
-        self._child.wait()
-        self._stopped.set()
-        self._output.close()
-        with contextlib.suppress(OSError):
-            self._input.close()
+        if self in _running:
+            self._child.kill()
+            self._child.wait()
+            self._stopped.set()
+            self._let_go()
+
+    def _let_go(self) -> None:
+        """Takes no lock and writes nothing, so it is also right for a forked child's copy of its parent's worker."""
+        _running.discard(self)
+        self._child.returncode = self._child.returncode or 0  # so that Popen never waits for it or warns of it
+        self._input.close()
+        self._output.raw.close()
+
+
+class _Wait:
+    """The watchdog's account of one wait. It counts looks, not the clock, so a suspended parent blames no one."""
+
+    def __init__(self, pid: int, patience: Patience) -> None:
+        self.patience, self._pid = patience, pid
+        self._cpu_at_first: float | None = None
+        self._waited = self._asleep = 0.0
+
+    def is_overdue(self) -> bool:
+        import psutil  # few waits get this far
+
+        self._waited += _LOOK_SECONDS
+        with contextlib.suppress(psutil.Error):
+            worker = psutil.Process(self._pid)
+            cpu = sum(worker.cpu_times()[:2])
+            self._cpu_at_first = cpu if self._cpu_at_first is None else self._cpu_at_first
+            self._asleep += _LOOK_SECONDS if worker.status() == psutil.STATUS_SLEEPING else 0
+            if cpu - self._cpu_at_first > self.patience.working or self._asleep > self.patience.asleep:
+                return True
+        return self._waited > _STARVED_SECONDS
+
+
+_running: weakref.WeakSet[Process] = weakref.WeakSet()
+_no_fork = threading.Lock()  # a fork in the middle of a launch would keep pipes that no Process knows of yet
+
+
+def _disown_workers() -> None:
+    _no_fork.release()
+    for process in list(_running):
+        process._let_go()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_no_fork.acquire, after_in_parent=_no_fork.release, after_in_child=_disown_workers)

@@ -1,13 +1,32 @@
-"""How values cross the wall. They enter a worker as pickles, and leave as tagged JSON, whose reading runs no code."""
+"""How values cross the wall. They enter a worker as pickles, and leave as tagged JSON, whose reading runs no code.
+
+A request is its length in LENGTH_BYTES, then a pickle. A reply is one line: a `Reply` as a JSON array.
+"""
 
 import io
 import json
+import math
 import pickle
 from datetime import date, datetime, time, timezone
-from typing import Any
+from typing import Any, NamedTuple
+
+LENGTH_BYTES = 8
+REPLY_BYTES = 64 << 10  # a worker sends the results that it holds once they are this long
+UNREADABLE = "is given an input that cannot enter the sandbox"
+
+
+class Reply(NamedTuple):
+    """The outcomes of the next calls of a request."""
+
+    results: list[Any]
+    failure: str | None  # of the call after those; it continues "the code ..."
+    missing_module: str | None  # that call failed only because this was not imported in time
+    is_last: bool  # the request's other calls, if any, will not be run
+    seconds: float  # of CPU, since the reply before
+
 
 _AS_THEY_ARE = frozenset({type(None), bool, int, float, str})
-_COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MOMENTS: dict[str, type[date] | type[time]] = {"date": date, "datetime": datetime, "time": time}
 
 
@@ -15,14 +34,17 @@ def _tagged(value: Any) -> Any:
     kind = type(value)
     if kind in _AS_THEY_ARE:
         return value
-    if kind is list:
-        return [_tagged(item) for item in value]
+    if isinstance(value, list):
+        return [item if type(item) in _AS_THEY_ARE else _tagged(item) for item in value]
     if kind in _MOMENTS.values():
         return {kind.__name__: value.isoformat()}
     if isinstance(value, dict):
         return {"dict": [[_tagged(key), _tagged(item)] for key, item in value.items()]}
-    if kind in _COLLECTIONS.values():
-        return {kind.__name__: [_tagged(item) for item in value]}
+    for tag, collection in _COLLECTIONS.items():
+        if isinstance(value, collection):
+            return {tag: [item if type(item) in _AS_THEY_ARE else _tagged(item) for item in value]}
+    if isinstance(value, str):  # such as a member of a StrEnum
+        return str.__str__(value)
     raise TypeError(f"the result is a {kind.__name__}; return plain values, dates, lists or dicts")
 
 
@@ -34,10 +56,12 @@ def _untagged(tagged: dict[str, Any]) -> Any:
 
 
 _decoder = json.JSONDecoder(object_hook=_untagged)
-_encoder = json.JSONEncoder(separators=(",", ":"))
+_encoder = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def dumps(value: Any) -> str:
+    if type(value) is float and math.isfinite(value):
+        return repr(value)  # the same text as the encoder's, at a fraction of the cost
     return _encoder.encode(_tagged(value))
 
 
@@ -63,3 +87,19 @@ def pickled(request: Any) -> bytes:
     pickler.dispatch_table = {datetime: _with_fixed_offset, time: _with_fixed_offset}
     pickler.dump(request)
     return data.getvalue()
+
+
+def reply_line(results: list[str], failure: str | None, missing: str | None, is_last: bool, seconds: float) -> bytes:
+    """`results` are from `dumps`."""
+    trouble = _encoder.encode([failure, missing])[1:-1] if failure else "null,null"
+    return f"[[{','.join(results)}],{trouble},{'true' if is_last else 'false'},{seconds:.6f}]\n".encode("ascii")
+
+
+def read_reply(line: bytes) -> Reply:
+    """Raises ValueError on anything that `reply_line` could not have written."""
+    match loads(line.decode("ascii")):
+        case [list(results), None | str() as failure, None | str() as missing, bool(is_last), float(seconds)] if (
+            results or failure
+        ) and seconds >= 0:
+            return Reply(results, failure, missing, is_last, seconds)
+    raise ValueError("malformed reply")
