@@ -18,7 +18,9 @@ from typing import Any
 
 from selfverify._base import builtin_root
 from selfverify._records import read_records
-from selfverify.qaap.cases import Case, read_fact, read_query
+from selfverify.qaap.casefile import read_case
+from selfverify.qaap.cases import Case
+from selfverify.qaap.choose.wall import plain_facts, plain_query
 from selfverify.report.text import table
 from selfverify.specs import load_spec
 from selfverify_sandbox.host import Sandbox
@@ -33,11 +35,11 @@ def batches(path: Path) -> list[tuple[str, Calls]]:
     specs = [load_spec("time")]
     found: list[tuple[str, Calls]] = []
     for record in read_records(path):
-        case = Case.model_validate(record.data)
-        query = read_query(case, specs)
-        facts = [(read_fact(raw, specs, ""), passage.text) for passage in case.passages or () for raw in passage.facts]
-        found.append(("check", [(query, fact, case.answer_key, text, None) for fact, text in facts]))
-        found.append(("match", [(query, fact) for fact, _ in facts]))
+        asked, stated = read_case(Case.model_validate(record.data), specs)
+        query, facts = plain_query(asked, specs), plain_facts(stated, specs)
+        contexts = [fact.span.passage.text for fact in stated]
+        checks = [(query, fact, asked.answer_key, text, None) for fact, text in zip(facts, contexts, strict=True)]
+        found += [("check", checks), ("match", [(query, fact) for fact in facts])]
     return found
 
 

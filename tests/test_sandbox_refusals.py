@@ -129,7 +129,7 @@ def test_no_handler_hides_a_refusal_or_a_limit(place):
 
 def test_a_refusal_hidden_at_the_top_level_refuses_the_load(sandbox):
     with pytest.raises(Refused, match="private"):
-        sandbox.swap("import contextlib\nwith contextlib.suppress(BaseException):\n    getattr((), '_' + 'x')")
+        sandbox.swap("import contextlib\nwith contextlib.suppress(BaseException):\n    getattr((), '__cla' + 'ss__')")
 
 
 def test_a_misspelt_attribute_is_pythons_own_error(sandbox):

@@ -80,7 +80,7 @@ def readable(value: Any, name: str) -> Any:
     if is_closed(name) or (name == "obj" and isinstance(value, AttributeError)):
         refuse(why_not(name))
     if name in ENUM_API or needs_owner(name):
-        owner = value.__self__ if type(value) is super else value
+        owner = value.__self__ if isinstance(value, super) else value  # type: ignore[attr-defined]
         if not is_own(owner):
             if hasattr(value, name):  # otherwise reading it raises AttributeError, as it should
                 refuse(why_not(name))

@@ -128,7 +128,7 @@ def _fixed_parts(value: Any) -> list[Any] | None:
         return [value.tzinfo]
     if kind is re.Pattern:
         return [value.pattern]
-    if kind in (types.BuiltinMethodType, types.MethodWrapperType):
+    if isinstance(value, types.BuiltinMethodType | types.MethodWrapperType):
         return [value.__self__]
     if kind is types.FunctionType and value.__module__ not in (guards.__name__, standins.__name__):
         return list(vars(value).values())  # such as a method that dataclass wrote; a stand-in can hold arguments
