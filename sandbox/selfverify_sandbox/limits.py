@@ -8,7 +8,6 @@ RETIRE_SECONDS = 120  # a worker that has worked this long is replaced, well bef
 LIFETIME_SECONDS = 600
 
 _INPUT_PIECE = 32 << 10  # in bytes
-_LONGEST_CALL_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -18,12 +17,13 @@ class Limits:
     memory: int = 512 << 20
     source: int = 256 << 10
     output: int = 1 << 20
+    longest_seconds: float = 120.0  # the most that a large input can earn
 
     def for_request(self, calls: int, input_bytes: int) -> float:
         """What each of its calls may take. Only for a call that travels alone is the size of its input known."""
         if calls > 1:
             return self.seconds
-        return max(self.seconds, min(self._for_input(input_bytes), _LONGEST_CALL_SECONDS))
+        return max(self.seconds, min(self._for_input(input_bytes), self.longest_seconds))
 
     # Where the caller gives up on slow code, a list of calls starts with one allowance, and each call adds to it.
 
