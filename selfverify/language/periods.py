@@ -114,13 +114,3 @@ def _is_end(sentence: str, dates: list[Dated], index: int, answer_at: int) -> bo
     clause = sentence[dates[index - 1].until if index else 0 : max(dated.at, answer_at)]
     last = [max((cue.end() for cue in cues.finditer(clause)), default=0) for cues in (_ENDING, _BEGINNING)]
     return last[0] > last[1]
-
-
-def glosses(text: str) -> list[str]:
-    """Readings of the dates whose years are not written out, such as 2003–04, so that Check can see those years."""
-    found = []
-    for mention in find_dates(text):
-        written = text[mention.at : mention.until]
-        if mention.start and not all(str(int(day[:4])) in written for day in (mention.start, mention.end)):
-            found.append(f"{written} is read as {int(mention.start[:4])} to {int(mention.end[:4])}")
-    return found

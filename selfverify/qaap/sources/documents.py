@@ -35,12 +35,6 @@ def load_documents(paths: Iterable[str | Path]) -> Documents:
     return found
 
 
-def read_documents(paths: Iterable[str | Path]) -> tuple[list[Passage], list[str]]:
-    """The passages, and a message for each problem and notice."""
-    found = load_documents(paths)
-    return found.passages, found.problems + found.notices
-
-
 def _files(path: Path, found: Documents) -> Iterator[Path]:
     """The file itself, or those in the folder that have a reader."""
     if not path.exists():
