@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from selfverify._diffing import diff as diff
     from selfverify._reports import write_report as write_report
     from selfverify.errors import InputError as InputError
     from selfverify.errors import ModelError as ModelError
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from selfverify.errors import SpecError as SpecError
     from selfverify.errors import SynthesisError as SynthesisError
     from selfverify.errors import VerifierError as VerifierError
+    from selfverify.evaluation.audits import audit as audit
     from selfverify.evaluation.metrics import Summary as Summary
     from selfverify.evaluation.pass_rates import ScoreSummary as ScoreSummary
     from selfverify.evaluation.runs import evaluate as evaluate
@@ -23,11 +25,13 @@ if TYPE_CHECKING:
     from selfverify.integrations.assertions import assert_passes as assert_passes
     from selfverify.integrations.rewards import reward as reward
     from selfverify.integrations.standalone import export as export
+    from selfverify.llm import Profile as Profile
     from selfverify.llm import connect as connect
     from selfverify.qaap.cases import Case as Case
     from selfverify.qaap.cases import Passage as Passage
     from selfverify.qaap.pipeline import Answer as Answer
     from selfverify.qaap.pipeline import ask as ask
+    from selfverify.qaap.results import Audit as Audit
     from selfverify.qaap.results import Result as Result
     from selfverify.runtime.listing import inventory as inventory
     from selfverify.runtime.rules import RuleVerifier as RuleVerifier
@@ -41,10 +45,13 @@ if TYPE_CHECKING:
     from selfverify.synthesis import retest as retest
     from selfverify.synthesis import synthesize as synthesize
     from selfverify.synthesis import validate as validate
+    from selfverify.validation.differences.results import Diff as Diff
 
 _HOMES = {
+    "_diffing": "diff",
     "_reports": "write_report",
     "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
+    "evaluation.audits": "audit",
     "evaluation.metrics": "Summary",
     "evaluation.pass_rates": "ScoreSummary",
     "evaluation.runs": "evaluate",
@@ -53,15 +60,16 @@ _HOMES = {
     "integrations.assertions": "assert_fails assert_passes",
     "integrations.rewards": "reward",
     "integrations.standalone": "export",
-    "llm": "connect",
+    "llm": "Profile connect",
     "qaap.cases": "Case Passage",
     "qaap.pipeline": "Answer ask",
-    "qaap.results": "Result",
+    "qaap.results": "Audit Result",
     "runtime.listing": "inventory",
     "runtime.rules": "RuleVerifier load",
     "runtime.verdicts": "Verdict",
     "specs.editing": "new_spec",
     "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",
+    "validation.differences.results": "Diff",
 }
 if not TYPE_CHECKING:  # a type checker reads the imports above, and so still sees a misspelt name
     __all__ = sorted(name for names in _HOMES.values() for name in names.split())

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from selfverify.cli import answering, scoring, writing
+from selfverify.cli import answering, diffing, scoring, writing
 from selfverify.cli.options import say
 from selfverify.errors import InputError, SelfverifyError
 
@@ -21,12 +21,14 @@ app = typer.Typer(
 app.command()(writing.new)
 app.command()(writing.synthesize)
 app.command()(writing.validate)
+app.command()(diffing.diff)
 app.command()(writing.prompt)
 app.command("list")(writing.list_specs)
 app.command()(scoring.score)
 app.command()(scoring.export)
 app.command()(answering.verify)
 app.command()(answering.ask)
+app.command()(answering.audit)
 app.command("eval")(answering.evaluate)
 app.command()(answering.report)
 
