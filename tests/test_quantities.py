@@ -121,6 +121,7 @@ about 5 kilometres | m | 5000
 12 units | | 12
 7 cats | | 7
 3 bags | | 3
+4 cups | | 4
 9 cases | case | 9
 4 companies | company | 4
 """

@@ -132,6 +132,7 @@ _SAME_THING = _spellings(
         "resident": "inhabitant, people, person",
         "spectator": "attendee, people, person",
         "child": "children",
+        **{thing: thing for thing in ("cup", "bar", "stone", "barrel")},  # these are measures too
     }
 )
 _ARTICLE_RATE = r" an? (?=(?:second|minute|hour|day|night|week|month|year|head|person|share|litre|liter|gallon|kilo)$)"
