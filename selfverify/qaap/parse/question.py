@@ -13,7 +13,7 @@ from selfverify.qaap.facts import Query
 from selfverify.qaap.parse import account
 from selfverify.qaap.parse.asked import Asked, read_question
 from selfverify.qaap.parse.choice import pick_constraints
-from selfverify.qaap.parse.values import as_in_a_case, read_values, without_constraint
+from selfverify.qaap.parse.values import as_in_a_case, query_fields, read_values, without_constraint
 from selfverify.qaap.structured import Shape, conversation, obtain, render, span_grammar
 from selfverify.specs import Spec
 
@@ -47,7 +47,7 @@ class _Parts(Shape):
 
 
 def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Parsed:
-    parts = _parts(model, asked.timeless)
+    parts = _parts(model, asked.timeless, specs)
     entity = parts.entity.strip() or asked.timeless
     entities = tuple(dict.fromkeys([entity, *filter(str.strip, parts.others)]))
     relation = without_constraint(parts.relation.strip(), asked, specs)
@@ -66,8 +66,12 @@ def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Pars
     )
 
 
-def _parts(model: Model, timeless: str) -> _Parts:
+def _parts(model: Model, timeless: str, specs: Sequence[Spec]) -> _Parts:
     """The model sees the question without its dates, so its reply serves every such question."""
-    messages = conversation(render("parse.j2"), few_shot.general("parse"), timeless)
+    types = {field.name for spec in specs for field in query_fields(spec).values()}
+    further = [
+        each for name, examples in few_shot.general("parse_by_field").items() if name in types for each in examples
+    ]
+    messages = conversation(render("parse.j2"), [*few_shot.general("parse"), *further], timeless)
     grammar = _GRAMMAR + span_grammar(timeless)
     return obtain(model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=grammar)
