@@ -70,7 +70,7 @@ def test_what_the_sandbox_lacks_is_refused_at_load_with_advice(sandbox, line, ad
 @pytest.mark.parametrize(
     ("body", "advice"),
     [
-        ("module = datetime; module.sys", "datetime.sys is not available"),
+        ("module = json; module.codecs", "json.codecs is not available"),
         ("getattr((), name)", '"__class__" is private'),
         ("hasattr((), name)", '"__class__" is private'),
         ("operator.attrgetter(name)(())", '"__class__" is private'),
