@@ -175,7 +175,7 @@ def _longest_from(number: re.Match[str], text: str) -> FoundQuantity | None:
     if _NO_AMOUNT.match(text, number.end()):
         return None
     ends = [word.end() for word in re.finditer(r"[\w²³]+(?:\.\d+)?|[%‰°℃℉$€£¥¢'′\"″](?![^\W\d])", line)]
-    ends = ends[:_LONGEST_UNIT_WORDS]
+    ends = [] if re.match(r" ?[,;:)]| \d", line) else ends[:_LONGEST_UNIT_WORDS]
     best = None
     for end in ends if line[:1].isalnum() else [0, *ends]:  # a suffix is never left behind
         words = line[:end].strip(" -")

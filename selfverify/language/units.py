@@ -124,7 +124,8 @@ _HUNDREDTHS = _spellings({"usd": "cent, ¢", "eur": "cent, euro cent", "gbp": "p
 
 # pint has units of these names, but in a question they are things to count.
 _THINGS = "point count turn bag hand dot pixel grade link rod chain cable pole case class drop shot sample particle"
-_THINGS += " cycle revolution unit molecule line tex rem pen bit_rate circle period board gamma franklin bucket at"
+_THINGS += " cycle revolution unit molecule circle at"
+_THINGS += " db dbm dbw decibel octave decade neper"  # logarithms, which do not convert as other units do
 _SAME_THING = _spellings(
     {
         "point": "pt",
@@ -132,6 +133,7 @@ _SAME_THING = _spellings(
         "resident": "inhabitant, people, person",
         "spectator": "attendee, people, person",
         "child": "children",
+        "decibel": "db",
         **{thing: thing for thing in ("cup", "bar", "stone", "barrel")},  # these are measures too
     }
 )
@@ -244,5 +246,5 @@ def _converted(amount: float, source: Unit, wanted: Unit) -> float | None:
         return None
     try:
         return float(_registry().Quantity(amount, source.name).to(wanted.name).magnitude)
-    except TypeError:  # pint's errors for different dimensions are TypeErrors
+    except (TypeError, AssertionError):  # what pint raises for different dimensions, and for a power of a logarithm
         return None
