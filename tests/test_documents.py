@@ -106,6 +106,11 @@ def test_hidden_html_stays_out(hidden):
     assert text_of("a.html", f"{printing}{hidden}<p>{FEE}</p>") == FEE
 
 
+def test_what_another_rule_shows_again_stays_in():
+    css = "<style>.tab { display: none } .tab.open { display: block }</style>"
+    assert text_of("a.html", f"{css}<p class=tab>X</p><p class='tab open'>{FEE}</p>") == FEE
+
+
 def test_an_infobox_with_no_start():
     html = "<table><tr><th colspan=2>Chair</th></tr><tr><th>In office</th><td>–2005</td></tr></table>"
     assert text_of("a.html", html) == "Chair: In office: until 2005"

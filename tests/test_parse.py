@@ -46,6 +46,7 @@ employ over 2000 full-time workers = over 2000 full-time workers
 have between 1500 and 2000 steps = at_least 1500 steps, at_most 2000 steps
 are colder than -5 degrees Celsius = under -5 degrees Celsius
 scored over 5 in 2020 = over 5
+are over 5 ft 10 in = over 5.83333333333 ft
 rose by more than 12 per cent = over 12 per cent
 """
 

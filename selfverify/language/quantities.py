@@ -7,6 +7,7 @@ import contextlib
 import math
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -150,7 +151,7 @@ def _unit(text: str, currency: str) -> str:
 
 def digits(number: float | Fraction) -> str:
     """Without an exponent or a needless point: 3500000, 2.5."""
-    return f"{float(number):.6f}".rstrip("0").rstrip(".")
+    return format(Decimal(f"{float(number):.12g}"), "f")
 
 
 def find_quantities(text: str, *, skip_plain: bool = False) -> Iterator[FoundQuantity]:

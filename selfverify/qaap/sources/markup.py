@@ -3,10 +3,10 @@
 trafilatura was tried. It loses the cells that span rows, and drops a short list, which is often a list of dates.
 """
 
-import contextlib
 import re
 import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from bs4 import BeautifulSoup, Tag
 from soupsieve import SelectorSyntaxError
@@ -18,6 +18,7 @@ _NOISE = (
 _HIDING = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))\s*(?:;|!|$)", re.IGNORECASE
 )
+_SHOWING = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible", re.IGNORECASE)
 _BLOCKS = (
     "p, div, li, dt, dd, h1, h2, h3, h4, h5, h6, title, table, blockquote, pre, section, article, header, footer, "
     "aside, main, address, summary, br, hr, figcaption"
@@ -58,27 +59,50 @@ def _dates_for_machines(page: BeautifulSoup) -> Iterator[str]:
             yield f"{kind[0]}: {' '.join(str(value).split())}"
 
 
+class _Rule(NamedTuple):
+    selector: str
+    declarations: str
+    is_conditional: bool  # it stands in a block such as @media
+
+
 def _hidden(page: BeautifulSoup) -> Iterator[Tag]:
-    """By its own style, or by a rule in the page that holds on every screen."""
+    """By its own style, or by a rule in the page that holds on every screen and that no rule for its class undoes."""
     yield from (node for node in page.select("[style]") if _HIDING.search(str(node["style"])))
-    for sheet in page.select("style:not([media]), style[media=all], style[media=screen]"):
-        for selector, declarations in _unconditional_rules(sheet.string or ""):
-            if _HIDING.search(declarations.strip()):
-                with contextlib.suppress(SelectorSyntaxError, NotImplementedError):  # such as ::before
-                    yield from page.select(selector)
+    rules = [rule for sheet in page.select("style:not([media=print])") for rule in _rules(sheet.string or "")]
+    showing = [rule.selector for rule in rules if _SHOWING.search(rule.declarations)]
+    in_page = {name for tag in page.find_all(True) for name in [*tag.get_attribute_list("class"), tag.get("id")]}
+    for rule in rules:
+        names = _names(rule.selector)
+        if rule.is_conditional or not _HIDING.search(rule.declarations) or not names <= in_page:
+            continue
+        shown = {id(node) for other in showing if names & _names(other) for node in _selected(page, other)}
+        for node in _selected(page, rule.selector):
+            if id(node) not in shown and not _SHOWING.search(str(node.get("style"))):
+                yield node
 
 
-def _unconditional_rules(css: str) -> Iterator[tuple[str, str]]:
-    """Those outside any block such as @media."""
+def _names(selector: str) -> set[str]:
+    """The classes and ids that it requires."""
+    return set(re.findall(r"[.#]([\w-]+)", re.sub(r"\(.*?\)|\[.*?\]", "", selector)))
+
+
+def _selected(page: BeautifulSoup, selector: str) -> list[Tag]:
+    try:
+        return list(page.select(selector))
+    except (SelectorSyntaxError, NotImplementedError):  # such as ::before
+        return []
+
+
+def _rules(css: str) -> Iterator[_Rule]:
+    """One for each selector."""
     opened: list[str] = []
     text = ""
     for piece in re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)", "", css, flags=re.DOTALL)):
         if piece == "{":
-            opened.append(text.rpartition(";")[2].strip())
+            opened.append(text.rpartition(";")[2])
         elif piece == "}" and opened:
-            selector = opened.pop()
-            if not opened and not selector.startswith("@"):
-                yield selector, text
+            selectors = opened.pop().split(",")
+            yield from (_Rule(selector.strip(), text.strip(), bool(opened)) for selector in selectors)
         text = piece
 
 
