@@ -1,4 +1,8 @@
+"""The directions in which packages import each other, as docs/architecture.md gives them."""
+
 import ast
+import functools
+import graphlib
 import re
 
 import pytest
@@ -6,40 +10,100 @@ import pytest
 from conftest import ROOT, cli, write
 from selfverify.specs import load_spec
 
+# A package may also import whatever these may. `shared` is errors.py and each _*.py that imports no package.
 MAY_IMPORT = {
-    "specs": "language",
-    "llm": "",
-    "language": "specs qaap",
-    "validation": "specs sandbox",
+    "sandbox": "",
+    "specs": "shared",
+    "llm": "shared",
+    "language": "shared",
     "runtime": "specs sandbox",
-    "synthesis": "specs llm validation runtime sandbox",
-    "qaap": "llm specs language runtime evaluation",
-    "evaluation": "qaap llm specs language runtime sandbox",
-    "report": "",
+    "validation": "specs sandbox",
+    "synthesis": "llm validation runtime",
+    "qaap": "llm language runtime",
+    "evaluation": "qaap runtime",
+    "integrations": "runtime",
+    "report": "shared",  # and result types, under TYPE_CHECKING
 }
 
 
-def imported(folder):
-    """The packages of ours that a folder imports at run time."""
-    for path in folder.rglob("*.py"):
-        body = [
-            node for node in ast.parse(path.read_text()).body if not ast.unparse(node).startswith("if TYPE_CHECKING")
-        ]
-        for node in (node for statement in body for node in ast.walk(statement)):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            for name in [*names, *([node.module] if isinstance(node, ast.ImportFrom) else [])]:
-                if found := re.match(r"selfverify[._](\w+)", name):
-                    yield found[1]
+def module_name(path):
+    parts = path.with_suffix("").relative_to(ROOT).parts
+    return ".".join(part for part in parts if part not in ("sandbox", "__init__") or part == parts[-1] == "sandbox")
+
+
+MODULES = {
+    module_name(path): path
+    for folder in ("selfverify", "sandbox/selfverify_sandbox")
+    for path in (ROOT / folder).rglob("*.py")
+}
+
+
+def imports_in(source):
+    """The modules of ours that it imports at run time, inside functions too."""
+    found, nodes = set(), [ast.parse(source)]
+    while nodes:
+        match node := nodes.pop():
+            case ast.If(test=ast.Name(id="TYPE_CHECKING")):
+                nodes += node.orelse
+            case ast.Import(names=names):
+                found |= {alias.name for alias in names}
+            case ast.ImportFrom(module=module, names=names, level=level):
+                assert level == 0, "imports are absolute"
+                found |= {name if (name := f"{module}.{alias.name}") in MODULES else module for alias in names}
+            case _:
+                nodes += ast.iter_child_nodes(node)
+    return found & MODULES.keys()
+
+
+@functools.cache
+def imports():
+    return {name: imports_in(path.read_text()) for name, path in MODULES.items()}
+
+
+def package_of(module):
+    """`top` is what stands above the packages: the public names, and modules such as _reports.py that join several."""
+    if module.startswith("selfverify_sandbox"):
+        return "sandbox"
+    name = module.partition(".")[2].partition(".")[0]
+    if name in (*MAY_IMPORT, "cli"):
+        return name
+    return "shared" if name and {package_of(other) for other in imports()[module]} <= {"shared"} else "top"
+
+
+def allowed(package):
+    return {package}.union(*map(allowed, MAY_IMPORT.get(package, "").split()))
+
+
+def test_imports_are_found_however_they_are_written():
+    source = """
+from selfverify import llm
+if TYPE_CHECKING:
+    import selfverify.report
+def later():
+    from selfverify.qaap.facts import Fact
+"""
+    assert imports_in(source) == {"selfverify.llm", "selfverify.qaap.facts"}
+
+
+def test_every_package_has_its_directions():
+    assert {path.parent.name for path in ROOT.glob("selfverify/*/__init__.py")} <= {*MAY_IMPORT, "cli"}
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_import_directions(package):
-    used = {name for name in imported(ROOT / "selfverify" / package) if not name.startswith("_")}
-    assert used <= {package, "errors", *MAY_IMPORT[package].split()}
+    pairs = [(name, other) for name, others in imports().items() if package_of(name) == package for other in others]
+    assert [pair for pair in pairs if package_of(pair[1]) not in allowed(package)] == []
 
 
-def test_the_sandbox_stands_alone():
-    assert set(imported(ROOT / "sandbox/selfverify_sandbox")) == {"sandbox"}
+def test_no_modules_import_each_other_in_a_circle():
+    graphlib.TopologicalSorter(imports()).prepare()  # its error lists the circle
+
+
+def test_nothing_asks_whether_a_model_is_embedded():
+    outside = [path for name, path in MODULES.items() if not name.startswith("selfverify.llm")]
+    assert [
+        path for path in outside if re.search(r"""\w\.embedded\b(?! import)|["']embedded["']""", path.read_text())
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from selfverify.errors import BadReply, InputError, ModelError, SelfverifyError,
 from selfverify.evaluation.datasets import Item
 from selfverify.evaluation.metrics import Stage
 from selfverify.evaluation.verifiers import Verifiers
+from selfverify.language.sentences import whole_characters
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.results import Result
 
@@ -169,7 +170,7 @@ class ModelWork:
         from selfverify.evaluation.baselines import BASELINES, Setting
 
         item, stack = attempt.item, self._stack
-        if not (question := item.question):
+        if not (question := whole_characters(item.question or "")):
             raise InputError(f"question: missing, and the method {method} needs it")
 
         def search(entity: str) -> list[Passage]:

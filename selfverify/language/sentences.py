@@ -19,6 +19,11 @@ _AFTER_LABEL = re.compile(
 _OWN_LINE = re.compile(r"\s*(?:[-*+•#|>]|\d+[.)]\s|\d{4}\S*\s*[:–—-]|[^.:]{1,30}:\s)")
 
 
+def whole_characters(text: str) -> str:
+    """JSON can hold half of an emoji, which UTF-8 cannot, so that libraries and endpoints refuse the whole text."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
 def unwrapped(text: str) -> str:
     """Join the lines of a hard-wrapped paragraph. Short lines, headings, list items and table rows keep their own."""
     lines: list[list[str]] = []
@@ -64,7 +69,7 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 def _sentence_starts(line: str) -> Iterator[int]:
     at = 0
     while at < len(line):
-        window = line[at : at + _WINDOW].encode(errors="replace").decode()  # it refuses half a surrogate pair
+        window = whole_characters(line[at : at + _WINDOW])
         starts: list[int] = []
         end = 0
         for sentence in (sentence.strip() for sentence in sentencex.segment("en", window)):

@@ -10,6 +10,7 @@ from pathlib import Path
 from selfverify._base import Root
 from selfverify.errors import BadCase, InputError, VerifierError
 from selfverify.language.dates import read_month
+from selfverify.language.sentences import whole_characters
 from selfverify.llm import Model, profile_of
 from selfverify.qaap.casefile import with_facts
 from selfverify.qaap.cases import Case, Passage
@@ -62,7 +63,7 @@ class Pipeline:
         return Answer(**dict(result), case=case, problems=problems + notices, notices=notices)
 
     def parse(self, question: str) -> Parsed:
-        asked = read_question(question, self._today, self._fiscal_year_start)
+        asked = read_question(whole_characters(question), self._today, self._fiscal_year_start)
         specs = self._fixed or pick_constraints(self._model, asked, self._offered, self._root)
         return composed(parse(self._model, asked, specs, self._root), self._offered)
 

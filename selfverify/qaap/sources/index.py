@@ -6,13 +6,15 @@ import threading
 import weakref
 from collections.abc import Iterable
 
+from selfverify.language.sentences import whole_characters
+
 
 class Index:
     def __init__(self, texts: Iterable[str]) -> None:
         self._db, self._turn = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
         weakref.finalize(self, self._db.close)
         self._db.execute("CREATE VIRTUAL TABLE texts USING fts5(body, content='', tokenize='porter unicode61')")
-        self._db.executemany("INSERT INTO texts (rowid, body) VALUES (?, ?)", enumerate(texts))
+        self._db.executemany("INSERT INTO texts (rowid, body) VALUES (?, ?)", enumerate(map(whole_characters, texts)))
 
     def search(self, words: str, *, every: bool = False) -> list[int]:
         """The indices of the texts that hold any, or `every`, word; best first."""

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from selfverify.language.period import Period
-from selfverify.language.sentences import sentences
+from selfverify.language.sentences import sentences, whole_characters
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.index import Index
 
@@ -19,7 +19,7 @@ def passages(text: str, meta: dict[str, Any] | None = None) -> list[Passage]:
     """Each has a line for each sentence."""
     packed: list[list[str]] = []
     words = 0
-    for sentence in sentences(text):
+    for sentence in sentences(whole_characters(text)):
         length = len(sentence.split())
         if not packed or words + length > PASSAGE_WORDS:
             packed.append([])
