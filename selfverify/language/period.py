@@ -1,5 +1,6 @@
 """A date that may be only a year or a month, and the period between two such dates."""
 
+import functools
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, Self
@@ -19,11 +20,10 @@ class PartialDate:
     precision: Precision
     implied_by: str | None = None  # why the text implies this date; None if the text states it
 
-    @classmethod
-    def read(cls, spelt: object) -> Self | None:
+    @staticmethod
+    def read(spelt: object) -> "PartialDate | None":
         """From YYYY, YYYY-MM or YYYY-MM-DD, a year's number or a `date`. Blank is no date; all else is a ValueError."""
-        (first, precision), (last, _) = widen(spelt, end=False), widen(spelt, end=True)
-        return cls(first, last, precision) if first and last and precision else None
+        return None if spelt is None else _read_text(spelt) if isinstance(spelt, str) else _read(spelt)
 
     @property
     def year(self) -> int:
@@ -34,6 +34,14 @@ class PartialDate:
 
     def __str__(self) -> str:
         return narrow(self.first, self.precision) or ""
+
+
+def _read(spelt: object) -> PartialDate | None:
+    (first, precision), (last, _) = widen(spelt, end=False), widen(spelt, end=True)
+    return PartialDate(first, last, precision) if first and last and precision else None
+
+
+_read_text = functools.lru_cache(4096)(_read)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +76,10 @@ class Period:
     @property
     def dates(self) -> dict[Side, PartialDate]:
         """Those that are known."""
-        return {side: known for side, known in zip(SIDES, (self.start, self.end), strict=True) if known}
+        known: dict[Side, PartialDate] = {"start": self.start} if self.start else {}
+        if self.end:
+            known["end"] = self.end
+        return known
 
     def with_date(self, side: Side, value: PartialDate | None) -> "Period":
         return Period(value, self.end) if side == "start" else Period(self.start, value)

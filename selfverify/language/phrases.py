@@ -15,39 +15,47 @@ _INSIDE_WORD = re.compile(rf"(?<=[^\W_{_UNSPACED}])[^\W_{_UNSPACED}]")
 
 def _lowered(text: str) -> str:
     """Every character keeps its position."""
-    return text.replace("İ", "i").lower().replace("ς", "σ").replace("’", "'")
+    return text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ").replace("’", "'")
 
 
 class SearchableText:
     def __init__(self, text: str) -> None:
-        self.text, self._lowered = text, _lowered(text)
+        self.text = text
+
+    @functools.cached_property
+    def _lowered(self) -> str:
+        return _lowered(self.text)
 
     def first(self, phrase: str) -> tuple[int, int] | None:
         return next(self.find(phrase), None)
 
     def find(self, phrase: str, near: Sequence[str] = ()) -> Iterator[tuple[int, int]]:
         """Where each occurrence starts and ends. A long text may leave out those that lack the words `near`."""
-        pieces = _PIECE.findall(_lowered(phrase))
-        for low, high in self._stretches(phrase, near) if pieces else ():
-            at = self._lowered.find(pieces[0], low, high)
+        phrase = _lowered(phrase).strip()
+        if not (opening := _PIECE.match(phrase)):
+            return
+        text = self._lowered
+        for low, high in self._stretches(phrase, near) if len(text) > LONG else [(0, len(text))]:
+            at = text.find(opening[0], low, high)
             while at >= 0:
-                if end := self._end_of(pieces, at):
+                end = at + len(phrase) if text.startswith(phrase, at) else self._end_with_other_spacing(phrase, at)
+                if end and not _INSIDE_WORD.match(text, at) and not _INSIDE_WORD.match(text, end):
                     yield at, end
-                at = self._lowered.find(pieces[0], at + 1, high)
+                at = text.find(opening[0], at + 1, high)
 
-    def _end_of(self, pieces: list[str], start: int) -> int | None:
-        text, at = self._lowered, start
-        for piece in pieces:
+    def _end_with_other_spacing(self, phrase: str, at: int) -> int | None:
+        text = self._lowered
+        for piece in _PIECE.finditer(phrase):
             while text[at : at + 1].isspace():
                 at += 1
-            if not text.startswith(piece, at):
+            if not text.startswith(piece[0], at):
                 return None
-            at += len(piece)
-        return None if _INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, at) else at
+            at += len(piece[0])
+        return at
 
     def _stretches(self, phrase: str, near: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """The whole of a short text; of a long one, what surrounds the rarest of the words."""
-        words = _WORD.findall(_lowered(" ".join([phrase, *near]))) if len(self.text) > LONG else []
+        """What surrounds the rarest of the words."""
+        words = _WORD.findall(_lowered(" ".join([phrase, *near])))
         if not words:
             yield 0, len(self.text)
             return

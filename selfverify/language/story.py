@@ -20,6 +20,7 @@ _RELATIVE = re.compile(
 )
 _STEPS = {"following": 1, "next": 1, "previous": -1}
 _BRACKETS = re.compile(r"\s*\(([^()]{4,90})\)")
+_OF_A_LIFE = re.compile(r"\d{4}.+\d{4}|^\s*(?:born|b\.|died|d\.)")
 _BORN_OR_DIED = re.compile(r",? (?:who )?(?:was )?(born|died)\b([^.;]{0,60})")
 _LOOKS_BACK = re.compile(
     r"\b(?:previously|formerly|earlier|before(?:hand)?|prior|predecessor|preceded)\b", re.IGNORECASE
@@ -35,10 +36,14 @@ class RelativeYear(NamedTuple):
     reason: str
 
 
+def has_relative_year(text: str) -> bool:
+    return ("year" in text or "season" in text or "decade" in text) and bool(_RELATIVE.search(text))
+
+
 def relative_years(text: str) -> list[RelativeYear]:
     """Each phrase such as "two years later", counted from the last date or such phrase before it."""
     found: list[RelativeYear] = []
-    for phrase in _RELATIVE.finditer(text) if re.search("[Yy]ear|[Ss]eason|[Dd]ecade", text) else ():
+    for phrase in _RELATIVE.finditer(text):
         low = max(phrase.start() - LOOK_BACK, found[-1].until if found else 0)
         years = [int(mention.end[:4]) for mention in find_dates(text[low : phrase.start()]) if mention.end]
         if not years and found and low == found[-1].until:
@@ -59,7 +64,7 @@ def lifetime(text: SearchableText, name: str) -> Period:
     """From "Ada Quill (1901–1974)", "Ada Quill (born 1901)" or "Ada Quill died in 1974"."""
     born = died = None
     for _, end in itertools.islice(text.find(name), 10):
-        if brackets := _BRACKETS.match(text.text, end):
+        if (brackets := _BRACKETS.match(text.text, end)) and _OF_A_LIFE.search(brackets[1]):
             days = [day for mention in find_dates(brackets[1]) for day in (mention.start, mention.end) if day]
             first, last = (min(days), max(days)) if days else ("0", "0")
             if int(last[:4]) - int(first[:4]) > LIFE_YEARS or (first != last and len(first) == len(last) == 10):

@@ -1,8 +1,8 @@
 """What crosses the pipeline's seams: a query, and facts that know where they came from."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
 
 from selfverify.language.period import Period
 from selfverify.qaap.cases import Passage
@@ -65,16 +65,17 @@ class Fact:
     quote: str | None
     span: Span  # where the quote stands. It is empty if there is no quote, or the passage does not hold it
     written: Mapping[str, Any]  # as its case spells it
+    periods: Mapping[str, Period] = field(init=False, compare=False)  # those of the values
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "periods", {name: v for name, v in self.values.items() if isinstance(v, Period)})
 
     def answer(self, key: AnswerKey) -> str:
         return ((self.subject if key == "subject" else self.object) or "").strip()
 
-    @property
-    def periods(self) -> dict[str, Period]:
-        return {name: value for name, value in self.values.items() if isinstance(value, Period)}
-
-    def with_value(self, name: str, value: Any) -> Self:
-        return replace(self, values={**self.values, name: value})
+    def with_value(self, name: str, value: Any) -> "Fact":
+        values = {**self.values, name: value}
+        return Fact(self.subject, self.relation, self.object, values, self.quote, self.span, self.written)
 
 
 def fold(text: str) -> str:

@@ -14,8 +14,8 @@ from selfverify.qaap.choose.check import Check, Checks
 from selfverify.qaap.choose.checked import Checked
 from selfverify.qaap.choose.choice import Choice
 from selfverify.qaap.choose.context import Contexts
-from selfverify.qaap.choose.grounding import PassageText, ground
-from selfverify.qaap.choose.match import match
+from selfverify.qaap.choose.grounding import Grounding, PassageText
+from selfverify.qaap.choose.match import best_first, match
 from selfverify.qaap.choose.resolve import resolve_anchors, resolve_values
 from selfverify.qaap.choose.select import select
 from selfverify.qaap.choose.timeline import with_implied_bounds
@@ -35,7 +35,8 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     passages, wanted = case.passages or (), wanted_by(case.question or "")
     texts = [PassageText(passage.text) for passage in passages]
 
-    facts = ground(query, [Checked(fact, fact.answer(query.answer_key)) for fact in stated], texts, specs)
+    grounding = Grounding(query, texts, specs)
+    facts = grounding.located(stated, query.answer_key, examine_all=case.claim is not None or wanted.startswith("how"))
     query, facts = resolve_values(query, date_by_documents(query, facts, specs), specs)
     facts = Check(query, passages, Contexts(texts), constraints, checks).run(facts)
     query, facts = resolve_anchors(query, doubt_unread(facts, case.unread_versions), specs)
@@ -43,7 +44,8 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     kept = [checked for checked in facts if not checked.failed]
     for name in _timeline_fields(query, specs):
         kept = with_implied_bounds(query, kept, texts, name, one_at_a_time=wanted == "one")
-    choice, kept = _decide(query, match(query, kept, constraints), facts, constraints, wanted)
+    kept = best_first([grounding.examined(c) if c.score else c for c in match(query, kept, constraints)])
+    choice, kept = _decide(query, kept, facts, constraints, wanted)
     choice = choices.with_tie_broken(choice, kept, case.choice)
     if case.unread and choice.status == "verified":
         choice = choice._replace(status="unverified", reason=f"not understood: {case.unread[0]}")

@@ -7,12 +7,13 @@ from selfverify.language.period import Period
 from selfverify.qaap.casefile import fact_fields
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.choose.checked import Checked
-from selfverify.qaap.choose.context import MANY_FACTS, Contexts
+from selfverify.qaap.choose.context import Contexts
 from selfverify.qaap.choose.wall import Claim, Constraint
 from selfverify.qaap.facts import Query, fold
 from selfverify.qaap.values import is_missing
 
 Checks = Literal["all", "grounding", "corroboration", "none"]  # which halves of Check are on
+MANY_ANSWERS = 400
 
 
 class Check:
@@ -95,7 +96,7 @@ class Check:
         """Of very many answers, only those that could corroborate this one, so that the time stays linear."""
         if checked.fact.span.passage.source == "document" or not self._corroborating:
             return None
-        if len(self._documented) > MANY_FACTS**2:
+        if len(self._documented) > MANY_ANSWERS:
             return self._documented.get(fold(checked.answer), [])
         return sorted(answer for answers in self._documented.values() for answer in answers)
 

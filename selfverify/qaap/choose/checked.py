@@ -21,8 +21,8 @@ class Checked(NamedTuple):
     # What the timeline and Match found:
     bounded: Fact | None = None  # the fact with the ends that other facts imply. These rule out, and do not rank
     placed: bool = False  # it has no date but those that the order of the story implies
-    score: float = 0.0
-    rank: float = 0.0  # the score with hand-overs settled
+    score: float = 1.0
+    rank: float = 1.0  # the score with hand-overs settled
     excluded_by: Literal["stated", "implied"] | None = None  # the kind of value that gave it a score of 0
 
     def with_value(self, name: str, value: Any) -> "Checked":

@@ -7,10 +7,9 @@ from typing import Any
 from selfverify.language.period import Period
 from selfverify.language.quantities import Quantity, with_digits
 from selfverify.qaap.choose.checked import Checked
-from selfverify.qaap.choose.grounding import PassageText
+from selfverify.qaap.choose.grounding import MANY_FACTS, PassageText
 
-# Check reads its context once for each fact. Past both of these limits it gets excerpts, so its time stays linear.
-MANY_FACTS = 20
+# Check reads its context once for each fact. Past this and MANY_FACTS it gets excerpts, so its time stays linear.
 READ_CHARACTERS = 1_000_000  # a passage's length times the number of its facts
 
 
@@ -27,7 +26,7 @@ class Contexts:
         if facts > MANY_FACTS and facts * len(context) > READ_CHARACTERS:
             terms = [fact.subject, fact.object, *(term for value in fact.values.values() for term in _terms(value))]
             found = filter(None, (text.first(term) for term in terms if term))
-            years = (term for term in terms if term in text.numbers)
+            years = (term for term in terms if term and term.isdecimal() and text.has_number(term))
             context = "\n".join([checked.evidence, *(text.text[start:end] for start, end in found), *map(str, years)])
         has_amount = any(isinstance(value, Quantity) for value in fact.values.values())
         return self._with_digits(context) if has_amount else context  # so that "twelve km" mentions 12

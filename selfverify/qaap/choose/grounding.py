@@ -12,17 +12,19 @@ from collections.abc import Iterator, Sequence
 from selfverify.language.dates import find_dates
 from selfverify.language.period import PartialDate, Side
 from selfverify.language.periods import stated_period
-from selfverify.language.phrases import REACH, SearchableText, holds
+from selfverify.language.phrases import LONG, REACH, SearchableText
 from selfverify.language.quantities import Quantity, states_amount
 from selfverify.language.sentences import sentence_spans, without_wrapping
-from selfverify.language.story import RelativeYear, relative_years
+from selfverify.language.story import RelativeYear, has_relative_year, relative_years
 from selfverify.qaap.choose.checked import Checked
-from selfverify.qaap.facts import Fact, Query, fold
+from selfverify.qaap.facts import AnswerKey, Fact, Query, fold
 from selfverify.specs import Spec
 
+MANY_FACTS = 20  # in one passage, past which Check may be given their evidence in its place
 MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
 
 _CONTINUES = re.compile(r"(?:[^.,]{0,25},)?\s*(?:he|she|they|his|her|their|it|its)\b", re.IGNORECASE)
+_SPANS_YEARS = re.compile(r"0 ?['’]?s\b|[Cc]entur|[a-z]ties\b|FY|[Ff]iscal|[Ff]inancial|[Ww]inter")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _MONTHS = "jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? nov(ember)? dec(ember)?"  # noqa: E501
 _MONTH = [re.compile(rf"\b{name}\b", re.IGNORECASE) for name in _MONTHS.split()]
@@ -35,8 +37,12 @@ class PassageText(SearchableText):
     def _starts(self) -> list[int]:
         return [*(start for start, _ in sentence_spans(without_wrapping(self.text))), len(self.text)]
 
+    def has_number(self, number: int | str) -> bool:
+        """As a whole run of digits, which is how Check looks for a year."""
+        return _has_number(self.text, str(number)) if len(self.text) <= LONG else str(number) in self._numbers
+
     @functools.cached_property
-    def numbers(self) -> frozenset[str]:
+    def _numbers(self) -> frozenset[str]:
         return frozenset(re.findall(r"\d+", self.text))
 
     @functools.cached_property
@@ -56,26 +62,46 @@ class PassageText(SearchableText):
         return start, end
 
     def relative_years(self, start: int, end: int) -> list[RelativeYear]:
+        if not has_relative_year(self.text[start:end]):
+            return []
         low, high = (bisect_left(self._relative, at, key=lambda found: found.at) for at in (start, end))
         return self._relative[low:high]
 
 
-def ground(
-    query: Query, facts: Sequence[Checked], texts: Sequence[PassageText], specs: Sequence[Spec]
-) -> list[Checked]:
-    """`texts` are those of the case's passages."""
-    computes = any(spec.answer for spec in specs)
-    grounded = []
-    for checked in facts:
+class Grounding:
+    """Examining a fact costs more than Check and Match together, so most are examined only once they have a score."""
+
+    def __init__(self, query: Query, texts: Sequence[PassageText], specs: Sequence[Spec]) -> None:
+        self._given, self._texts = fold(query.given), texts
+        self._computes = any(spec.answer for spec in specs)
+
+    def located(self, facts: Sequence[Fact], answer_key: AnswerKey, *, examine_all: bool) -> list[Checked]:
+        """Each with its position. Those whose evidence Check or the timeline will need are examined too."""
+        undated = {fact.span.index for fact in facts if not all(fact.periods.values())}
+        located = []
+        for fact in facts:
+            checked, text = Checked(fact, fact.answer(answer_key)), self._texts[fact.span.index]
+            lacks_year = any(not text.has_number(d.year) for p in fact.periods.values() for d in p.dates.values())
+            if examine_all or lacks_year or fact.span.index in undated or len(fact.span.passage.facts) > MANY_FACTS:
+                located.append(self.examined(checked))
+            else:
+                named = text.first(checked.answer)
+                located.append(Checked(fact, checked.answer, position=named[0] if named else None))
+        return located
+
+    def examined(self, checked: Checked) -> Checked:
+        """With its evidence, and a doubt if that does not state all of it."""
+        if checked.evidence or checked.doubt:
+            return checked
         # Where the result is a count, or a date of the question's own subject, the fact's answer is only a label.
-        is_label = computes and (bool(_amounts(checked.fact)) or fold(checked.answer) == fold(query.given))
-        grounded.append(_grounded(checked, texts[checked.fact.span.index], is_label))
-    return grounded
+        is_label = self._computes and (bool(_amounts(checked.fact)) or fold(checked.answer) == self._given)
+        return _examined(checked, self._texts[checked.fact.span.index], is_label)
 
 
-def _grounded(checked: Checked, text: PassageText, is_label: bool) -> Checked:
+def _examined(checked: Checked, text: PassageText, is_label: bool) -> Checked:
     fact = checked.fact
     dates = {(name, side): known for name, period in fact.periods.items() for side, known in period.dates.items()}
+    dates = {key: known for key, known in dates.items() if not known.implied_by}
     amounts = _amounts(fact)
     years = [str(known.year) for known in dates.values()]
     missing = dict(dates)
@@ -87,7 +113,7 @@ def _grounded(checked: Checked, text: PassageText, is_label: bool) -> Checked:
         spans.append((len(missing) + len(amounts) - before, len(spans), start, end))
         if not missing and not amounts:
             break
-    unwritten = [key for key, known in dates.items() if key not in missing and str(known.year) not in text.numbers]
+    unwritten = [key for key, known in dates.items() if key not in missing and not text.has_number(known.year)]
     if not spans:
         return _without_evidence(checked, text)
     *_, start, end = min(spans)  # the first of those that state most
@@ -108,10 +134,11 @@ def _statements(checked: Checked, text: PassageText, years: list[str], is_label:
     span = checked.fact.span
     if not span.text:
         phrases = [checked.answer, *years] if is_label else [checked.answer]
-        mentions = itertools.chain(
-            *(text.find(phrase, years) for phrase in phrases), filter(None, [text.first(checked.answer)])
-        )
-        yield from itertools.starmap(text.statement, itertools.islice(mentions, MENTIONS))
+        for phrase in phrases:
+            mentions = itertools.islice(text.find(phrase, near=years), MENTIONS)
+            yield from itertools.starmap(text.statement, mentions)
+        if len(text.text) > LONG and (far_from_years := text.first(checked.answer)):
+            yield text.statement(*far_from_years)
         return
     quotes = [(span.start, span.end)]
     match span.passage.meta:
@@ -143,14 +170,23 @@ def _amounts(fact: Fact) -> dict[str, str | float]:
     return amounts
 
 
+def _has_number(text: str, digits: str) -> bool:
+    at = text.find(digits)
+    while at >= 0 and (text[at - 1 : at].isdecimal() or text[at + len(digits) : at + len(digits) + 1].isdecimal()):
+        at = text.find(digits, at + 1)
+    return at >= 0
+
+
 def _states_date(words: str, known: PartialDate) -> bool:
     """The plain spellings are told at a glance. The date reader knows the rest, such as the 2004 of "2003–04"."""
-    numbers, day = re.findall(r"\d+", words), known.first
-    if str(day.year) in numbers:
-        if known.precision == "year" or holds(words, str(known)):
+    day = known.first
+    if _has_number(words, str(day.year)):
+        if known.precision == "year" or str(known) in words:
             return True
-        if _MONTH[day.month - 1].search(words) and (known.precision == "month" or str(day.day) in numbers):
+        if _MONTH[day.month - 1].search(words) and (known.precision == "month" or _has_number(words, str(day.day))):
             return True
+    elif not (_has_number(words, f"{day.year % 100:02}") or _SPANS_YEARS.search(words)):
+        return False
     return any(read.startswith(str(known)) for mention in find_dates(words) for read in (mention.start, mention.end))
 
 

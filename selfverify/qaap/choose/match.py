@@ -5,6 +5,7 @@ import json
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from operator import itemgetter
 from typing import Any
 
 from selfverify.language.period import PartialDate, Period
@@ -15,23 +16,31 @@ from selfverify.specs.fields import PeriodField
 
 
 def match(query: Query, kept: Sequence[Checked], constraints: Sequence[Constraint]) -> list[Checked]:
-    """Best first, in an order that does not depend on the order of the facts."""
-    scored = [checked._replace(score=1.0, rank=1.0) for checked in kept]
+    """Each with its score: the product of what the `match` specs give it."""
     for constraint in constraints:
         if constraint.spec.kind == "match":
-            scored = _scored(query, scored, constraint)
-    ranked = itertools.groupby(sorted(scored, key=_order), key=_order)
-    return [checked for _, tied in ranked for checked in _in_fixed_order(list(tied))]
+            kept = _scored(query, kept, constraint)
+    return list(kept)
+
+
+def best_first(scored: Sequence[Checked]) -> list[Checked]:
+    """In an order that does not depend on the order of the facts."""
+    keyed = sorted(((_order(checked), checked) for checked in scored), key=itemgetter(0))
+    ties = itertools.groupby(keyed, key=itemgetter(0))
+    return [checked for _, tied in ties for checked in _in_fixed_order([checked for _, checked in tied])]
 
 
 def _scored(query: Query, kept: Sequence[Checked], constraint: Constraint) -> list[Checked]:
     def scores(facts: Mapping[int, Fact]) -> dict[int, float]:
-        return dict(zip(facts, constraint.match(query, list(facts.values())), strict=True))
+        return dict(zip(facts, constraint.match(query, list(facts.values())), strict=True)) if facts else {}
 
     own = constraint.match(query, [checked.fact for checked in kept])
-    claimed = scores({at: c.claimed for at, c in enumerate(kept) if c.claimed})  # blanking must not stretch a fact
-    bounded = scores({at: c.bounded for at, c in enumerate(kept) if c.bounded and own[at]})
-    stated = scores({at: _as_stated(c.fact) for at, c in enumerate(kept) if c.bounded and not own[at]})
+    meeting = {at: checked for at, checked in enumerate(kept) if own[at]}
+    claimed = scores({at: c.claimed for at, c in meeting.items() if c.claimed})  # blanking must not stretch a fact
+    bounded = scores({at: c.bounded for at, c in meeting.items() if c.bounded})
+    stated = scores(
+        {at: _as_stated(c.fact) for at, c in enumerate(kept) if c.bounded and not own[at] and _starts_by_implication(c)}
+    )
     settled = scores(_handed_over(query, kept, constraint))
     scored = []
     for at, checked in enumerate(kept):
@@ -44,6 +53,10 @@ def _scored(query: Query, kept: Sequence[Checked], constraint: Constraint) -> li
             checked = checked.doubted(_reaches_back(query, checked, constraint))
         scored.append(checked)
     return scored
+
+
+def _starts_by_implication(checked: Checked) -> bool:
+    return checked.placed or any(period.start and period.start.implied_by for period in checked.fact.periods.values())
 
 
 def _as_stated(fact: Fact) -> Fact:
