@@ -7,12 +7,13 @@ from datetime import date
 import pytest
 
 from conftest import Scripted, cli, completion, lines, write
-from selfverify import Verifiers, ask
-from selfverify.evaluation.audits import audit
+from selfverify import Verifiers, ask, audit
 from selfverify.language.period import Period
 from selfverify.qaap.casefile import read_query
 from selfverify.qaap.compose import composed
 from selfverify.qaap.parse.question import Parsed
+from selfverify.qaap.sources.formats import Document
+from selfverify.qaap.sources.kept import read_once
 from selfverify.report import answers as view
 from selfverify.specs import load_spec
 from selfverify.specs.fields import parse_field
@@ -196,3 +197,14 @@ def test_the_commands_audit_and_a_second_question_needs_no_extraction(server):
     assert extractions() == 1
     write(path, TEXT.replace("Omar", "Ines"))
     assert json.loads(cli("audit", "a.jsonl", *options).stdout)["audit"]["answer"] == "Ines Haddad"
+
+
+def test_a_document_is_read_once_until_it_is_edited():
+    read = []
+
+    def reader(file):
+        read.append(file.read_text())
+        return Document([read[-1]], is_paged=True)
+
+    documents = [read_once(write("a.pdf", text), reader) for text in ("one", "one", "two")]
+    assert read == ["one", "two"] and [list(document.pages) for document in documents] == [["one"], ["one"], ["two"]]

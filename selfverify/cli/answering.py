@@ -201,13 +201,11 @@ def audit(
     json: Annotated[bool, Option("--json", help="Print one JSON result a line.")] = False,
 ) -> None:
     """Judge each answer in a file by the documents: supported, contradicted or undetermined."""
-    from selfverify.evaluation import audits
-
     if more and not docs:
         raise InputError("audit takes one FILE.")
     complaints, rows = _Complaints(), []
     with connect_model(model, base_url, model_command, profile, timeout) as client:
-        for result in audits.audit(
+        for result in selfverify.audit(
             file,
             client,
             column=column,
