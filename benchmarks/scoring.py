@@ -20,7 +20,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -29,8 +29,16 @@ from selfverify.report.text import table
 from selfverify.specs.records import read_arguments
 
 BATCH_ROWS = 1000
-ROUNDS, ROUND_SECONDS = 3, 0.4  # the fastest round counts. A child's CPU time is read in steps of 0.01 s
+ROUNDS, ROUND_SECONDS = 5, 0.2  # the median round counts. A child's CPU time is read in steps of 0.01 s
 Record = dict[str, Any]
+
+# right.py has no clauses. These cost what real ones do: the rule's work once more, and three short texts.
+CLAUSES = """
+
+def rule_clauses(*arguments):
+    met = {name}(*arguments)
+    return [("The first clause.", True, ""), ("The second.", True, ""), ("The third.", met, f"it gives {{met}}")]
+"""
 
 # For a rule: IFEval's checker, and the record's field for each of its settings.
 IFEVAL = {
@@ -54,25 +62,26 @@ def write_spec(folder: Path, root: Path) -> None:
     selfverify.new_spec(folder.name, rule=rule, examples=folder / "examples.jsonl", root=root)
 
 
-def microseconds(work: Callable[[], object]) -> float:
-    """For each row of a batch."""
+def microseconds(works: list[Callable[[], object]]) -> list[float]:
+    """Of each work, for one row of its batch. They take turns, so that a busy moment slows them all."""
     children = psutil.Process().children()
 
     def used() -> float:
         return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
 
-    def one_round() -> float:
+    def one_round(work: Callable[[], object]) -> float:
         began, batches = used(), 0
         while (spent := used() - began) < ROUND_SECONDS:
-            for _ in range(5):
+            for _ in range(3):
                 work()
-            batches += 5
+            batches += 3
         return spent / batches / BATCH_ROWS * 1e6
 
-    return min(one_round() for _ in range(ROUNDS))
+    rounds = [[one_round(work) for work in works] for _ in range(ROUNDS)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def ifeval_microseconds(name: str, records: list[Record]) -> float | None:
+def ifeval_work(name: str, records: list[Record]) -> Callable[[], object] | None:
     if name not in IFEVAL or not importlib.util.find_spec("if_verifiable"):
         return None
     from if_verifiable.ifeval import INSTRUCTION_DICT
@@ -84,37 +93,55 @@ def ifeval_microseconds(name: str, records: list[Record]) -> float | None:
         checker.build_description(**{setting: record[field] for setting, field in settings.items()})
         return checker.check_following(record["reply"])
 
-    return microseconds(lambda: list(map(check, records)))
+    return lambda: list(map(check, records))
 
 
-def batch_costs(folder: Path, root: Path) -> tuple[float, float, float, float | None]:
-    """The bare function and the sandbox on typed arguments; `batch` and IFEval's checker on the records."""
+class Costs(NamedTuple):
+    """Microseconds for a row."""
+
+    bare: float  # the function in this process, on typed arguments
+    sandbox: float  # the same calls in the sandbox
+    batch: float  # from records to verdicts
+    reasons: float  # the same, with clauses to run on each failure
+    ifeval: float | None = None
+
+
+def batch_costs(folder: Path, root: Path) -> Costs:
     records = list(map(json.loads, test_lines(folder, BATCH_ROWS)))  # no two share a string, which pickle would spot
-    function = runpy.run_path(str(folder / "right.py"))[folder.name]
-    with selfverify.load(folder.name, verifier=folder / "right.py", root=root) as rule:
-        if [verdict.passed for verdict in rule.batch(records)] != [record["expected"] for record in records]:
-            sys.exit(f"{folder.name}: the verdicts differ from the labels")
+    name, code, with_clauses = folder.name, folder / "right.py", root / "with_clauses.py"
+    with_clauses.write_text(code.read_text(encoding="utf-8") + CLAUSES.format(name=name), encoding="utf-8")
+    function = runpy.run_path(str(code))[name]
+    with (
+        selfverify.load(name, verifier=code, root=root) as rule,
+        selfverify.load(name, verifier=with_clauses, root=root) as explained,
+    ):
+        if [verdict.score for verdict in explained.batch(records)] != [1 if r["expected"] else 2 / 3 for r in records]:
+            sys.exit(f"{name}: the verdicts differ from the labels")
         calls = [read_arguments(rule.grader.rule, record) for record in records]
-        return (
-            microseconds(lambda: list(itertools.starmap(function, calls))),
-            microseconds(lambda: rule.grader.verifier.attempt(folder.name, calls)),
-            microseconds(lambda: rule.batch(records)),
-            ifeval_microseconds(folder.name, records),
-        )
+        works: list[Callable[[], object] | None] = [
+            lambda: list(itertools.starmap(function, calls)),
+            lambda: rule.grader.verifier.attempt(name, calls),
+            lambda: rule.batch(records),
+            lambda: explained.batch(records),
+            ifeval_work(name, records),
+        ]
+        return Costs(*microseconds([work for work in works if work]))
 
 
 def batches(folders: list[Path], root: Path) -> str:
-    rows: list[tuple[object, ...]] = [("rule", "bare µs", "sandbox µs", "batch µs", "batch / bare", "IFEval µs")]
+    rows: list[tuple[object, ...]] = [("rule", *(f"{name} µs" for name in Costs._fields), "batch / bare")]
     costs = [batch_costs(folder, root) for folder in folders]
-    for folder, (bare, sandbox, batch, ifeval) in zip(folders, costs, strict=True):
-        shown = (f"{value:.1f}" if value else None for value in (bare, sandbox, batch, batch / bare, ifeval))
-        rows.append((folder.name, *shown))
-    ratios = [batch / bare for bare, _, batch, _ in costs]
-    together = sum(cost[2] for cost in costs) / sum(cost[0] for cost in costs)
-    return (
-        f"{table(rows)}\n\nbatch / bare: {together:.2f} over all the rows together, median "
-        f"{statistics.median(ratios):.1f}; at most 2 for {sum(ratio <= 2 for ratio in ratios)} of {len(ratios)} rules"
-    )
+    for folder, cost in zip(folders, costs, strict=True):
+        rows.append((folder.name, *(value and f"{value:.1f}" for value in (*cost, cost.batch / cost.bare))))
+    lines = [table(rows), ""]
+    for way in ("sandbox", "batch", "reasons"):
+        ratios = [getattr(cost, way) / cost.bare for cost in costs]
+        together = sum(getattr(cost, way) for cost in costs) / sum(cost.bare for cost in costs)
+        lines.append(
+            f"{way} / bare: {together:.2f} over all the rows together, median {statistics.median(ratios):.1f}; "
+            f"at most 2 for {sum(ratio <= 2 for ratio in ratios)} of {len(ratios)} rules"
+        )
+    return "\n".join(lines)
 
 
 def run_score(folder: Path, count: int, root: Path, *options: str) -> tuple[float, float]:

@@ -71,6 +71,8 @@ def test_which_field_receives_the_completion():
     assert from_prompt(completions=["a"], prompts=[[{"role": "user", "content": "a b"}]]) == [1]
     with pytest.raises(selfverify.InputError, match=r"needs n\. The data has: limit"):
         selfverify.reward("short", **options)(["a"], limit=[2])
+    with pytest.raises(selfverify.InputError, match="n: expected a list of 2"):
+        selfverify.reward("short", **options)(["a", "b"], n=[2])
 
 
 def test_a_reward_as_verl_calls_it():
@@ -79,6 +81,9 @@ def test_a_reward_as_verl_calls_it():
         given = {"data_source": "set", "ground_truth": truth, "extra_info": extra, "reward_router_address": None}
         assert [reward.compute_score(solution_str=text, **given) for text in ("a b", "a b c")] == [1, 0]
     assert reward.compute_score("set", "a", "few", details=True) == {"score": 0, "acc": 0, "error": 1}
+    with pytest.raises(selfverify.InputError, match="needs items"):
+        given = '{"delivered": null}'
+        selfverify.reward("refund", columns={"requested": "completion"}, **make("refund")).compute_score("", "", given)
     batch = {"data_sources": ["set"] * 2, "ground_truths": [2, 1], "extra_infos": [{}, {}]}
     assert reward.compute_score(solution_strs=["a", "a"], **batch) == [1, 0]
     with ThreadPoolExecutor(4) as threads:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -57,6 +58,8 @@ def test_the_command_gives_a_rate_reasons_and_exit_codes():
             "Orders of March\n\n" + table([{"ID": 1} | {k.upper(): v for k, v in row.items()} for row in ORDERS]),
         ),
         ("a.csv", "\ufeff" + table(ORDERS, ";")),
+        ("a.csv", re.sub(r"2024-(..)-(..)", r"\2/\1/2024", table(ORDERS))),
+        ("a.csv", re.sub(r"2024-(..)-(..)", r"\1/\2/2024", table(ORDERS))),
         ("a.tsv", table(ORDERS, "\t")),
         ("a.jsonl", lines(*({k.title(): v for k, v in row.items() if v} | {"expected": "?"} for row in ORDERS))),
     ],
@@ -128,6 +131,14 @@ def test_text_stays_text_in_a_spreadsheet_and_the_users_columns_stay():
     written = read_table("b.csv")
     assert [row["reply"] for row in written] == [f"'{reply}" for reply in replies[:5]] + replies[5:]
     assert written[0].items() >= {"n": "-1", "Score": "7", "'=x": "", "selfverify_score": "0.0"}.items()
+
+
+def test_half_an_emoji_in_a_reason_is_written_out():
+    row = BOTH | {"items": [{"sku": "\ud83d\x1b[2J", "final": True}]}
+    path, code = write("a.jsonl", lines(row)), make("refund")["verifier"]
+    done = cli("score", path, "-c", "refund", "--verifier", code, "--out", "b.jsonl")
+    assert done.returncode == 0 and "\\x1b[2J" in done.stdout and "\x1b" not in done.stdout
+    assert read_lines("b.jsonl")[0].items() >= row.items()
 
 
 def test_workers_give_the_same_rows(monkeypatch):

@@ -1,6 +1,7 @@
 """`selfverify.load`: verdicts, their reasons, and how fields are read."""
 
 import inspect
+import json
 import os
 import pickle
 import shutil
@@ -15,7 +16,7 @@ from hypothesis import strategies as st
 import selfverify
 from conftest import ROOT, write
 from rule_files import BOTH, FINAL, GOOD, LATE, REFUND, RULES, TOO_LATE, UNDELIVERED, make
-from selfverify.runtime.clean import NotClean, read_clean
+from selfverify.runtime.clean import NotClean, read_clean, read_clean_cells
 from selfverify.specs.types import record_type
 from selfverify.specs.values import Reader
 
@@ -143,7 +144,7 @@ def test_parent_and_child_both_use_it_after_a_fork():
 
 
 MOMENTS = ["2024-03-01", "2024-02-30", "20240301", "2024-03-01T10:00", "2024-03-01 00:00Z", "2024-W09-5"]
-LEAVES = st.sampled_from([None, True, 1, 1.0, 1.5, float("nan"), "", " ", "a", "A", "1", *MOMENTS])
+LEAVES = st.sampled_from([None, True, 1, 1.0, 1.5, float("nan"), "", " ", "a", "A", "1", "01", "n/a", *MOMENTS])
 SHAPES = {
     "{}": lambda kind: kind,
     "{} | None": lambda kind: kind | None,
@@ -152,23 +153,29 @@ SHAPES = {
 }
 
 
+@pytest.mark.parametrize("cells", [False, True])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_fast_reader_agrees_with_the_full_one(shape):
+def test_the_fast_reader_agrees_with_the_full_one(shape, cells):
     taken = []
 
     @settings(max_examples=300)
-    @given(st.sampled_from([str, int, float, bool, date, datetime, Literal["a", "b"]]), st.lists(LEAVES, max_size=2))
+    @given(
+        st.sampled_from([str, int, float, int | float, bool, date, datetime, Literal["a", "b"]]),
+        st.lists(LEAVES, max_size=2),
+    )
     def agrees(leaf, values):
         kind = SHAPES[shape](leaf)
         column = {"list[{}]": [values, [], values], "record": [[{"x": x, "y": 1} for x in values]]}.get(shape, values)
+        if cells:
+            column = [raw if isinstance(raw, str) else json.dumps(raw) for raw in column]
         before = repr(column)
         try:
-            fast = read_clean(column, kind)
+            fast = (read_clean_cells if cells else read_clean)(column, kind)
         except NotClean:
             return
         taken.extend(values)
         for inferred in (False, True):
-            assert repr(fast) == repr([Reader(inferred=inferred).read(raw, kind) for raw in column])
+            assert repr(fast) == repr([Reader(inferred=inferred, cells=cells).read(raw, kind) for raw in column])
         assert repr(column) == before
 
     agrees()

@@ -7,6 +7,7 @@ import shlex
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from selfverify.runtime.columns import REPLY_NAMES, Row, column_names, likeliest
 from selfverify.runtime.rubric import Constraints, Rubric
 from selfverify.runtime.rules import RuleVerifier
 from selfverify.runtime.verdicts import Verdict, combined, no_verdict
+from selfverify.specs.spellings import evident_order
 from selfverify.specs.types import choices, type_name, without_none
 from selfverify.specs.values import folded
 
@@ -66,7 +68,9 @@ def score(
         first = list(itertools.islice(chunks, 1))
         if not first:
             raise InputError(f"{path}: holds no rows.")
-        _find_columns(rubric, first[0], path)
+        if rows := [record.data for record in first[0] if not record.problem]:
+            _find_columns(rubric, rows, path)
+            _find_date_order(rubric, rows)
 
         totals, done = Totals(list(rubric.sources)), 0
         for chunk, results in _scored(rubric, itertools.chain(first, chunks), workers, scheduler):
@@ -126,11 +130,8 @@ def _header_names(rubric: Rubric) -> set[str]:
     return {name for path in paths for name in (path, *steps(path)[:1])}
 
 
-def _find_columns(rubric: Rubric, first: list[Record], path: Path) -> None:
+def _find_columns(rubric: Rubric, rows: list[Row], path: Path) -> None:
     """Names all the missing columns at once. A reply that is missing is taken from the only column of chats."""
-    rows = [record.data for record in first if not record.problem]
-    if not rows:
-        return
     chats = _chat_columns(rows[0])
     complaints = {}
     for rule in rubric.rules:
@@ -145,6 +146,16 @@ def _find_columns(rubric: Rubric, first: list[Record], path: Path) -> None:
         names = " or ".join(f'"{column}"' for column in complaints)
         advice = " ".join(dict.fromkeys(complaints.values()))
         raise InputError(f"{path}: no column {names}. It has: {listed(column_names(rows))}. {advice}")
+
+
+def _find_date_order(rubric: Rubric, rows: list[Row]) -> None:
+    """One date such as 25/04/2024 says how to read 01/04/2024, if no other date contradicts it."""
+    for rule in rubric.rules:
+        sources = rubric.sources[rule.name]
+        dated = [field for field, kind in rule.fields.items() if without_none(kind) in (date, datetime)]
+        written = (value for field in dated for value in sources.take(field, rows) if isinstance(value, str))
+        if len(orders := set(filter(None, map(evident_order, written)))) == 1:
+            rubric.sources[rule.name] = replace(sources, date_order=orders.pop())
 
 
 def _chat_columns(row: Row) -> list[str]:

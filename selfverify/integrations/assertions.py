@@ -1,11 +1,12 @@
 """Assertions for pytest, or any other test runner, that say which sentence of a rule failed."""
 
 import functools
-from pathlib import Path
 from typing import Any
 
-from selfverify.runtime.rules import RuleVerifier, load
+from selfverify.runtime.catalogue import Catalogue, Program
+from selfverify.runtime.rules import RuleVerifier
 from selfverify.runtime.verdicts import Verdict
+from selfverify.runtime.verifier import start
 
 VALUE_CHARACTERS = 400
 
@@ -34,13 +35,16 @@ def assert_fails(rule: str | RuleVerifier, /, *arguments: Any, **fields: Any) ->
 
 
 def _loaded(rule: str | RuleVerifier) -> RuleVerifier:
-    return _load_once(rule, Path.cwd()) if isinstance(rule, str) else rule
+    if not isinstance(rule, str):
+        return rule
+    catalogue = Catalogue(None, None)
+    return _started(catalogue.program(catalogue.name(rule)).model_dump_json())
 
 
 @functools.lru_cache(16)
-def _load_once(name: str, folder: Path) -> RuleVerifier:
-    """Hundreds of tests share one sandbox."""
-    return load(name, root=folder)
+def _started(program: str) -> RuleVerifier:
+    """Hundreds of tests share one sandbox, until the winner changes."""
+    return RuleVerifier(start(Program.model_validate_json(program), None))
 
 
 def _record(rule: RuleVerifier, arguments: tuple[Any, ...], fields: dict[str, Any]) -> list[str]:

@@ -1,6 +1,6 @@
 """Give each rule a model's completion, and its other fields from the data beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from selfverify.runtime.columns import REPLY_NAMES, Row, Sources, column_names, 
 from selfverify.runtime.rubric import Rubric
 from selfverify.runtime.rules import RuleVerifier
 from selfverify.runtime.verdicts import Verdict, no_verdict
-from selfverify.specs.values import folded
+from selfverify.specs.values import folded, nested_value
 
 COMPLETION = "completion"
 """The column that holds the completion. A data set's own column of that name, its reference text, is hidden."""
@@ -45,7 +45,8 @@ def _sources(rubric: Rubric, rule: RuleVerifier, rows: Sequence[Row], gold: str)
     if COMPLETION not in columns.values():
         columns[_receiver(rule, sources, missing)] = COMPLETION
     missing = [field for field in missing if columns.get(field) != COMPLETION]
-    if len(missing) == 1 and missing[0] not in columns and gold in rows[0] and gold not in columns.values():
+    has_gold = gold not in columns.values() and _is_spare(rows[0], gold, rule)
+    if has_gold and len(missing) == 1 and missing[0] not in columns:
         columns[missing.pop()] = gold
     if missing:
         raise InputError(
@@ -53,6 +54,13 @@ def _sources(rubric: Rubric, rule: RuleVerifier, rows: Sequence[Row], gold: str)
             f'Pass columns={{"{missing[0]}": "COLUMN"}} or values={{"{missing[0]}": ...}}.'
         )
     return replace(sources, columns=columns)
+
+
+def _is_spare(row: Row, column: str, rule: RuleVerifier) -> bool:
+    """Whether the column is there, and is not an object that holds some of the fields by name."""
+    value = row.get(column)
+    inside = nested_value(value) if isinstance(value, str) else value
+    return column in row and not (isinstance(inside, Mapping) and inside.keys() & rule.fields.keys())
 
 
 def _receiver(rule: RuleVerifier, sources: Sources, missing: list[str]) -> str:

@@ -69,6 +69,9 @@ class Reward:
         if isinstance(completions, str | Mapping):
             raise InputError("completions: expected a list, with one item for each completion.")
         columns = {name: column for name, column in others.items() if _is_column(column, len(completions))}
+        for name in others.keys() - columns.keys():
+            if any(name in rule.fields for rule in self._rubric.rules):
+                raise InputError(f"{name}: expected a list of {len(completions)}, one value for each completion.")
         if "prompts" in columns:
             columns.setdefault("prompt", columns["prompts"])  # the data set's own name for it
         rows = [{name: column[at] for name, column in columns.items()} for at in range(len(completions))]

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, Literal, get_origin
 
 from selfverify.runtime import chat
-from selfverify.runtime.clean import NotClean, read_clean
+from selfverify.runtime.clean import NotClean, read_clean, read_clean_cells
 from selfverify.specs import Rule
 from selfverify.specs.types import choices, without_none
 from selfverify.specs.values import BadValue, Reader, folded, nested_value
@@ -31,9 +31,8 @@ def read_column(
     """The values, with a BadValue in place of each that cannot be read, and whether there may be any such."""
     if cells and is_text(kind):
         column = list(map(chat_in_cell, column))
-    if not cells or kind is str:  # in other cells, "" may mean null and "3" a number
-        with contextlib.suppress(NotClean):
-            return read_clean(column, kind), False
+    with contextlib.suppress(NotClean):
+        return (read_clean_cells if cells else read_clean)(column, kind), False
     # Text where no text belongs is read as a cell is, since data sets often store a list as its JSON.
     takes_text = any(option in (str, Any) or get_origin(option) is Literal for option in choices(kind))
     reader = Reader(inferred=rule.is_paragraph, cells=cells or not takes_text, date_order=rule.date_order)

@@ -4,14 +4,14 @@
 """
 
 import itertools
-import math
+import json
 from datetime import date, datetime
 from operator import itemgetter
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from selfverify.specs.spellings import ISO_DATE, ISO_TIME
-from selfverify.specs.types import choices, fields_of
+from selfverify.specs.types import choices, fields_of, without_none
 
 
 class NotClean(Exception):
@@ -26,7 +26,9 @@ def read_clean(column: list[Any], kind: Any) -> list[Any]:
         return column
     if len(options) == 2 and NoneType in options:
         return _optional(column, next(option for option in options if option is not NoneType))
-    if kind is float and types == {float} and not any(map(math.isnan, column)):
+    if float in options and types == {int}:
+        return column
+    if kind is float and types <= {int, float} and all(number == number for number in column):  # NaN is not
         return column
     if kind in (date, datetime) and types == {str}:
         return _moments(column, kind)
@@ -37,6 +39,19 @@ def read_clean(column: list[Any], kind: Any) -> list[Any]:
     if types == {dict} and (fields := fields_of(kind)) is not None:
         return _records(column, fields)
     raise NotClean
+
+
+def read_clean_cells(column: list[Any], kind: Any) -> list[Any]:
+    """As `read_clean`, for a table's text: an empty cell is null, and a whole number, list or record is JSON."""
+    if NoneType in choices(kind):
+        column = [None if cell == "" else cell for cell in column]
+    inner = without_none(kind)
+    if inner in (int, bool) or get_origin(inner) is list or fields_of(inner) is not None:
+        try:
+            column = [None if cell is None else json.loads(cell) for cell in column]
+        except (ValueError, TypeError, RecursionError):
+            raise NotClean from None
+    return read_clean(column, kind)
 
 
 def _optional(column: list[Any], kind: Any) -> list[Any]:

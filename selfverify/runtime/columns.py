@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from selfverify.specs.records import column_for
+from selfverify.specs.spellings import DateOrder
 from selfverify.specs.values import BadValue, folded, nested_value
 
 Row = Mapping[str, Any]
@@ -24,6 +25,7 @@ class Sources:
 
     columns: Mapping[str, str] = field(default_factory=dict)
     values: Mapping[str, Any] = field(default_factory=dict)
+    date_order: DateOrder | None = None  # as the rows themselves show it, which outranks the spec
 
     def path(self, name: str) -> str:
         return self.columns.get(name, name)

@@ -21,6 +21,7 @@ from selfverify.specs.model import CLAUSES
 from selfverify.specs.types import choices, same, show, without_none
 
 DETAIL_CHARACTERS = 300
+_CLAUSE = (str, bool, str)
 
 Scale = Literal["truth", "share", "number", "value"]
 Arguments = tuple[Any, ...]
@@ -115,18 +116,15 @@ def _wording(spec: Spec, rule: Rule) -> str:
 
 def _explains_a_failure(listed: Any) -> bool:
     """The entry point alone decides. Clauses that fail, are malformed or are all met earn nothing."""
-    if type(listed) not in (list, tuple):
+    try:
+        well_formed = {(type(sentence), type(met), type(detail)) for sentence, met, detail in listed} == {_CLAUSE}
+    except (TypeError, ValueError):
         return False
-    well_formed = all(
-        type(clause) in (list, tuple) and tuple(map(type, clause)) == (str, bool, str) for clause in listed
-    )
     return well_formed and not all(met for _, met, _ in listed)
 
 
 def _by_clauses(listed: Sequence[tuple[str, bool, str]]) -> Verdict:
-    clauses = tuple(
-        Clause(sentence=sentence, met=met, detail=detail[:DETAIL_CHARACTERS]) for sentence, met, detail in listed
-    )
+    clauses = tuple(Clause(sentence, met, detail[:DETAIL_CHARACTERS]) for sentence, met, detail in listed)
     unmet = [str(clause) for clause in clauses if not clause.met]
     score = (len(clauses) - len(unmet)) / len(clauses)
     return Verdict(passed=False, score=score, reason="; ".join(unmet), clauses=clauses, value=False)

@@ -137,10 +137,12 @@ class RuleVerifier:
         self, fields: Mapping[str, Any], rows: Sequence[Row], sources: Sources, cells: bool
     ) -> tuple[list[list[Any]], dict[int, str]]:
         """A column for each field, without the rows that cannot be read; and their problems, by position."""
-        columns, problems = [], dict[int, str]()
+        rule, columns, problems = self.grader.rule, [], dict[int, str]()
+        if sources.date_order:
+            rule = rule.model_copy(update={"date_order": sources.date_order})
         for name, kind in fields.items():
             role = speaker(name, sources.path(name))
-            column, may_be_bad = read_column(self.grader.rule, kind, sources.take(name, rows), cells=cells, role=role)
+            column, may_be_bad = read_column(rule, kind, sources.take(name, rows), cells=cells, role=role)
             columns.append(column)
             for at, value in enumerate(column if may_be_bad else ()):
                 if isinstance(value, BadValue):

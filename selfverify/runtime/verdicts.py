@@ -1,13 +1,15 @@
 """What a rule says about one record."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from selfverify._base import Frozen
 
 
-class Clause(Frozen):
-    """One part of a rule, in the rule's own words."""
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """One part of a rule, in the rule's own words. Every failure makes several, so this is lighter than a model."""
 
     sentence: str
     met: bool
