@@ -126,6 +126,8 @@ def test_an_infobox_with_no_start():
         *("| Effective date | 1 March 2024 |", "Date of issue: 1 March 2024", "last_modified_at: 2024-03-01"),
         *("Published: 1 May 2020 | Updated: 1 March 2024", "Updated 9 June 2024\nIn force from 1 March 2024"),
         *("Version 2.1 – 1 March 2024", "Posted on Friday, 1 March 2024 by Ana", "Effective date\n1 March 2024"),
+        *("Last modified: Fri, 01 Mar 2024 10:00:00 GMT", "Orrin Quay tariff effective 1 March 2024"),
+        *("The fees below apply from 1 March 2024.", "Version: 3 (1 March 2024)", "As amended on 1 March 2024"),
         *("Updated: 1 March 2024\nNext review date: 1 March 2026", "Text.\n" * 50 + "Page last updated 1 March 2024"),
     ],
 )

@@ -37,6 +37,7 @@ are closest to 10 km = near 10 km
 are exactly 10 km = at_least 10 km, at_most 10 km
 are between 5 and 10 km | are 5-10 km long | run from 5 to 10 km = at_least 5 km, at_most 10 km
 are between two hundred and five hundred metres = at_least 200 metres, at_most 500 metres
+are neither under 5 km nor over 10 km = at_least 5 km, at_most 10 km
 are over 5 km but under 10 km = over 5 km, under 10 km
 cost between $2 and $3 million = at_least $2000000, at_most $3000000
 cost between $900k and $2M = at_least $900000, at_most $2000000
@@ -76,6 +77,7 @@ NO_LIMITS = dict.fromkeys(("over", "at_least", "under", "at_most", "near"))
         ("are faster than 30 km/h", {"over": "30 mph"}, "30 km/h"),
         ("cost about $5bn", {"near": "$5"}, "$5bn"),
         ("are longer than a few miles", {"over": "3 miles"}, "a few miles"),
+        ("are under 5 km or over 10 km", {"under": "5 km", "over": "10 km"}, "km or over"),
         ("are long", {}, "no limit"),
     ],
 )
@@ -87,6 +89,11 @@ def test_a_limit_that_the_model_misreads_is_named(specs, words, reply, named):
 def test_the_model_reads_a_limit_that_code_cannot(specs):
     found = parsed("Who ran faster than 10 seconds?", specs["number"], over=NO_LIMITS | {"under": "10 s"})
     assert (found.reading, found.unread) == (("number: under 10 s",), ())
+
+
+def test_a_negation_that_may_not_reach_the_limit_is_left_to_the_model(specs):
+    found = parsed("Which trails not paved exceed 10 km?", specs["number"], over=NO_LIMITS | {"over": "10 km"})
+    assert found.reading == ("number: over 10 km",)
 
 
 def test_a_date_or_limit_that_no_constraint_takes_is_named(specs):

@@ -166,6 +166,7 @@ def test_the_asked_date_is_told_from_other_words(question, expected):
         *("as early as 2005", "since before 2005", "in 2005 and earlier years", "in the 2020 spring", "in Q5 2020"),
         *("in midsummer 2020", "in 2020's first quarter", "this time last year", "in 2010-12", "in 2005–"),
         *("in the first months of 2020", "in the previous five years", "at 1583316000", "a year ago today"),
+        *("from 9 to 3 May 2021", "as of 2020 year end"),
         *("on the first Monday of May 2021", "more than two years after 1990", "(1994)", "from 987 to 1002"),
     ],
 )

@@ -13,19 +13,19 @@ _LINE_CHARACTERS = 300
 # The first of these that a document has is its date.
 _LABELS = {
     "effective": r"(?:date )?effective|valid|in (?:force|effect)|(?:takes?|took|with|c[oa]mes? into) (?:effect|force)"
-    r"|appl(?:y|ies|icable)|commencement",
+    r"|appl(?:y|ies|icable)|commencement|start date|(?:prices|rates|fees) from",
     "updated": r"(?:date )?(?:last )?(?:updated?|revised|revision|modified|amended|edited|changed)|last ?mod"
-    r"|last reviewed|(?:correct |current )?as (?:of|at)",
-    "published": r"(?:date (?:of )?)?(?:first )?(?:publish(?:ed)?|publication|posted|issued?|approved|adopted|created)"
-    r"|pub ?date|dated?|version [\w.]+",
+    r"|(?:last )?reviewed|as amended|(?:correct |current )?as (?:of|at)",
+    "published": r"(?:date (?:of )?)?(?:first )?(?:publish(?:ed)?|publication|posted|issued?|released|approved|adopted|created)"
+    r"|pub ?date|dated?|version:? [\w.]+",
 }
 _SUBJECT = (
-    r"(?:th(?:is|ese) (?:\w+ ){1,2}?|(?:all )?(?:page|policy|document|prices?|rates?|fees?|tariffs?|terms) )"
+    r"(?:th(?:is|ese) (?:\w+ ){1,2}?|the \w+ below |(?:all )?(?:page|policy|document|prices?|rates?|fees?|tariffs?|terms) )"
     r"(?:(?:is|are|was|were|becomes?|became|will be) )?"
 )
 _LABELLED = re.compile(
-    rf"(?:^\W*|[,.;(|·•–—-] ?)(?:{_SUBJECT})?(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _LABELS.items())})"
-    rf"(?: ?(?:date|on|at|in|from|since|as of|as from|time))*\W*(?:(?:on |from |the |{WEEKDAY},? ))*\Z",
+    rf"(?:^\W*|[,.;(|·•–—-] ?|(?:(?<=tariff )|(?<=policy )|(?<=list )|(?<=schedule ))(?=effective|valid))(?:{_SUBJECT})?(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _LABELS.items())})"
+    rf"(?: ?(?:date|on|at|in|from|since|as of|as from|time))*\W*(?:(?:on |from |the |(?:{WEEKDAY}|mon|tue|wed|thu|fri|sat|sun),? ))*\Z",
     re.IGNORECASE,
 )
 # After the date, as in "Published in 1954, the novel" or a table's "Date: 3 May 2020; Event: flood".

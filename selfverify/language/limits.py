@@ -1,5 +1,6 @@
 """The amounts in a question, and the limits that they set: "over 2000 workers", "10 km or longer"."""
 
+import itertools
 import re
 from typing import Literal, NamedTuple
 
@@ -18,7 +19,7 @@ _BEFORE: dict[Bound, str] = {
     rf"|(?:equal to or (?:{_MORE}) than|(?:{_MORE}) than or equal to)",
     "at_most": r"at most|(?:a )?max(?:imum)?(?: \w+)?(?: of)?|up to|within|<=|≤|(?:at or|equal to or) (?:below|under)"
     rf"|(?:equal to or (?:{_LESS}) than|(?:{_LESS}) than or equal to)",
-    "over": rf"(?:{_MORE})(?: \w+)? than|(?<!take )(?<!took )(?<!handed )over|above|beyond|in excess of|>"
+    "over": rf"(?:{_MORE})(?: \w+)? than|(?<!take )(?<!took )(?<!handed )over|above|beyond|in excess of|north of(?= [$€£])|>"
     r"|exceed(?:s|ed|ing)?|surpass(?:es|ed|ing)?|top(?:s|ped|ping)",
     "under": rf"(?:{_LESS})(?: \w+)? than|under|below|beneath|short of|sub|<",
     "near": r"(?:closest|nearest)(?: in \w+)?(?: to)?",
@@ -28,9 +29,13 @@ _AFTER: dict[Bound, str] = {
     "at_most": rf"(?:or|and) (?:{_LESS}|under|below)(?! than)|at (?:the )?most|max(?:imum)?",
 }
 _OPPOSITE: dict[Bound, Bound] = {"over": "at_most", "at_most": "over", "under": "at_least", "at_least": "under"}
-_NEGATION = re.compile(r"(?:\b(?:no|not|never|without|cannot)|n['’]t) (?:\w+ ){0,3}\Z", re.IGNORECASE)
+_NOT = r"(?:\b(?:no|not|never|neither|nor|without|cannot|except)|n['’]t)"
+_NEGATION = re.compile(
+    rf"(?:\bd(?:o|oes|id)(?: not|n['’]t) (?:\w+ (?:for |by )?)?|{_NOT} (?:be |any )?)\Z", re.IGNORECASE
+)
 # "Faster than" is over for a speed, and under for a time.
 _UNCLEAR_COMPARISON = re.compile(r"\b(?:\w+er than|outside|twice|double|half) \Z", re.IGNORECASE)
+_RATE = re.compile(r" (?:per \w|an? (?:hour|day|night|week|month|year)\b)", re.IGNORECASE)
 _LOOKS_LIKE_A_LIMIT = re.compile(
     rf"\b(?:than|over|under|above|below|least|most|exceed\w*|between) (?P<amount>[$€£¥]?\d[^\s?]*(?: \w+)?|{WORDS}"
     r"|(?:a few|several|a couple of)(?: \w+)?)|(?P<money>[$€£¥]\d[^\s?]*(?: \w+)?)",
@@ -43,7 +48,9 @@ def _named(patterns: dict[Bound, str]) -> str:
 
 
 _LEAD = re.compile(rf"(?<!\w)(?:{_named(_BEFORE)})(?: about| around| an?| the)?[ -]?\Z", re.IGNORECASE)
-_TRAIL = re.compile(rf"(?: (?:long|tall|high|wide|deep|old|away))?,?[ -]?(?:{_named(_AFTER)})(?!\w)", re.IGNORECASE)
+_TRAIL = re.compile(
+    rf"(?: (?:long|tall|high|wide|deep|old|away|in \w+))?,?[ -]?(?:{_named(_AFTER)})(?!\w)", re.IGNORECASE
+)
 
 
 class Amount(NamedTuple):
@@ -69,6 +76,9 @@ def asked_amounts(question: str) -> list[Amount]:
         else:
             amount = _single(question, first)
         amounts += [amount] if amount else []
+    for first_limit, second in itertools.pairwise([amount for amount in amounts if amount.is_limit]):
+        if (either := f"{first_limit.words} or {second.words}") in question:  # a query's limits must all hold
+            amounts.append(Amount(either, {}, (), is_limit=True))
     for odd in _LOOKS_LIKE_A_LIMIT.finditer(text):
         if odd.start("amount" if odd["amount"] else "money") not in covered:
             amounts.append(Amount(question[odd.start() : odd.end()], {}, (), is_limit=True))
@@ -87,7 +97,9 @@ def _range(question: str, text: str, low: FoundQuantity, high: FoundQuantity) ->
     if not lead and first.unit == last.unit and first.amount > last.amount:  # a score, such as "4-0 wins"
         return None
     at = lead.start() if lead else low.at
-    bounds: dict[Bound, Quantity] = {} if _NEGATION.search(text[:at]) else {"at_least": first, "at_most": last}
+    bounds: dict[Bound, Quantity] = (
+        {} if re.search(_NOT, text[:at], re.IGNORECASE) else {"at_least": first, "at_most": last}
+    )
     return Amount(question[at : high.until], bounds, (first, last), is_limit=True)
 
 
@@ -99,7 +111,9 @@ def _single(question: str, found: FoundQuantity) -> Amount | None:
         at, until = (lead.start(), found.until) if lead else (found.at, comparison.end())
         if negation := _NEGATION.search(question[:at]):
             at, bound = negation.start(), _OPPOSITE.get(bound, bound)
-        return Amount(question[at:until], {bound: quantity}, (quantity,), is_limit=True)
+        # A "not" further back may or may not reach the limit, and a rate further on belongs to its amount.
+        is_unclear = (not negation and re.search(_NOT, question[:at], re.IGNORECASE)) or _RATE.match(question, until)
+        return Amount(question[at:until], {} if is_unclear else {bound: quantity}, (quantity,), is_limit=True)
     if re.search(r"\w\+", words := question[found.at : found.until]):
         return Amount(words, {"at_least": quantity}, (quantity,), is_limit=True)
     if exactly := re.search(r"\b(?:exactly|precisely) \Z", before, re.IGNORECASE):

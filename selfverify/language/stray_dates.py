@@ -36,7 +36,7 @@ _SIGNS = [
     rf"{_TIME_LEAD} (?:the year )?(?:\d{{2,}}|(?=two thousand){WORDS}){_ENDS}",
     rf"(?:{_TIME_LEAD}|on|from) \d+(?:[-/.]\w+)+{_ENDS}",
     rf"{_LEAD} (?:[12]\d[\dxo?]{{2}}(?<!\d{{4}})|[12]\d{{3}}[a-z]+){_ENDS}",
-    rf"(?:from|between) \d{{3}} (?:to|and) (?={UNDERSTOOD})|(?<={UNDERSTOOD}) ?(?:[-–/]|to |and |or ) ?\d+{_ENDS}",
+    rf"(?:from|between) \d{{1,3}} (?:to|and) (?={UNDERSTOOD})|(?<={UNDERSTOOD}) ?(?:[-–/]|to |and |or ) ?\d+{_ENDS}",
     rf"(?<={UNDERSTOOD}) (?:AH|BP|BS)|(?:at|on) \d{{8,}}",
     # A time that is vague, or counted from something unknown.
     r"(?:\w+ ){0,4}ago|(?<!most )(?<!more )recently|lately|in recent \w+|the other day|turn of the \w+",
@@ -60,7 +60,7 @@ _BEFORE_A_SHIFT = r"(?:since|until|till|from) \Z"  # "since before 2005"
 _BEFORE_A_BARE_DATE = rf"(?:{_SHIFT}|{_PIECE}|this time|far back)(?: (?:\d+|as|of|to|than|the)){{0,2}},? \Z"
 _AFTER_A_DATE = (
     rf"(?:['’]s)?(?: (?:first|second|third|fourth|last))? {_PIECE}(?!(?-i: [A-Z])| (?:olympic|game|paralympic))\b"
-    rf"|,? (?:or|and) (?:\w+ ){{0,3}}?{_SHIFT}(?: (?:years?|dates?|on))?{_ENDS}|[-–+](?!\w)| today\b"
+    rf"|,? (?:or|and) (?:\w+ ){{0,3}}?{_SHIFT}(?: (?:years?|dates?|on))?{_ENDS}|[-–+](?!\w)| (?:today|year[ -]end)\b"
 )
 
 
