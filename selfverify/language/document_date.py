@@ -16,16 +16,20 @@ _LABELS = {
     r"|appl(?:y|ies|icable)|commencement|start date|(?:prices|rates|fees) from",
     "updated": r"(?:date )?(?:last )?(?:updated?|revised|revision|modified|amended|edited|changed)|last ?mod"
     r"|(?:last )?reviewed|as amended|(?:correct |current )?as (?:of|at)",
-    "published": r"(?:date (?:of )?)?(?:first )?(?:publish(?:ed)?|publication|posted|issued?|released|approved|adopted|created)"
-    r"|pub ?date|dated?|version:? [\w.]+",
+    "published": r"(?:date (?:of )?)?(?:first )?(?:publish(?:ed)?|publication|posted|issued?|released)"
+    r"|(?:date )?(?:approved|adopted|created)|pub ?date|dated?|version:? [\w.]+",
 }
 _SUBJECT = (
-    r"(?:th(?:is|ese) (?:\w+ ){1,2}?|the \w+ below |(?:all )?(?:page|policy|document|prices?|rates?|fees?|tariffs?|terms) )"
+    r"(?:th(?:is|ese) (?:\w+ ){1,2}?|the \w+ below "
+    r"|(?:all )?(?:page|policy|document|prices?|rates?|fees?|tariffs?|terms) )"
     r"(?:(?:is|are|was|were|becomes?|became|will be) )?"
 )
+# A label opens its line, or follows a separator or a title's last word.
+_OPENING = r"^\W*|[,.;(|·•–—-] ?|\b(?:tariff|policy|list|schedule) (?=effective|valid)"
+_ANY_LABEL = "|".join(f"(?P<{kind}>{words})" for kind, words in _LABELS.items())
 _LABELLED = re.compile(
-    rf"(?:^\W*|[,.;(|·•–—-] ?|(?:(?<=tariff )|(?<=policy )|(?<=list )|(?<=schedule ))(?=effective|valid))(?:{_SUBJECT})?(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _LABELS.items())})"
-    rf"(?: ?(?:date|on|at|in|from|since|as of|as from|time))*\W*(?:(?:on |from |the |(?:{WEEKDAY}|mon|tue|wed|thu|fri|sat|sun),? ))*\Z",
+    rf"(?:{_OPENING})(?:{_SUBJECT})?(?:{_ANY_LABEL})(?: ?(?:date|on|at|in|from|since|as of|as from|time))*"
+    rf"\W*(?:on |from |the |(?:{WEEKDAY}|mon|tue|wed|thu|fri|sat|sun),? )*\Z",
     re.IGNORECASE,
 )
 # After the date, as in "Published in 1954, the novel" or a table's "Date: 3 May 2020; Event: flood".

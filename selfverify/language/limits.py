@@ -19,7 +19,7 @@ _BEFORE: dict[Bound, str] = {
     rf"|(?:equal to or (?:{_MORE}) than|(?:{_MORE}) than or equal to)",
     "at_most": r"at most|(?:a )?max(?:imum)?(?: \w+)?(?: of)?|up to|within|<=|≤|(?:at or|equal to or) (?:below|under)"
     rf"|(?:equal to or (?:{_LESS}) than|(?:{_LESS}) than or equal to)",
-    "over": rf"(?:{_MORE})(?: \w+)? than|(?<!take )(?<!took )(?<!handed )over|above|beyond|in excess of|north of(?= [$€£])|>"
+    "over": rf"(?:{_MORE})(?: \w+)? than|(?<!take )(?<!took )(?<!handed )over|above|beyond|in excess of|>"
     r"|exceed(?:s|ed|ing)?|surpass(?:es|ed|ing)?|top(?:s|ped|ping)",
     "under": rf"(?:{_LESS})(?: \w+)? than|under|below|beneath|short of|sub|<",
     "near": r"(?:closest|nearest)(?: in \w+)?(?: to)?",

@@ -4,6 +4,7 @@ quantulum3 was tried. It reads "$1.2bn" as 1.2 dollar-barn-newtons, and "20 C" a
 """
 
 import contextlib
+import functools
 import math
 import re
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from selfverify.language.date_words import compiled
+from selfverify.language.date_words import MONTH, compiled
 from selfverify.language.dates import find_dates
 from selfverify.language.numbers import NUMERAL, SCALES, WORDS, any_of, read_number
 from selfverify.language.units import CURRENCIES, is_unit, meanings
@@ -24,12 +25,13 @@ _SCALES |= {"bn": 10**9, "bln": 10**9, "bil": 10**9, "tn": 10**12, "trn": 10**12
 # These are units too: metres, bytes, kelvins and tonnes. `_letter_scale` decides.
 _LETTER_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
 
+_SCALE_WORD = any_of(_SCALES)
 _SYMBOL = any_of([name for name in CURRENCIES if not name[-1].isalpha()])
 _CODE = any_of([name for name, codes in CURRENCIES.items() if name in (*codes, "rs", "rmb")])
 _SIGN = r"[-−–+]|minus |negative "
 _NUMBER = (
     rf"(?P<sign>{_SIGN})?(?P<currency>{_CODE}\.? ?(?:{_SYMBOL})?|{_SYMBOL})? ?(?P<late_sign>[-−])?"
-    rf"(?P<number>{NUMERAL}|{WORDS})(?P<scales>(?:[ -]?{any_of(_SCALES)}s?\b\.?)*)"
+    rf"(?P<number>{NUMERAL}|{WORDS})(?P<scales>(?:[ -]?{_SCALE_WORD}s?\b\.?)*)"
 )
 _PLAIN = re.compile(r"[\d,]+(?:\.\d+)?")
 _LETTER = re.compile(rf"( ?)({any_of(_LETTER_SCALES)})(?![\w²³^/])\.?(.*)", re.IGNORECASE)
@@ -42,12 +44,13 @@ _DESCRIPTION = re.compile(
 )
 _RATES = {"annually": "year", "yearly": "year", "p.a": "year", "monthly": "month", "pcm": "month", "weekly": "week"}
 _RATES |= {"daily": "day", "hourly": "hour"}
+_RATE_WORD = rf"\b{any_of(list(_RATES))}$"
 _UNIT_TEXT = re.compile(r"(?:[^\W\d²³]|[ °º℃℉%‰/.'’′\"″”$€£¥₹₩¢-]|(?<=[a-zA-Z])(?:[23²³]|(?:\^\d)+)(?!\w)){0,50}")
 _UNKNOWN_SCALE = r"(?:\w+illions?|thou|bill|mill|cr)"
 _PLURAL = r"(?:[^\W\d]+[ -]){0,3}(?:[^\W\d]+s|people|staff|personnel|children|men|women)"
 # Words that would change the amount, so that they cannot be part of a unit.
 _CHANGES_AMOUNT = (
-    rf"\b(?:{any_of(_SCALES)}s?|{_UNKNOWN_SCALE}|{WORDS}|or|to|and|plus|minus|more|less|fewer|over|under|above|below|up|max"
+    rf"\b(?:{_SCALE_WORD}s?|{_UNKNOWN_SCALE}|{WORDS}|or|to|and|plus|minus|more|less|fewer|over|under|above|below|up|max"
     r"|maximum|minimum|least|most|odd)\b"
 )
 _NOT_A_NOUN = re.compile(
@@ -56,6 +59,10 @@ _NOT_A_NOUN = re.compile(
     re.IGNORECASE,
 )
 _NO_AMOUNT = re.compile(r"(?:(?<=1)st|nd|rd|th|(?<=0)s| \w+illions?)\b", re.IGNORECASE)  # 21st, 1990s, 5 zillion
+# No amount reaches past these, which saves trying to read longer stretches.
+_PHRASE_END = re.compile(
+    r"[\n;:()]|, (?!\d)|^,? \d|(?<!U\.S)\. (?=[A-Z])| (?:the|is|was|are|were|has|had|on|at|to|by|for|from|with|which)\b"
+)
 _LONGEST_UNIT_WORDS = 6
 
 
@@ -71,6 +78,7 @@ class FoundQuantity(NamedTuple):
     quantity: Quantity
 
 
+@functools.lru_cache(4096)
 def read_quantity(text: str) -> Quantity:
     """ValueError unless every word of `text` is understood."""
     try:
@@ -93,7 +101,7 @@ def _read(text: str) -> Quantity:
         raise ValueError('is not a quantity. Write a number and its unit, such as "5 km"')
     number, currency = read_number(found["number"]), (found["currency"] or "").strip(". ")
     scale, rest = _letter_scale(text[found.end() :], is_money=bool(currency))
-    scale *= math.prod(_SCALES[word] for word in re.findall(any_of(_SCALES), found["scales"].lower()))
+    scale *= math.prod(_SCALES[word] for word in re.findall(_SCALE_WORD, found["scales"].lower()))
     amount, unit = _with_smaller_units(number * scale, rest.strip(" -"))
     unit = _unit(unit, currency)
     is_negative = (found["sign"] or found["late_sign"] or "+") != "+"
@@ -136,7 +144,7 @@ def _with_smaller_units(amount: Fraction, rest: str) -> tuple[float, str]:
 
 def _unit(text: str, currency: str) -> str:
     text = _DESCRIPTION.sub("", text).strip()
-    text = re.sub(rf"\b{any_of(list(_RATES))}$", lambda word: f"per {_RATES[word[0]]}", text)
+    text = re.sub(_RATE_WORD, lambda word: f"per {_RATES[word[0]]}", text)
     if not _UNIT_TEXT.fullmatch(text) or compiled(_CHANGES_AMOUNT).search(text):
         raise ValueError(f'is not understood at "{text}". Write one number and its unit, such as "5 km"')
     if not currency:
@@ -172,17 +180,17 @@ def find_quantities(text: str, *, skip_plain: bool = False) -> Iterator[FoundQua
 
 def _longest_from(number: re.Match[str], text: str) -> FoundQuantity | None:
     at = number.start()
-    line = text[number.end() : at + QUANTITY_CHARACTERS].split("\n")[0]
+    line = _PHRASE_END.split(text[number.end() : at + QUANTITY_CHARACTERS], maxsplit=1)[0]
     if _NO_AMOUNT.match(text, number.end()):
         return None
     ends = [word.end() for word in re.finditer(r"[\w²³]+(?:\.\d+)?|[%‰°℃℉$€£¥¢'′\"″](?![^\W\d])", line)]
-    ends = [] if re.match(r" ?[,;:)]| \d", line) else ends[:_LONGEST_UNIT_WORDS]
+    ends = ends[:_LONGEST_UNIT_WORDS]
     best = None
     for end in ends if line[:1].isalnum() else [0, *ends]:  # a suffix is never left behind
         words = line[:end].strip(" -")
         with contextlib.suppress(ValueError):
             quantity = read_quantity(text[at : number.end() + end])
-            if _is_whole(quantity, words, line[end:], best):
+            if _is_whole(quantity, words, text[number.end() + end : at + 2 * QUANTITY_CHARACTERS], best):
                 best = FoundQuantity(at, number.end() + end, quantity)
     return best
 
@@ -194,8 +202,6 @@ def _is_whole(quantity: Quantity, words: str, following: str, shorter: FoundQuan
     if re.search(r"\bin$", words) and is_unit(quantity.unit):  # inches, unless it goes on as in "5 in 2019"
         return not re.match(r" \S", following) or bool(_DESCRIPTION.match(" ".join(following.split()[:1]).strip(".,")))
     if shorter and (quantity.unit == shorter.quantity.unit and quantity.amount == shorter.quantity.amount):
-        return False
-    if re.search(r"(?<!U\.S)\. [A-Z]", words) or (_NOT_A_NOUN.match(quantity.unit) and not is_unit(quantity.unit)):
         return False
     if is_unit(quantity.unit):
         return not _NOT_A_NOUN.fullmatch(quantity.unit) and " " not in meanings(quantity.unit)[0].per
@@ -236,7 +242,7 @@ def _has_unit_elsewhere(claimed: Quantity, stated: Quantity, text: str) -> bool:
 
 def _without_days(text: str) -> str:
     """The 5 of "5 May 2020" is no amount."""
-    for mention in find_dates(text):
+    for mention in find_dates(text) if compiled(rf"\b{MONTH}|\d[-/.–]\d").search(text) else ():
         if not text[mention.at : mention.until].isdigit():
             text = text[: mention.at] + ";" * (mention.until - mention.at) + text[mention.until :]
     return text

@@ -9,6 +9,7 @@ from selfverify.errors import InputError
 from selfverify.language.document_date import document_date
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.formats import DOCUMENT_BYTES, READERS
+from selfverify.qaap.sources.kept import read_once
 from selfverify.qaap.sources.passages import passages
 
 
@@ -69,7 +70,7 @@ def _read(file: Path, found: Documents) -> None:
         raise InputError(f"{file}: not a kind of file that can be read. Readable: {' '.join(READERS)}")
     if file.stat().st_size > DOCUMENT_BYTES:
         raise InputError(f"{file}: larger than the limit of {DOCUMENT_BYTES:,} bytes.")
-    document = reader(file)
+    document = read_once(file, reader)
     found.problems += document.problems
     meta: dict[str, Any] = {"file": file.as_posix()}
     if dated := document_date("\n".join(document.pages) if document.dating is None else document.dating):
