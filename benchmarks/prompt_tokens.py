@@ -1,12 +1,14 @@
 """Prompt tokens that the pipeline sends for a question, counted with SmolLM2's tokenizer and without generating.
 
     pip install ".[bench]"
-    python benchmarks/prompt_tokens.py human_train.hard.json.gzip
+    python benchmarks/prompt_tokens.py human_train.hard.json.gzip [SAMPLE]
 
-A stand-in gives replies of the right shape that find nothing. Every prompt counts in full, cached prefix included.
+A stand-in gives replies of the right shape that find nothing, so no tie is broken.
+Every prompt counts in full, cached prefix included.
 """
 
 import json
+import random
 import statistics
 import sys
 from pathlib import Path
@@ -16,8 +18,7 @@ from tokenizers import Tokenizer
 
 from selfverify import Verifiers
 from selfverify.evaluation.datasets import read_items
-from selfverify.llm import Reply, Request, weights
-from selfverify.qaap.extract.extractors import Unit
+from selfverify.llm import CAPABLE, SMALL, Reply, Request, weights
 from selfverify.qaap.pipeline import Pipeline
 from selfverify.qaap.sources.gather import Sources
 from selfverify.qaap.sources.passages import passages
@@ -25,6 +26,7 @@ from selfverify.qaap.sources.passages import passages
 
 class Counter:
     name = "counter"
+    profile = CAPABLE
 
     def __init__(self) -> None:
         self.tokenizer = Tokenizer.from_file(hf_hub_download(weights.DEFAULT, "tokenizer.json"))
@@ -47,13 +49,14 @@ class Counter:
         reply |= {"signal": "after", "anchor": "it", "side": "start", "region": "it"}
         reply |= dict.fromkeys(("over", "at_least", "under", "at_most", "near"))
         reply |= {"entity": self.question, "relation": self.question, "answer_key": "object"}
-        return [Reply(text=json.dumps(reply | {"others": [], "answers": [], "facts": []}))]
+        return [Reply(text=json.dumps(reply | {"others": [], "answers": [], "facts": [], "answer": None}))]
 
 
 def main() -> None:
-    items, model = list(read_items(Path(sys.argv[1]))), Counter()
-    units: tuple[Unit, ...] = ("sentence", "passage")
-    for unit in units:
+    every, model = list(read_items(Path(sys.argv[1]))), Counter()
+    items = random.Random(0).sample(every, int(sys.argv[2])) if sys.argv[2:] else every
+    for profile in (SMALL, CAPABLE):
+        model.profile, unit = profile, profile.reads
         with Verifiers() as verifiers:
             pipeline, counts, model.calls = Pipeline(model, verifiers.pool, Sources(), extract=unit), [], 0
             for item in items:

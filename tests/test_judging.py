@@ -78,6 +78,12 @@ def test_the_direct_answer_enters_as_a_candidate(text, status, best):
     assert answer(model("Ada", direct="Cy", choice="Cy"), text, judge=False).answer != "Cy"
 
 
+def test_a_direct_answer_does_not_displace_an_extracted_one_unasked():
+    scripted = model("Ada", direct="Cy", choice="Ada")
+    found = answer(scripted, "Ada led from 1990 to 1995. Cy visited from March 1994 to June 1994.")
+    assert (found.status, found.answer) == ("chosen", "Ada")
+
+
 def test_no_year_is_added_to_a_passage_and_an_unreadable_date_is_named():
     def facts(end):
         return {"facts": [{"answer": "Ada", "quote": text, "time": {"start": "1990", "end": end}}]}

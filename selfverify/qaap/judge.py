@@ -35,11 +35,11 @@ def judged(task: Task, case: Case, check_and_match: Callable[[Case], Result]) ->
     if result.error or (selects and result.status != "none"):  # one stray name would shift a whole order
         return case
     with contextlib.suppress(BadReply):  # code's own result stands without the model's help
-        direct = _direct_answer(task, case)
+        direct, extracted = _direct_answer(task, case), result.answer
         if direct and not _answers_like(direct, result, case):
             case = _with_direct_answer(task, case, direct)
             result = check_and_match(case)
-        if not selects and (open_answers := _left_open(result, _answers_like(direct, result, case))):
+        if not selects and (open_answers := _left_open(result, _answers_like(direct, result, case), extracted)):
             case = case.model_copy(update={"choice": _choose(task, case, result, open_answers)})
     return case
 
@@ -74,13 +74,14 @@ def _with_direct_answer(task: Task, case: Case, direct: str) -> Case:
     return case.model_copy(update={"passages": tuple(passages), "direct_answer": direct})
 
 
-def _left_open(result: Result, direct: list[str]) -> list[str]:
+def _left_open(result: Result, direct: list[str], extracted: str | None) -> list[str]:
     """The answers for the model to choose among. Empty if the dates decide.
 
-    A verified answer is put to the model only if its direct answer is another one, which no stated date rules out.
+    A verified answer is put to the model only if direct reading and extraction differ, and no date rules either out.
     """
     rivals = [kept.answer for kept in result.candidates if kept.answer in direct and kept.excluded_by != "stated"]
-    if result.status == "verified" and (not rivals or result.answer in rivals):
+    is_displaced = extracted != result.answer and extracted in result.answers
+    if result.status == "verified" and not is_displaced and (not rivals or result.answer in rivals):
         return []
     answers = list(dict.fromkeys([*result.answers[: CANDIDATES - 1], *rivals[:1]]))
     return answers if len(answers) > 1 or not result.answers else []
