@@ -54,6 +54,11 @@ def test_an_invented_answer_never_beats_a_named_one(verify):
     assert (result.status, result.answer) == ("verified", "Ada")
 
 
+def test_a_successors_start_does_not_replace_an_end_that_the_text_states(verify):
+    facts = fact("Ana Rell", "1970", "1990"), fact("Lorn mill", "1990", "1998")
+    assert verify(asking(1980, f"{ANA} {MILL}", *facts)).status == "unverified"
+
+
 def test_a_blanked_end_does_not_stretch_a_selected_fact(verify):
     def status(year):
         return verify(asking(year, "Ana came in 1990.", fact("Ana", "1990", "1992"), constraint="as_of")).status
@@ -89,6 +94,7 @@ LATER = "Ada came in 1980. Two years later, Bo took over.", fact("Ada", "1980")
         (asking(1950, STORY, *TOLD), "none", (), "told after Zed"),
         (asking(1985, *JOINED), "verified", ("Ada",), "Bo follows, in 1990"),
         (asking(2000, *JOINED), "none", (), "Bo follows, in 1990"),
+        (asking(1985, JOINED[0], fact("Ada", "1980", "1990"), JOINED[2]), "verified", ("Ada",), "Bo follows, in 1990"),
         (asking(1990, *LEFT), "unverified", ("Bo",), "Ada comes before it, in 1985"),
         (asking(1950, *LEFT), "none", (), "Ada comes before it"),
         (asking(1984, *LATER, fact("Bo")), "unverified", ("Bo",), '"Two years later", counted from 1980'),

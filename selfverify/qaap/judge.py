@@ -5,6 +5,7 @@ more than one answer open, the model chooses among those. Both are kept in the c
 """
 
 import contextlib
+import itertools
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -15,13 +16,14 @@ from selfverify.language.sentences import sentences
 from selfverify.qaap.cases import Case, Passage
 from selfverify.qaap.extract.by_sentence import dated_drafts
 from selfverify.qaap.extract.direct import read_directly
+from selfverify.qaap.extract.nearest import nearest_sentences
 from selfverify.qaap.extract.task import Task
 from selfverify.qaap.facts import fold
 from selfverify.qaap.results import Result
-from selfverify.qaap.sources.index import Index
+from selfverify.qaap.sources.passages import PASSAGE_WORDS
 from selfverify.qaap.structured import conversation, obtain, render, shape_of
 
-READ_PASSAGES = 2  # by direct reading; more would double a question's prompt tokens
+EXCERPT_WORDS = 450  # for direct reading; all the passages would double a question's prompt tokens
 CANDIDATES, QUOTES = 8, 3  # that the model is shown: the best answers, and the quotes of each
 
 
@@ -46,10 +48,18 @@ def judged(task: Task, case: Case, check_and_match: Callable[[Case], Result]) ->
 
 def _direct_answer(task: Task, case: Case) -> str:
     documents = [p for p in case.passages or () if p.source == "document" and "also" not in (p.meta or {})]
-    best = dict.fromkeys([*Index(p.text for p in documents).search(task.parsed.question), *range(len(documents))])
-    read = [documents[at] for at in sorted(list(best)[:READ_PASSAGES])]
-    answer = read_directly(task.model, task.parsed.question, read) if read else None
+    answer = read_directly(task.model, task.parsed.question, excerpt(task, documents)) if documents else None
     return "" if answer is None else str(answer).strip()
+
+
+def excerpt(task: Task, documents: list[Passage]) -> list[Passage]:
+    """A text of one passage's length is read whole. Of a longer one, the nearest sentences are, in their own order."""
+    if sum(len(passage.text.split()) for passage in documents) <= PASSAGE_WORDS:
+        return documents
+    nearest = nearest_sentences(task, documents)
+    words = itertools.accumulate(len(sentence.text.split()) for sentence in nearest)
+    chosen = sorted(sentence for sentence, so_far in zip(nearest, words, strict=True) if so_far <= EXCERPT_WORDS)
+    return [Passage(text=sentence.text) for sentence in chosen]
 
 
 def _answers_like(direct: str, result: Result, case: Case) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from selfverify.errors import BadCase
 from selfverify.language.asking import Wanted, wanted_by
 from selfverify.language.period import Period
+from selfverify.language.statements import PassageText
 from selfverify.qaap.casefile import read_case
 from selfverify.qaap.cases import Case
 from selfverify.qaap.choose import choice as choices
@@ -14,7 +15,7 @@ from selfverify.qaap.choose.check import Check, Checks
 from selfverify.qaap.choose.checked import Checked
 from selfverify.qaap.choose.choice import Choice
 from selfverify.qaap.choose.context import Contexts
-from selfverify.qaap.choose.grounding import Grounding, PassageText
+from selfverify.qaap.choose.grounding import Grounding
 from selfverify.qaap.choose.match import best_first, match
 from selfverify.qaap.choose.resolve import resolve_anchors, resolve_values
 from selfverify.qaap.choose.select import select
@@ -35,8 +36,8 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     passages, wanted = case.passages or (), wanted_by(case.question or "")
     texts = [PassageText(passage.text) for passage in passages]
 
-    grounding = Grounding(query, texts, specs)
-    facts = grounding.located(stated, query.answer_key, examine_all=case.claim is not None or wanted.startswith("how"))
+    grounding = Grounding(query, stated, texts, specs)
+    facts = grounding.located(examine_all=case.claim is not None or wanted.startswith("how"))
     query, facts = resolve_values(query, date_by_documents(query, facts, specs), specs)
     facts = Check(query, passages, Contexts(texts), constraints, checks).run(facts)
     query, facts = resolve_anchors(query, doubt_unread(facts, case.unread_versions), specs)

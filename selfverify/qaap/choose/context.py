@@ -6,8 +6,9 @@ from typing import Any
 
 from selfverify.language.period import Period
 from selfverify.language.quantities import Quantity, with_digits
+from selfverify.language.statements import PassageText
 from selfverify.qaap.choose.checked import Checked
-from selfverify.qaap.choose.grounding import MANY_FACTS, PassageText
+from selfverify.qaap.choose.grounding import MANY_FACTS
 
 # Check reads its context once for each fact. Past this and MANY_FACTS it gets excerpts, so its time stays linear.
 READ_CHARACTERS = 1_000_000  # a passage's length times the number of its facts

@@ -5,82 +5,37 @@ A verifier's Check asks only that a year be somewhere in the passage. This is th
 
 import functools
 import itertools
-import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-from selfverify.language.dates import find_dates
 from selfverify.language.period import PartialDate, Side
 from selfverify.language.periods import stated_period
-from selfverify.language.phrases import LONG, REACH, SearchableText
+from selfverify.language.phrases import LONG, SearchableText
 from selfverify.language.quantities import Quantity, states_amount
-from selfverify.language.sentences import sentence_spans, without_wrapping
-from selfverify.language.story import RelativeYear, has_relative_year, relative_years
+from selfverify.language.statements import YEAR, PassageText, states_date
+from selfverify.language.story import RelativeYear
 from selfverify.qaap.choose.checked import Checked
-from selfverify.qaap.facts import AnswerKey, Fact, Query, fold
+from selfverify.qaap.facts import Fact, Query, fold
 from selfverify.specs import Spec
 
 MANY_FACTS = 20  # in one passage, past which Check may be given their evidence in its place
 MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
 
-_CONTINUES = re.compile(r"(?:[^.,]{0,25},)?\s*(?:he|she|they|his|her|their|it|its)\b", re.IGNORECASE)
-_SPANS_YEARS = re.compile(r"0 ?['’]?s\b|[Cc]entur|[a-z]ties\b|FY|[Ff]iscal|[Ff]inancial|[Ww]inter")
-_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
-_MONTHS = "jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? nov(ember)? dec(ember)?"  # noqa: E501
-_MONTH = [re.compile(rf"\b{name}\b", re.IGNORECASE) for name in _MONTHS.split()]
-
-
-class PassageText(SearchableText):
-    """A passage, with what is worked out once for all its facts."""
-
-    @functools.cached_property
-    def _starts(self) -> list[int]:
-        return [*(start for start, _ in sentence_spans(without_wrapping(self.text))), len(self.text)]
-
-    def has_number(self, number: int | str) -> bool:
-        """As a whole run of digits, which is how Check looks for a year."""
-        return _has_number(self.text, str(number)) if len(self.text) <= LONG else str(number) in self._numbers
-
-    @functools.cached_property
-    def _numbers(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\d+", self.text))
-
-    @functools.cached_property
-    def _relative(self) -> list[RelativeYear]:
-        return relative_years(self.text)
-
-    def sentence(self, start: int, end: int) -> tuple[int, int]:
-        """The sentences that these characters lie in; of a very long one, the part around them."""
-        first, last = self._starts[bisect_right(self._starts, start) - 1], self._starts[bisect_left(self._starts, end)]
-        return max(first, start - REACH), min(last, end + REACH)
-
-    def statement(self, start: int, end: int) -> tuple[int, int]:
-        """As `sentence`, and the next one if it finishes the thought: "Ada came in 1990. She left in 1995."."""
-        start, end = self.sentence(start, end)
-        if _CONTINUES.match(self.text, end) and len(_YEAR.findall(self.text, start, end)) < 2:
-            return start, self.sentence(end, end + 1)[1]
-        return start, end
-
-    def relative_years(self, start: int, end: int) -> list[RelativeYear]:
-        if not has_relative_year(self.text[start:end]):
-            return []
-        low, high = (bisect_left(self._relative, at, key=lambda found: found.at) for at in (start, end))
-        return self._relative[low:high]
-
 
 class Grounding:
     """Examining a fact costs more than Check and Match together, so most are examined only once they have a score."""
 
-    def __init__(self, query: Query, texts: Sequence[PassageText], specs: Sequence[Spec]) -> None:
-        self._given, self._texts = fold(query.given), texts
+    def __init__(
+        self, query: Query, facts: Sequence[Fact], texts: Sequence[PassageText], specs: Sequence[Spec]
+    ) -> None:
+        self._facts, self._texts, self._key, self._given = facts, texts, query.answer_key, fold(query.given)
         self._computes = any(spec.answer for spec in specs)
 
-    def located(self, facts: Sequence[Fact], answer_key: AnswerKey, *, examine_all: bool) -> list[Checked]:
-        """Each with its position. Those whose evidence Check or the timeline will need are examined too."""
-        undated = {fact.span.index for fact in facts if not all(fact.periods.values())}
+    def located(self, *, examine_all: bool) -> list[Checked]:
+        """Each fact with its position. Those whose evidence Check or the timeline will need are examined too."""
+        undated = {fact.span.index for fact in self._facts if not all(fact.periods.values())}
         located = []
-        for fact in facts:
-            checked, text = Checked(fact, fact.answer(answer_key)), self._texts[fact.span.index]
+        for fact in self._facts:
+            checked, text = Checked(fact, fact.answer(self._key)), self._texts[fact.span.index]
             lacks_year = any(not text.has_number(d.year) for p in fact.periods.values() for d in p.dates.values())
             if examine_all or lacks_year or fact.span.index in undated or len(fact.span.passage.facts) > MANY_FACTS:
                 located.append(self.examined(checked))
@@ -95,7 +50,33 @@ class Grounding:
             return checked
         # Where the result is a count, or a date of the question's own subject, the fact's answer is only a label.
         is_label = self._computes and (bool(_amounts(checked.fact)) or fold(checked.answer) == self._given)
-        return _examined(checked, self._texts[checked.fact.span.index], is_label)
+        text = self._texts[checked.fact.span.index]
+        examined = _examined(checked, text, is_label)
+        for name, period in checked.fact.periods.items() if examined.doubt and not self._computes else ():
+            # An extractor often ends one spell where the next begins. That end is implied, and no borrowed date.
+            if period.start and period.end and (successor := self._starting_at(name, period.end, checked.answer)):
+                begun = _examined(checked.with_value(name, period.with_date("end", None)), text, is_label)
+                if not begun.doubt and all(int(year) <= period.start.year for year in YEAR.findall(begun.evidence)):
+                    end = period.end.implied(f"{successor} follows, in {period.end.year}")
+                    return begun.with_value(name, period.with_date("end", end))
+        return examined
+
+    def _starting_at(self, name: str, end: PartialDate, answer: str) -> str | None:
+        """Another answer whose own evidence has it start in that year."""
+        for fact in self._by_start.get((name, end.year), [])[:MANY_FACTS]:
+            other = Checked(fact.with_value(name, fact.periods[name].with_date("end", None)), fact.answer(self._key))
+            if fold(other.answer) != fold(answer) and not _examined(other, self._texts[fact.span.index], False).doubt:
+                return other.answer
+        return None
+
+    @functools.cached_property
+    def _by_start(self) -> dict[tuple[str, int], list[Fact]]:
+        facts: dict[tuple[str, int], list[Fact]] = {}
+        for fact in (fact for fact in self._facts if fact.span.passage.source == "document"):
+            for name, period in fact.periods.items():
+                if period.start:
+                    facts.setdefault((name, period.start.year), []).append(fact)
+        return facts
 
 
 def _examined(checked: Checked, text: PassageText, is_label: bool) -> Checked:
@@ -108,7 +89,7 @@ def _examined(checked: Checked, text: PassageText, is_label: bool) -> Checked:
     spans: list[tuple[int, int, int, int]] = []
     for start, end in _statements(checked, text, years, is_label):
         words, before = text.text[start:end], len(missing) + len(amounts)
-        missing = {key: known for key, known in missing.items() if not _states_date(words, known)}
+        missing = {key: known for key, known in missing.items() if not states_date(words, known)}
         amounts = {name: amount for name, amount in amounts.items() if not states_amount(words, amount)}
         spans.append((len(missing) + len(amounts) - before, len(spans), start, end))
         if not missing and not amounts:
@@ -146,7 +127,7 @@ def _statements(checked: Checked, text: PassageText, years: list[str], is_label:
             quotes.append(found)
     for low, high in quotes:
         named = [(low + start, low + end) for start, end in SearchableText(text.text[low:high]).find(checked.answer)]
-        if not _YEAR.search(text.text, low, high):  # it may be only the part of a sentence that names the answer
+        if not YEAR.search(text.text, low, high):  # it may be only the part of a sentence that names the answer
             low, high = text.sentence(low, high)
         for start, end in [(low, high)] if is_label else itertools.starmap(text.statement, named):
             yield max(low, start), min(high, end)
@@ -168,26 +149,6 @@ def _amounts(fact: Fact) -> dict[str, str | float]:
         elif type(value) in (int, float):
             amounts[name] = abs(value)  # a loss of 6 may be written as -6
     return amounts
-
-
-def _has_number(text: str, digits: str) -> bool:
-    at = text.find(digits)
-    while at >= 0 and (text[at - 1 : at].isdecimal() or text[at + len(digits) : at + len(digits) + 1].isdecimal()):
-        at = text.find(digits, at + 1)
-    return at >= 0
-
-
-def _states_date(words: str, known: PartialDate) -> bool:
-    """The plain spellings are told at a glance. The date reader knows the rest, such as the 2004 of "2003–04"."""
-    day = known.first
-    if _has_number(words, str(day.year)):
-        if known.precision == "year" or str(known) in words:
-            return True
-        if _MONTH[day.month - 1].search(words) and (known.precision == "month" or _has_number(words, str(day.day))):
-            return True
-    elif not (_has_number(words, f"{day.year % 100:02}") or _SPANS_YEARS.search(words)):
-        return False
-    return any(read.startswith(str(known)) for mention in find_dates(words) for read in (mention.start, mention.end))
 
 
 def _with_relative_years(checked: Checked, text: PassageText, missing: list[tuple[str, Side]]) -> Checked:

@@ -8,9 +8,9 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from selfverify.language.period import PartialDate, Period
+from selfverify.language.statements import PassageText
 from selfverify.language.story import lifetime, looks_back
 from selfverify.qaap.choose.checked import Checked
-from selfverify.qaap.choose.grounding import PassageText
 from selfverify.qaap.choose.versions import BY_DOCUMENT
 from selfverify.qaap.facts import Query, fold
 

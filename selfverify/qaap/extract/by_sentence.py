@@ -3,29 +3,19 @@
 A sentence that holds an answer is its quote, and code reads the dates there.
 """
 
-import re
 from collections.abc import Sequence
 
-from selfverify.language.dates import find_dates
-from selfverify.language.period import Period
 from selfverify.language.periods import stated_period
 from selfverify.language.phrases import SearchableText
-from selfverify.language.sentences import sentences
 from selfverify.qaap import few_shot
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.labels import Labeller, options
+from selfverify.qaap.extract.nearest import nearest_sentences
 from selfverify.qaap.extract.task import Draft, Extraction, Task
-from selfverify.qaap.sources.index import Index
 from selfverify.qaap.structured import Shape, conversation, obtain, render, span_grammar
 
 SENTENCES = 8  # that are read for a question; twice as many for an order or a count, which need every fact
 NAME_WORDS = 16
-
-# Sentences are read nearest first. Distance is in years from the asked period, plus a rank by the relation's words.
-FARTHEST_YEARS = 30  # beyond which one date is as bad as another
-UNDATED_YEARS = 25  # so an undated sentence beats only the most distant ones
-LATER_WEIGHT = 3  # what began earlier may still hold, but what began later cannot
-LOWEST_RANK, UNRELATED_RANK = 6, 8  # so the relation's words are worth a few years, and never outweigh a date
 
 _NAMES_GRAMMAR = 'root ::= " [" (span (", " span){0,7})? "]}"\n'
 
@@ -39,44 +29,18 @@ class SentenceExtractor:
         self._task, self._parsed = task, task.parsed
 
     def extract(self, passages: Sequence[Passage]) -> Extraction:
-        chosen = self._worth_reading(passages)
-        texts = [sentence for _, sentence in chosen]
+        limit = 2 * SENTENCES if any(spec.kind == "select" for spec in self._parsed.specs) else SENTENCES
+        chosen = sorted(nearest_sentences(self._task, passages)[:limit])
+        texts = [sentence.text for sentence in chosen]
         only_periods = len(self._task.periods) == len(self._task.fields)
         drafts = self._by_names(texts) if only_periods else self._by_fields(texts)
         facts = [
             fact
-            for (index, _), found in zip(chosen, drafts, strict=True)
-            for fact in self._task.facts(found, passages[index], index)
+            for sentence, found in zip(chosen, drafts, strict=True)
+            for fact in self._task.facts(found, passages[sentence.passage], sentence.passage)
         ]
-        read = {index for index, _ in chosen}
+        read = {sentence.passage for sentence in chosen}
         return Extraction(facts, [passage for index, passage in enumerate(passages) if index not in read])
-
-    def _worth_reading(self, passages: Sequence[Passage]) -> list[tuple[int, str]]:
-        """Sentences, each with its passage's index, in the order of the text."""
-        every = [(index, text) for index, passage in enumerate(passages) for text in sentences(passage.text)]
-        prose = [(index, text) for index, text in dict.fromkeys(every) if _is_prose(text)]
-        ranks = {at: rank for rank, at in enumerate(Index(text for _, text in prose).search(self._parsed.relation))}
-
-        def distance(at: int) -> int:
-            index, sentence = prose[at]
-            return self._years_away(sentence, passages[index]) + (
-                min(ranks[at], LOWEST_RANK) if at in ranks else UNRELATED_RANK
-            )
-
-        limit = 2 * SENTENCES if any(spec.kind == "select" for spec in self._parsed.specs) else SENTENCES
-        return [prose[at] for at in sorted(sorted(range(len(prose)), key=distance)[:limit])]
-
-    def _years_away(self, sentence: str, passage: Passage) -> int:
-        if not self._task.periods:
-            return 0
-        years = [int(day[:4]) for mention in find_dates(sentence) for day in (mention.start, mention.end) if day]
-        if not years and (dated := passage.dated):
-            years = [dated.year]
-        asked = [known.year for known in (self._parsed.period or Period()).dates.values()]
-        if not years or not asked:
-            return 0 if years else UNDATED_YEARS
-        earlier, later = min(asked) - max(years), min(years) - max(asked)
-        return min(FARTHEST_YEARS, max(0, earlier, LATER_WEIGHT * later))
 
     def _by_names(self, texts: list[str]) -> list[list[Draft]]:
         """Shown one sentence alone, a small model calls any name in it an answer. Among several, it picks better."""
@@ -102,11 +66,6 @@ class SentenceExtractor:
             labeller = Labeller(task.model, name, choices[name], specs, examples)
             found = [labeller.label(text, drafts) for text, drafts in zip(texts, found, strict=True)]
         return [dated_drafts(task, drafts, text) for text, drafts in zip(texts, found, strict=True)]
-
-
-def _is_prose(sentence: str) -> bool:
-    """It has two words or more, and is no heading."""
-    return bool(re.search(r"\w\W+\w", sentence)) and not sentence.startswith("#")
 
 
 def _named_in(sentence: str, names: list[str]) -> list[Draft]:
