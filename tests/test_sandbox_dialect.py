@@ -1,5 +1,6 @@
 """Ordinary Python gives in the sandbox what it gives in plain Python."""
 
+import builtins
 import contextlib
 import importlib
 import json
@@ -106,6 +107,7 @@ def test_every_offered_name_works_as_in_plain_python(compare, module):
     compare(IMPORTS + SAMPLER.replace("VALUES", f"[{values}]"))
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 16), reason="the names were last read for Python 3.15")
 @pytest.mark.parametrize("module", sorted(set(library.EXPORTS) - PARTLY_OFFERED))
 def test_every_public_name_is_offered_or_has_an_alternative(module):
     real = importlib.import_module(module)
@@ -115,6 +117,13 @@ def test_every_public_name_is_offered_or_has_an_alternative(module):
     public = [name for name in public if name[0] != "_" and not isinstance(getattr(real, name), ModuleType)]
     unlisted = {name for name in public if library.lacks(module, name) and f"{module}.{name}" not in library.WITHHELD}
     assert unlisted <= {"ZLIB_VERSION", "ZLIB_RUNTIME_VERSION", "ZLIBNG_VERSION", "bytes_", "int_", "main"}
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 16), reason="the names were last read for Python 3.15")
+def test_every_builtin_is_offered_or_has_an_alternative(sandbox):
+    names = [name for name in dir(builtins) if name.isidentifier() and name[0] != "_" and name not in library.WITHHELD]
+    sandbox.swap(f"def f():\n    return len([{', '.join(names)}])")
+    assert sandbox.map("f", [()]) == [len(names)]
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,9 @@ from selfverify_sandbox.connection import Connection
 from selfverify_sandbox.incidents import TIMED_OUT
 from selfverify_sandbox.process import Died
 
-_BATCH_CALLS = 1024
-_BATCH_BYTES = 8 << 20
+_BATCH_CALLS = 256  # to begin with
+_MOST_CALLS = 1024  # of small calls; after a crash, a batch is sent again call by call
+_BATCH_BYTES = 512 << 10  # larger requests cost more for each byte, and a worker's memory is limited
 
 Calls = Sequence[tuple[Any, ...]]
 
@@ -58,9 +59,13 @@ class Batches:
     def _send(self, batch: Calls) -> None:
         request = _pickled(("call", self._function, batch, self._audit, self._give_up))
         seconds = self._limits.for_request(len(batch), len(request))
-        if len(request) > _BATCH_BYTES and len(batch) > 1 and _shrinks_by_halving(batch, len(request)):
-            self._batch_calls = max(1, len(batch) // 2)
-            return
+        if len(request) > _BATCH_BYTES and len(batch) > 1:
+            if _shrinks_by_halving(batch, len(request)):
+                self._batch_calls = len(batch) // 2
+                return
+            self._batch_calls = 2 * len(batch)  # so that what the calls share is sent less often
+        elif len(batch) == self._batch_calls and len(request) < _BATCH_BYTES // 8:
+            self._batch_calls = min(2 * len(batch), _MOST_CALLS)
         end = len(self._results) + len(batch)
         with closing(self._connection.ask(request, seconds)) as replies:
             for reply in replies:
@@ -98,7 +103,10 @@ class Batches:
         return self._seconds_left < 0
 
     def _input_bytes(self, position: int) -> int:
-        return len(_pickled(self._calls[position : position + 1]))
+        try:
+            return len(_pickled(self._calls[position : position + 1]))
+        except _Unreadable:  # it fails when its turn comes
+            return 0
 
 
 class _Unreadable(Exception):

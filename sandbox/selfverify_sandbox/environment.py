@@ -21,7 +21,7 @@ from selfverify_sandbox.incidents import before_handling, incidents, refuse
 
 _MORE_BUILTINS = (
     "NotImplemented all any ascii bin bytearray bytes classmethod dict enumerate filter format frozenset iter list map "
-    "max memoryview min next object property reversed set sorted staticmethod sum super tuple zip"
+    "max memoryview min next object property reversed set sorted staticmethod sum super tuple zip frozendict sentinel"
 )
 WITHHELD_BUILTINS = frozenset(
     "aiter anext breakpoint compile copyright credits dir eval exec exit globals hash help id input license locals "  # noqa: SIM905
@@ -91,7 +91,7 @@ def fresh_globals() -> dict[str, Any]:
 @functools.cache
 def _builtins() -> dict[str, Any]:
     names: dict[str, Any] = dict(safe_builtins)
-    names |= {name: getattr(builtins, name) for name in _MORE_BUILTINS.split()}
+    names |= {name: getattr(builtins, name) for name in _MORE_BUILTINS.split() if hasattr(builtins, name)}
     names |= {
         name: value
         for name, value in vars(builtins).items()

@@ -38,7 +38,9 @@ FORMATTERS = frozenset({"format", "format_map"})  # a template's fields can name
 
 _OPEN = OPERATORS | DESCRIPTIONS | NAMED_TUPLE_API | _special("members cause context notes")
 _CHECKED = CLOCK | FORMATTERS | {"obj"}  # an AttributeError's `obj` can be anything that library code looked at
-_CONFIGURABLE = frozenset({"Context", "DictReader", "DictWriter", "TextWrapper", "defaultdict"})
+_CONFIGURABLE = frozenset(  # library classes whose instances are set up through attributes
+    {"Calendar", "Context", "DictReader", "JSONDecoder", "JSONEncoder", "TextCalendar", "TextWrapper", "defaultdict"}
+)
 
 
 def is_open(name: str) -> bool:
@@ -77,9 +79,9 @@ def _class_of(value: Any) -> type:
 
 def readable(value: Any, name: str) -> Any:
     """`value` itself, if its attribute `name` may be read."""
-    if is_closed(name) or (name == "obj" and isinstance(value, AttributeError)):
+    if is_closed(name):
         refuse(why_not(name))
-    if name in ENUM_API or needs_owner(name):
+    if name in ENUM_API or name == "obj" or needs_owner(name):
         owner = value.__self__ if isinstance(value, super) else value  # type: ignore[attr-defined]
         if not is_own(owner):
             if hasattr(value, name):  # otherwise reading it raises AttributeError, as it should

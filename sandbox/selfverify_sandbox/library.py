@@ -12,13 +12,15 @@ EXPORTS = {
     "base64": "a85decode a85encode b16decode b16encode b32decode b32encode b32hexdecode b32hexencode b64decode "
     "b64encode b85decode b85encode decode decodebytes encode encodebytes standard_b64decode standard_b64encode "
     "urlsafe_b64decode urlsafe_b64encode z85decode z85encode",
-    "binascii": "Error Incomplete a2b_base64 a2b_hex a2b_qp a2b_uu b2a_base64 b2a_hex b2a_qp b2a_uu crc32 crc_hqx "
-    "hexlify unhexlify",
+    "binascii": "ASCII85_ALPHABET BASE32HEX_ALPHABET BASE32_ALPHABET BASE64_ALPHABET BASE85_ALPHABET BINHEX_ALPHABET "
+    "CRYPT_ALPHABET Error Incomplete URLSAFE_BASE64_ALPHABET UU_ALPHABET Z85_ALPHABET a2b_ascii85 a2b_base32 "
+    "a2b_base64 a2b_base85 a2b_hex a2b_qp a2b_uu b2a_ascii85 b2a_base32 b2a_base64 b2a_base85 b2a_hex b2a_qp b2a_uu "
+    "crc32 crc_hqx hexlify unhexlify",
     "bisect": "bisect bisect_left bisect_right insort insort_left insort_right",
     "calendar": "APRIL AUGUST Calendar DECEMBER Day FEBRUARY FRIDAY IllegalMonthError IllegalWeekdayError JANUARY "
     "JULY JUNE MARCH MAY MONDAY Month NOVEMBER OCTOBER SATURDAY SEPTEMBER SUNDAY THURSDAY TUESDAY TextCalendar "
     "WEDNESDAY calendar day_abbr day_name firstweekday isleap leapdays mdays month month_abbr month_name "
-    "monthcalendar monthrange setfirstweekday timegm weekday weekheader",
+    "monthcalendar monthrange setfirstweekday standalone_month_abbr standalone_month_name timegm weekday weekheader",
     "cmath": "acos acosh asin asinh atan atanh cos cosh e exp inf infj isclose isfinite isinf isnan log log10 nan "
     "nanj phase pi polar rect sin sinh sqrt tan tanh tau",
     "collections": "ChainMap Counter OrderedDict UserDict UserList UserString defaultdict deque namedtuple",
@@ -37,18 +39,18 @@ EXPORTS = {
     "DivisionImpossible DivisionUndefined ExtendedContext FloatOperation HAVE_CONTEXTVAR HAVE_THREADS IEEEContext "
     "IEEE_CONTEXT_MAX_BITS Inexact InvalidContext InvalidOperation MAX_EMAX MAX_PREC MIN_EMIN MIN_ETINY Overflow "
     "ROUND_05UP ROUND_CEILING ROUND_DOWN ROUND_FLOOR ROUND_HALF_DOWN ROUND_HALF_EVEN ROUND_HALF_UP ROUND_UP Rounded "
-    "Subnormal Underflow getcontext localcontext setcontext",
+    "SPEC_VERSION Subnormal Underflow getcontext localcontext setcontext",
     "difflib": "Differ IS_CHARACTER_JUNK IS_LINE_JUNK Match SequenceMatcher context_diff diff_bytes "
     "get_close_matches ndiff restore unified_diff",
     "enum": "CONFORM CONTINUOUS EJECT Enum EnumCheck Flag FlagBoundary IntEnum IntFlag KEEP NAMED_FLAGS ReprEnum "
-    "STRICT StrEnum UNIQUE auto member nonmember property unique verify",
+    "STRICT StrEnum UNIQUE auto bin member nonmember property show_flag_values unique verify",
     "fnmatch": "filter filterfalse fnmatch fnmatchcase translate",
     "fractions": "Fraction",
     "functools": "Placeholder cache cached_property cmp_to_key lru_cache partial partialmethod reduce singledispatch "
     "singledispatchmethod total_ordering update_wrapper wraps",
     "graphlib": "CycleError TopologicalSorter",
-    "hashlib": "algorithms_available algorithms_guaranteed blake2b blake2s md5 new pbkdf2_hmac sha1 sha224 sha256 "
-    "sha384 sha3_224 sha3_256 sha3_384 sha3_512 sha512 shake_128 shake_256",
+    "hashlib": "algorithms_available algorithms_guaranteed blake2b blake2s md5 new pbkdf2_hmac scrypt sha1 sha224 "
+    "sha256 sha384 sha3_224 sha3_256 sha3_384 sha3_512 sha512 shake_128 shake_256",
     "heapq": "heapify heapify_max heappop heappop_max heappush heappush_max heappushpop heappushpop_max heapreplace "
     "heapreplace_max merge nlargest nsmallest",
     "html": "escape unescape",
@@ -64,16 +66,17 @@ EXPORTS = {
     "json.decoder": "JSONDecodeError JSONDecoder",
     "keyword": "iskeyword issoftkeyword kwlist softkwlist",
     "math": "acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh degrees dist e erf erfc exp "
-    "exp2 expm1 fabs factorial floor fma fmod frexp fsum gamma gcd hypot inf isclose isfinite isinf isnan isqrt lcm "
-    "ldexp lgamma log log10 log1p log2 modf nan nextafter perm pi pow prod radians remainder sin sinh sqrt sumprod "
-    "tan tanh tau trunc ulp",
+    "exp2 expm1 fabs factorial floor fma fmax fmin fmod frexp fsum gamma gcd hypot inf isclose isfinite isinf isnan "
+    "isnormal isqrt issubnormal lcm ldexp lgamma log log10 log1p log2 modf nan nextafter perm pi pow prod radians "
+    "remainder signbit sin sinh sqrt sumprod tan tanh tau trunc ulp",
     "numbers": "Complex Integral Number Rational Real",
     "operator": "abs add and_ attrgetter call concat contains countOf delitem eq floordiv ge getitem gt iadd iand "
     "iconcat ifloordiv ilshift imatmul imod imul index indexOf inv invert ior ipow irshift is_ is_none is_not "
     "is_not_none isub itemgetter itruediv ixor le length_hint lshift lt matmul methodcaller mod mul ne neg not_ or_ "
     "pos pow rshift setitem sub truediv truth xor",
     "re": "A ASCII DOTALL I IGNORECASE L LOCALE M MULTILINE Match NOFLAG Pattern PatternError RegexFlag S Scanner U "
-    "UNICODE VERBOSE X compile error escape findall finditer fullmatch match purge search split sub subn template",
+    "UNICODE VERBOSE X compile error escape findall finditer fullmatch match prefixmatch purge search split sub subn "
+    "template",
     "shlex": "join quote split",
     "statistics": "NormalDist StatisticsError correlation covariance fmean geometric_mean harmonic_mean kde "
     "linear_regression mean median median_grouped median_high median_low mode multimode pstdev pvariance quantiles "
@@ -86,14 +89,16 @@ EXPORTS = {
     "Awaitable BinaryIO ByteString Callable ChainMap ClassVar Collection Concatenate Container ContextManager "
     "Coroutine Counter DefaultDict Deque Dict Final FrozenSet Generator Generic Hashable IO ItemsView Iterable "
     "Iterator KeysView List Literal LiteralString Mapping MappingView Match MutableMapping MutableSequence "
-    "MutableSet NamedTuple Never NewType NoDefault NoReturn NotRequired Optional OrderedDict ParamSpec ParamSpecArgs "
-    "ParamSpecKwargs Pattern Protocol ReadOnly Required Reversible Self Sequence Set Sized SupportsAbs SupportsBytes "
-    "SupportsComplex SupportsFloat SupportsIndex SupportsInt SupportsRound TYPE_CHECKING Text TextIO Tuple Type "
-    "TypeAlias TypeAliasType TypeGuard TypeIs TypeVar TypeVarTuple TypedDict Union Unpack ValuesView assert_never "
-    "assert_type cast dataclass_transform final get_args get_origin get_protocol_members is_protocol is_typeddict "
-    "no_type_check no_type_check_decorator overload override reveal_type runtime_checkable",
-    "unicodedata": "UCD bidirectional category combining decimal decomposition digit east_asian_width is_normalized "
-    "lookup mirrored name normalize numeric ucd_3_2_0 unidata_version",
+    "MutableSet NamedTuple Never NewType NoDefault NoExtraItems NoReturn NotRequired Optional OrderedDict ParamSpec "
+    "ParamSpecArgs ParamSpecKwargs Pattern Protocol ReadOnly Required Reversible Self Sequence Set Sized SupportsAbs "
+    "SupportsBytes SupportsComplex SupportsFloat SupportsIndex SupportsInt SupportsRound TYPE_CHECKING Text TextIO "
+    "Tuple Type TypeAlias TypeAliasType TypeForm TypeGuard TypeIs TypeVar TypeVarTuple TypedDict Union Unpack "
+    "ValuesView assert_never assert_type cast dataclass_transform disjoint_base final get_args get_origin "
+    "get_protocol_members is_protocol is_typeddict no_type_check no_type_check_decorator overload override "
+    "reveal_type runtime_checkable",
+    "unicodedata": "UCD bidirectional block category combining decimal decomposition digit east_asian_width "
+    "extended_pictographic grapheme_cluster_break indic_conjunct_break is_normalized isxidcontinue isxidstart "
+    "iter_graphemes lookup mirrored name normalize numeric ucd_3_2_0 unidata_version",
     "urllib.parse": "DefragResult DefragResultBytes ParseResult ParseResultBytes SplitResult SplitResultBytes "
     "parse_qs parse_qsl quote quote_from_bytes quote_plus unquote unquote_plus unquote_to_bytes urldefrag urlencode "
     "urljoin urlparse urlsplit urlunparse urlunsplit",
@@ -101,8 +106,8 @@ EXPORTS = {
     "RESERVED_NCS RFC_4122 SafeUUID UUID uuid3 uuid5",
     "zlib": "DEFLATED DEF_BUF_SIZE DEF_MEM_LEVEL MAX_WBITS Z_BEST_COMPRESSION Z_BEST_SPEED Z_BLOCK "
     "Z_DEFAULT_COMPRESSION Z_DEFAULT_STRATEGY Z_FILTERED Z_FINISH Z_FIXED Z_FULL_FLUSH Z_HUFFMAN_ONLY "
-    "Z_NO_COMPRESSION Z_NO_FLUSH Z_PARTIAL_FLUSH Z_RLE Z_SYNC_FLUSH Z_TREES adler32 compress compressobj crc32 "
-    "decompress decompressobj error",
+    "Z_NO_COMPRESSION Z_NO_FLUSH Z_PARTIAL_FLUSH Z_RLE Z_SYNC_FLUSH Z_TREES adler32 adler32_combine compress "
+    "compressobj crc32 crc32_combine decompress decompressobj error",
 }
 MODULES = frozenset({*EXPORTS, "urllib"})
 
@@ -146,8 +151,8 @@ WITHHELD = {name: advice for names, advice in _ALTERNATIVES.items() for name in 
 
 # What Python's own code imports on first use. These are loaded for it, and never handed out.
 _HELPERS = re.compile(
-    r"encodings\.\w+|_(strptime|pylong|pydecimal|md5|sha\d+|blake2)|annotationlib|copyreg|inspect|time|weakref"
-    r"|string\.templatelib"
+    r"encodings\.\w+|_(colorize|strptime|pylong|pydecimal|md5|sha\d+|blake2)|annotationlib|copyreg|inspect|time"
+    r"|tokenize|weakref|string\.templatelib"
 )
 _ALWAYS_LOADED = ("copy", "encodings.ascii", "encodings.latin_1", "heapq", "time", "unicodedata", "weakref")
 

@@ -1,6 +1,7 @@
 """The RestrictedPython policy: ordinary Python passes, and each refusal says what to write instead."""
 
 import ast
+import re
 from types import CodeType
 from typing import Any
 
@@ -71,7 +72,7 @@ class Policy(RestrictingNodeTransformer):
 
     guard_iter = visit_Subscript = visit_AugAssign = visit_Nonlocal = visit_Module = _allow
     visit_Match = visit_match_case = visit_MatchValue = visit_MatchSingleton = visit_MatchSequence = _allow
-    visit_MatchOr = visit_TypeAlias = _allow
+    visit_MatchOr = visit_TypeAlias = visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _allow
 
     def not_allowed(self, node: ast.AST) -> None:
         self.error(node, f"{type(node).__name__} is not supported. Use plain functions, conditions and loops.")
@@ -237,6 +238,8 @@ class Policy(RestrictingNodeTransformer):
         return node
 
     def _check_import(self, node: ast.stmt, module: str, alias: ast.alias) -> None:
+        if getattr(node, "is_lazy", False):
+            self.error(node, "a lazy import is not supported. Use a plain import.")
         self.check_name(node, alias.asname or alias.name)
         if module not in library.MODULES:
             self.error(node, library.cannot_import(module))
@@ -265,9 +268,12 @@ class Policy(RestrictingNodeTransformer):
 
 
 def _own_attributes(scopes: Scopes) -> set[str]:
-    """The attributes that the code sets, or defines in a class."""
+    """The attributes that the code sets, or defines in a class or a named tuple."""
     names = {node.attr for node in scopes.of if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
     for scope in set(scopes.of.values()):
         if isinstance(scope.node, ast.ClassDef):
             names.update(scope.bindings)
+    for node in scopes.of:
+        if isinstance(node, ast.Call) and scopes.origin(node.func) in ("collections.namedtuple", "typing.NamedTuple"):
+            names.update(re.findall(r"\w+", ast.unparse(node)))
     return names

@@ -14,6 +14,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from selfverify_sandbox import wire
 from selfverify_sandbox.incidents import TIMED_OUT
 
@@ -140,8 +142,6 @@ class _Wait:
         self._waited = self._asleep = 0.0
 
     def is_overdue(self) -> bool:
-        import psutil  # few waits get this far
-
         self._waited += _LOOK_SECONDS
         with contextlib.suppress(psutil.Error):
             worker = psutil.Process(self._pid)

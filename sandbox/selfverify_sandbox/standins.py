@@ -9,7 +9,7 @@ import string
 import sys
 import typing
 from collections.abc import Callable, Mapping
-from types import FunctionType, MappingProxyType, ModuleType
+from types import FunctionType, GenericAlias, MappingProxyType, ModuleType
 from typing import Any
 
 from selfverify_sandbox import guards
@@ -23,6 +23,8 @@ class _Type:
     def __call__(self, value: Any, /, *more: Any) -> type:
         if more or isinstance(value, type):
             refuse("type() takes one value, not a class. Use a class statement, or isinstance(value, type).")
+        if isinstance(value, GenericAlias) or type(value).__module__ == "typing":  # their classes forward attributes
+            refuse("type() takes a value, not an annotation. Use typing.get_origin.")
         return type(value)
 
     def __instancecheck__(self, value: Any) -> bool:
@@ -30,6 +32,11 @@ class _Type:
 
     def __getitem__(self, _parameter: Any) -> "_Type":
         return self
+
+    def __or__(self, other: Any) -> Any:
+        return typing.Union[self, other]  # noqa: UP007
+
+    __ror__ = __or__
 
 
 checked_type = _Type()
@@ -99,11 +106,6 @@ def _publish_callers_names() -> None:
             published[name] = value
 
 
-def _get_origin(annotation: Any) -> Any:
-    origin = typing.get_origin(annotation)
-    return checked_type if origin is type else origin
-
-
 STAND_INS: dict[str, Any] = {
     "abc.abstractmethod": _for_own_objects(abc.abstractmethod),
     "dataclasses.dataclass": _dataclass,
@@ -112,7 +114,7 @@ STAND_INS: dict[str, Any] = {
     "functools.wraps": _wraps,
     "operator.attrgetter": _attrgetter,
     "operator.methodcaller": _methodcaller,
-    "typing.get_origin": _get_origin,
+    "typing.Type": checked_type,
     "typing.runtime_checkable": _for_own_objects(typing.runtime_checkable),
 }
 

@@ -81,10 +81,14 @@ def _with_fixed_offset(moment: datetime | time) -> Any:
     return moment.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
 
 
+# A date is listed only because that finds its method faster.
+_REDUCERS: dict[type, Any] = {date: date.__reduce__, datetime: _with_fixed_offset, time: _with_fixed_offset}
+
+
 def pickled(request: Any) -> bytes:
     data = io.BytesIO()
     pickler = pickle.Pickler(data, pickle.HIGHEST_PROTOCOL)
-    pickler.dispatch_table = {datetime: _with_fixed_offset, time: _with_fixed_offset}
+    pickler.dispatch_table = _REDUCERS
     pickler.dump(request)
     return data.getvalue()
 
@@ -97,9 +101,11 @@ def reply_line(results: list[str], failure: str | None, missing: str | None, is_
 
 def read_reply(line: bytes) -> Reply:
     """Raises ValueError on anything that `reply_line` could not have written."""
-    match loads(line.decode("ascii")):
-        case [list(results), None | str() as failure, None | str() as missing, bool(is_last), float(seconds)] if (
-            results or failure
-        ) and seconds >= 0:
-            return Reply(results, failure, missing, is_last, seconds)
+    try:
+        results, failure, missing, is_last, seconds = loads(line.decode("ascii"))
+    except TypeError:
+        raise ValueError("malformed reply") from None
+    has_texts = isinstance(failure, str | None) and isinstance(missing, str | None)
+    if has_texts and type(results) is list and (results or failure) and type(seconds) is float and seconds >= 0:
+        return Reply(results, failure, missing, bool(is_last), seconds)
     raise ValueError("malformed reply")

@@ -25,6 +25,7 @@ def main() -> None:
     lockdown.die_with_parent(setup["parent"])
     worker = Worker(setup["limits"], restricted="policy" in setup["layers"])
     worker.answer(lambda: _lock_down, [(setup,)], seconds=START_SECONDS)
+    gc.freeze()  # the modules stay for good, so collections need not visit them
     while request := _next_request():
         worker.serve(request)
 
