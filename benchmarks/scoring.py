@@ -175,7 +175,7 @@ def main() -> None:
     parser.add_argument("rules", type=Path)
     parser.add_argument("--only", choices=("batch", "growth"))
     parser.add_argument("--grow", nargs="+", default=["refund", "banned_words"], metavar="RULE")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[30_000, 300_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[20_000, 200_000])
     options = parser.parse_args()
     folders = sorted(path.parent.resolve() for path in options.rules.glob("*/right.py"))
     with tempfile.TemporaryDirectory() as scratch:
