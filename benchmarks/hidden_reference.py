@@ -23,9 +23,10 @@ from selfverify.report.text import table
 from selfverify.specs import load_spec
 from selfverify.specs.types import same
 from selfverify.synthesis import assembly
-from selfverify.synthesis.agreement import Agreement, Question
-from selfverify.synthesis.loop import rule_task
+from selfverify.synthesis.agreement import Agreement
+from selfverify.synthesis.interview import Question
 from selfverify.synthesis.sampler import Sampler
+from selfverify.synthesis.tasks import rule_task
 from selfverify.validation import Suite, judge
 from selfverify.validation.suite import Trial
 from selfverify_sandbox.host import Refused, Sandbox
@@ -59,7 +60,7 @@ def write_rule(
     agreement = Agreement(sampler, hidden, functools.partial(reply, truth), options.root)
     agreed, first, cause = chosen["agreement"], chosen["first"], None
     try:
-        agreed[name] = agreement.settle(rule_task(hidden, name, agreed))
+        agreed[name] = agreement.settle(rule_task(hidden, name, sampler.profile, sampler.held_out, agreed))
         cause = f"still open: {agreement.open[name]}" if agreement.open else None
     except selfverify.SynthesisError as error:
         cause = str(error).splitlines()[0]

@@ -4,17 +4,18 @@ from pathlib import Path
 
 from selfverify._base import Root, file_errors
 from selfverify.errors import InputError
-from selfverify.evaluation import runs
+from selfverify.evaluation import run_folder
 from selfverify.report import html
 from selfverify.runtime import lock
-from selfverify.runtime.transcript import read_transcript
+from selfverify.runtime.transcript import FAILURE, failure_folder, read_failure, read_transcript
+from selfverify.specs import spec_from_texts
 
-_PARTS = (runs.RESULTS, runs.SUMMARY, lock.LOCK, lock.TRANSCRIPT, lock.CODE)
+_PARTS = (run_folder.RESULTS, run_folder.SUMMARY, lock.LOCK, lock.TRANSCRIPT, lock.CODE, FAILURE)
 
 
 @file_errors()
 def write_report(path: str | Path, out: str | Path = "report.html", *, root: Root = None) -> Path:
-    """Write one self-contained HTML file about an eval run's folder, or a winner given by its folder or its name.
+    """Write one self-contained HTML file about the folder of an eval run or a failed synthesis, or about a winner.
 
     `out` may replace an earlier report, but no other file.
     """
@@ -31,9 +32,13 @@ def write_report(path: str | Path, out: str | Path = "report.html", *, root: Roo
 
 def _page(path: Path, root: Root) -> str:
     folder = path.parent if path.is_file() and path.name in _PARTS else path
-    if any((folder / name).exists() for name in (runs.SUMMARY, f"{runs.SUMMARY}.partial")):
-        return html.evaluation(runs.read_summary(folder), runs.read_rows(folder))
+    if any((folder / name).exists() for name in (run_folder.SUMMARY, f"{run_folder.SUMMARY}.partial")):
+        return html.evaluation(run_folder.read_summary(folder), run_folder.read_rows(folder))
     winner = lock.read_winner(folder) if (folder / lock.LOCK).exists() else lock.find_winner(str(path), root)
+    for failed in (folder, *([] if winner else [failure_folder(str(path), root)])):
+        if failure := read_failure(failed):
+            spec = spec_from_texts(failure.constraint, failure.spec)
+            return html.failed_synthesis(spec, read_transcript(failed), failure.error)
     if winner is None:
         raise InputError(
             f"{path}: neither a winner nor an eval run. Give generated/NAME, a constraint that has a winner, or the "

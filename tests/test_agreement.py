@@ -8,13 +8,14 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import selfverify
 from conftest import Scripted, cli, completion, lines, write
 from selfverify import Question, SpecError, SynthesisError, synthesize
-from selfverify.cli.writing import _interview
+from selfverify.cli.terminal import Terminal
 from selfverify.specs import load_spec
 from selfverify.validation import Suite
 
@@ -67,7 +68,7 @@ def test_a_disagreement_becomes_a_question_and_then_an_example(within):
 def test_with_nobody_to_ask_the_questions_are_listed(within):
     with pytest.raises(SynthesisError, match=r"spec.md:5: within\((\d), \1\): (True or False|False or True)\?"):
         synthesize("within", writer(MIXED))
-    assert not os.path.isdir("generated")  # noqa: PTH112
+    assert not Path("generated").exists()
 
 
 def test_an_invalid_input_is_saved_and_never_tried_again(within):
@@ -80,15 +81,7 @@ def test_an_invalid_input_is_saved_and_never_tried_again(within):
 def test_renamed_copies_are_not_agreement(within):
     turns = itertools.cycle("abc")
     model = Scripted(lambda request: "def within({0}, limit):\n    return {0} <= limit".format(next(turns)))
-    with pytest.raises(SynthesisError, match="too few"):
-        synthesize("within", model, max_samples=12)
-
-
-def test_naming_the_result_makes_no_new_sample(within):
-    bodies = ["return value <= limit", "ok = value <= limit\n    return ok", "return limit >= value"]
-    turns = itertools.cycle(bodies)
-    with pytest.raises(SynthesisError, match="too few"):
-        synthesize("within", Scripted(lambda request: f"def within(value, limit):\n    {next(turns)}"), max_samples=12)
+    assert synthesize("within", model).lock.evidence == "examples"
 
 
 def test_a_dissenter_beyond_the_first_three_is_heard(within):
@@ -144,10 +137,33 @@ def test_declared_patterns_and_real_values_become_inputs():
     )
     write("specs/v/seen.txt", "\ufeff2024.10\r\n\r\n")
     versions = [trial.arguments[0] for trial in Suite(load_spec("v"), draws=60).trials("is_major")]
-    assert "2024.10" in versions and len(versions) > 10 and all(v.replace(".", "", 1).isdecimal() for v in versions)
+    assert versions == ["1.0", "2024.10"]
     write("specs/v/seen.txt", "1.0\nlatest\n")
     with pytest.raises(SpecError, match=r"seen\.txt:2"):
         Suite(load_spec("v"))
+    write("specs/v/spec.md", Path("specs/v/spec.md").read_text().replace(", values: seen.txt", ""))
+    versions = [trial.arguments[0] for trial in Suite(load_spec("v"), draws=60).trials("is_major")]
+    assert len(versions) > 10 and all(version.replace(".", "", 1).isdecimal() for version in versions)
+
+
+def test_a_lax_json_checker_does_not_win_unasked():
+    rule = """fits(reply: str) -> bool
+It is JSON with exactly the keys answer and citations, and at least one citation.
+- fits('{"answer": "a", "citations": [1]}') == True
+- fits('{"answer": "a"}') == False"""
+    write("specs/one/spec.md", f"---\nformat: 1\nentry: fits\n---\n## {rule}\n")
+    shell = """import json
+def fits(reply):
+    try:
+        data = json.loads(reply)
+    except ValueError:
+        return False
+    return isinstance(data, dict) and {}"""
+    exact = 'sorted(data) == ["answer", "citations"]'
+    for lax in (exact, '"answer" in data and bool(data.get("citations"))'):
+        turns = itertools.cycle([lax, f'{exact} and bool(data["citations"])', f'{exact} and not not data["citations"]'])
+        with pytest.raises(SynthesisError, match="samples disagree"):
+            synthesize("one", Scripted(lambda request, turns=turns: shell.format(next(turns))))
 
 
 @pytest.mark.parametrize(("flags", "kind"), [([], "match"), (["--plain"], "plain")])
@@ -161,7 +177,7 @@ def test_new_writes_a_spec_that_loads_and_replaces_nothing(flags, kind):
 def test_a_letter_picks_one_of_the_results_shown(within, monkeypatch):
     question = Question(rule=load_spec("within").rules["within"], arguments=(5, 5), options=(True, False))
     monkeypatch.setattr(sys, "stdin", io.StringIO("c\nB\nx\n"))
-    assert [_interview(question), _interview(question)] == [False, Question.INVALID]
+    assert [Terminal()(question), Terminal()(question)] == [False, Question.INVALID]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from conftest import BUDGET, ROOT, write
 from selfverify import SpecError
 from selfverify.language.quantities import convert, read_quantity
-from selfverify.specs import folders, load_spec
+from selfverify.specs import load_spec
 from selfverify.specs.periods import narrow, widen
 from selfverify.specs.trusted import Reference
 from selfverify.validation import Suite
@@ -66,11 +67,15 @@ def test_the_wiring_binds_fields_by_name(budget):
     assert [match({"budget": {"limit": 5}}, {"price": price}) for price in (5, 6)] == [1.0, 0.0]
 
 
-@pytest.mark.parametrize("name", [path.name for path in (ROOT / "specs").iterdir() if (path / "spec.md").exists()])
-def test_built_in_prose_holds_no_code(name):
-    assert name in folders()
-    for rule in load_spec(name).rules.values():
-        assert not set(rule.prose) & set("()[]=<>`\\*/+"), rule.name
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in ROOT.glob("generated/*/lock.json")))
+def test_a_built_in_type_is_english_and_its_steps_hold_no_code(name):
+    spec = load_spec(name)
+    english = [spec.paragraph, *(condition.sentence for condition in spec.conditions)]
+    assert 2 <= len(english) <= 10 and len(spec.steps) >= 8
+    for text in english:
+        assert not re.search(r"\bcall\b", text, re.IGNORECASE) and not {*re.findall(r"\w+_\w+", text)} & {*spec.steps}
+    for text in [*english, *(rule.prose for rule in spec.rules.values())]:
+        assert not set(text) & set("()[]=<>`\\*/+"), text
 
 
 @pytest.mark.parametrize(

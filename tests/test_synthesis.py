@@ -99,4 +99,5 @@ def test_names_and_layout_do_not_make_a_sample_new():
     assert fingerprint("def f(a):\n  b = a\n  return b") == fingerprint(
         'def f(x: int):\n "Doc."\n y = (x) # y\n return y'
     )
+    assert fingerprint("def f(a):\n  return a + 1") == fingerprint("def f(a):\n  b = a + 1\n  return b")
     assert fingerprint(AFFORDABLE) != fingerprint(OFF_BY_ONE)

@@ -38,6 +38,7 @@ def match(query, fact):
         return 1 / (1 + abs((start - low if low else end - high).days))
     return 1.0
 """
+FAULTS = ROOT / "tests/faults/wrong_code_passes.jsonl"
 YEARS = r'str(day.year) not in re.findall(r"\d+", context)'
 
 
@@ -208,3 +209,26 @@ def test_a_broken_reference_is_a_spec_error(budget):
     write(budget.with_name("reference.py"), f"{IS_PRICED}\ndef affordable(price, query_limit):\n    return 1 / 0")
     done = cli("validate", write("v.py", WHOLE), "-c", "budget")
     assert done.returncode == 2 and "ZeroDivisionError" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("check", "match"), [("True", "affordable(f['price'], q['budget']['limit'])"), ("is_priced(f['price'])", "1.0")]
+)
+def test_with_no_reference_entry_points_must_follow_their_rules(budget, check, match):
+    budget.with_name("reference.py").unlink()
+    code = (
+        f"{IS_PRICED}{AFFORDABLE}def check(q, f, k, c, e):\n    return {check}\ndef match(q, f):\n    return {match}\n"
+    )
+    assert "wiring" in str(selfverify.adopt(code, "budget", author="A").verdict.failure)
+    assert selfverify.validate(IS_PRICED + AFFORDABLE + WHOLE, "budget").passed
+
+
+@pytest.mark.parametrize(
+    "line", FAULTS.read_text(encoding="utf-8").splitlines(), ids=lambda line: json.loads(line)["name"]
+)
+def test_code_that_forgets_punctuation_fails_against_a_reference(line):
+    fault = json.loads(line)
+    write("specs/rule/spec.md", fault["spec"])
+    write("specs/rule/reference.py", fault["reference"])
+    suite = Suite(load_spec("rule"))
+    assert judge(fault["code"], suite).failure and not judge(fault["reference"], suite).failure

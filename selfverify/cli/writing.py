@@ -1,20 +1,37 @@
 """Commands that make and test verifiers."""
 
-import sys
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 import selfverify
-from selfverify.cli.options import BaseUrl, Constraint, Json, ModelName, Seed, Timeout, say, show, show_json
-from selfverify.errors import InputError, SynthesisError, VerifierError
+from selfverify.cli.options import (
+    BaseUrl,
+    Constraint,
+    Json,
+    ModelCommand,
+    ModelName,
+    ProfileName,
+    Seed,
+    Timeout,
+    connect_model,
+    say,
+    show,
+    show_json,
+)
+from selfverify.cli.terminal import Terminal, is_attended
+from selfverify.errors import InputError, VerifierError
 from selfverify.report import text, winners
 
 if TYPE_CHECKING:
-    from selfverify.synthesis import Question
+    from selfverify.runtime.lock import Winner
+    from selfverify.validation.questions import Review
 
-
+Ask = Annotated[
+    bool | None, Option("--ask/--no-ask", help="Read replies to the questions from stdin. Default: in a terminal.")
+]
 RuleText = Annotated[str | None, Option("--rule", metavar="TEXT", help="The rule in English, or a file that holds it.")]
 Examples = Annotated[Path | None, Option(metavar="FILE", help="Labelled records: JSON Lines, JSON, CSV or TSV.")]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="The column of the labels. Default: expected.")]
@@ -72,38 +89,38 @@ def _drafted(path: Path) -> str:
     return winners.drafted(path, load_spec(path.parent.name), remarks_in(path))
 
 
-def _interview(question: "Question") -> Any:
-    from selfverify.synthesis.agreement import read_reply
-
-    keys = dict(zip("abcdefgh", question.options, strict=False)) | {"x": question.INVALID, "invalid": question.INVALID}
-    letters = f" {' or '.join(list(keys)[:-2])} for those in order," if question.options else ""
-    say(f"\n{question}\nType the right result,{letters} or x if this is not a valid input.")
-    while reply := sys.stdin.readline():
-        try:
-            return keys[key] if (key := reply.strip().lower()) in keys else read_reply(question, reply)
-        except ValueError as error:
-            say(f"That cannot be the result: {error}. Try again.")
-    raise SynthesisError(f"No answer was given to: {question}")
-
-
 def synthesize(
     constraint: Constraint,
+    rule: RuleText = None,
+    examples: Examples = None,
+    label: Label = None,
+    ignore: Ignore = None,
     model: ModelName = None,
     base_url: BaseUrl = None,
+    model_command: ModelCommand = None,
+    profile: ProfileName = None,
     seed: Seed = 0,
-    whole: Annotated[
-        bool, Option("--whole", help="Ask for the whole verifier in one reply. For strong models.")
-    ] = False,
+    ask: Ask = None,
+    strict: Annotated[bool, Option("--strict", help="Exit 1 if samples disagree and nobody has settled it.")] = False,
+    whole: Annotated[bool, Option("--whole", help="Ask even a small model for everything in one reply.")] = False,
     repair: Annotated[bool, Option(help="Feed counterexamples back to the model.")] = True,
-    max_samples: Annotated[int | None, Option(min=1, help="For each rule. Default: 200, or 32 with --whole.")] = None,
+    max_samples: Annotated[
+        int | None, Option(min=1, help="For each rule. Default: 18 for a paragraph, or 48 with a small model.")
+    ] = None,
     max_tokens: Annotated[int | None, Option(min=1, help="Give up once the model has generated this many.")] = None,
     timeout: Timeout = 600,
     json: Json = False,
 ) -> None:
-    """Have a model write a verifier, test it, and lock it in ./generated."""
+    """Have a model write a verifier, test it, and lock it in ./generated. With --rule, first write the spec."""
     from selfverify.report.progress import synthesis_progress
 
-    with selfverify.connect(model, base_url=base_url, timeout=timeout, progress=True) as client:
+    replaced = _current_code(constraint)
+    with connect_model(model, base_url, model_command, profile, timeout) as client:
+        if rule is not None or examples or label or ignore:
+            path = selfverify.new_spec(
+                constraint, rule=rule, examples=examples, label=label, ignore=_names(ignore), update=True
+            )
+            say(_drafted(path))
         try:
             with synthesis_progress() as (progress, paused):
                 winner = selfverify.synthesize(
@@ -112,18 +129,48 @@ def synthesize(
                     seed=seed,
                     whole=whole,
                     repair=repair,
+                    strict=strict,
                     max_samples=max_samples,
                     max_tokens=max_tokens,
-                    oracle=paused(_interview) if sys.stdin and sys.stdin.isatty() else None,
+                    oracle=paused(Terminal()) if ask or (ask is None and is_attended()) else None,
                     progress=progress,
                 )
         finally:
             if client.usage.calls or client.usage.cached:
                 say(text.usage(client.usage))
     if json:
-        show_json(winner.lock, folder=winner.folder, usage=client.usage.model_dump())
+        questions = (winner.lock.tested.review or {}).get("questions", [])
+        show_json(winner.lock, folder=winner.folder, questions=questions, usage=client.usage.model_dump())
     else:
-        show(winners.winner(winner))
+        show(winners.winner(winner, _recorded_review(winner)))
+        if replaced and replaced != (winner.code, winner.lock.hashes.spec):
+            _show_changes(constraint)
+
+
+def _current_code(constraint: str) -> tuple[str, str] | None:
+    """The user's own winner, if there is one, with the hash of its spec."""
+    from selfverify.runtime.lock import read_winner
+
+    try:
+        winner = read_winner(Path("generated", constraint))
+    except VerifierError:
+        return None
+    return winner.code, winner.lock.hashes.spec
+
+
+def _show_changes(constraint: str) -> None:
+    from selfverify.report.diff import short_lines
+
+    try:
+        show("\n".join(["", *short_lines(selfverify.diff(constraint))]))
+    except VerifierError as error:
+        say(f"warning: it cannot be compared with the winner before it. {error}")
+
+
+def _recorded_review(winner: "Winner") -> "Review":
+    from selfverify.validation.questions import Review
+
+    return Review.model_validate(winner.lock.tested.review or {})
 
 
 def validate(
@@ -136,10 +183,15 @@ def validate(
         bool, Option("--same-meaning", help="With --relock: the English was reworded, and means what it meant.")
     ] = False,
     mutants: Annotated[bool, Option("--mutants", help="Also measure the tests, on mutants of the reference.")] = False,
+    ask: Ask = None,
+    model: Annotated[str | None, Option("--model", help="A capable model, to help find the questions.")] = None,
+    base_url: BaseUrl = None,
+    model_command: ModelCommand = None,
+    timeout: Timeout = 600,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Test anyone's verifier against a spec. With no FILE, test the locked winners again."""
+    """Test anyone's verifier, and show the inputs still in doubt. With no FILE, test the locked winners again."""
     from selfverify.runtime.lock import winner_names
     from selfverify.runtime.replies import read_reply
 
@@ -149,30 +201,45 @@ def validate(
         raise InputError("Say which spec to test against: --constraint NAME.")
     if file and relock:
         raise InputError("--relock takes no FILE. To make FILE the winner, use --adopt --author WHO.")
+    if same_meaning and not relock:
+        raise InputError("--same-meaning goes with --relock.")
+    wants_model = model or base_url or model_command
     results, problems = [], []
-    for name in [constraint] if constraint else winner_names():
-        try:
-            if file and author is not None:
-                result = selfverify.adopt(read_reply(file), name, author=author, seed=seed)
-            elif file:
-                result = selfverify.validate(read_reply(file), name, seed=seed, mutants=mutants)
-            else:
-                result = (
-                    selfverify.relock(name, seed=seed, same_meaning=same_meaning)
-                    if relock
-                    else selfverify.retest(name, seed=seed, mutants=mutants)
-                )
-        except VerifierError as error:
-            problems.append(str(error))
-            say(f"error: {error}")
-            continue
-        results.append(result)
-        if not json:
-            show(winners.validation(result, winner=not file))
+    with connect_model(model, base_url, model_command, None, timeout) if wants_model else nullcontext() as client:
+        oracle = _reviewer(ask, constraint if not json else None)
+        for name in [constraint] if constraint else winner_names():
+            try:
+                if relock:
+                    result = selfverify.relock(name, seed=seed, same_meaning=same_meaning)
+                elif file and author is not None:
+                    code = read_reply(file)
+                    result = selfverify.adopt(code, name, author=author, seed=seed, model=client, oracle=oracle)
+                elif file:
+                    code = read_reply(file)
+                    result = selfverify.validate(code, name, seed=seed, mutants=mutants, model=client, oracle=oracle)
+                else:
+                    result = selfverify.retest(name, seed=seed, mutants=mutants, model=client, oracle=oracle)
+            except VerifierError as error:
+                problems.append(str(error))
+                say(f"error: {error}")
+                continue
+            results.append(result)
+            if not json:
+                show(winners.validation(result, winner=not file))
     passed = not problems and all(result.passed for result in results)
     if json:
-        show_json(passed=passed, results=[result.model_dump() for result in results], errors=problems)
+        questions = [question.model_dump() for result in results for question in result.questions]
+        show_json(passed=passed, questions=questions, results=[item.model_dump() for item in results], errors=problems)
     raise Exit(0 if passed else 1)
+
+
+def _reviewer(ask: bool | None, constraint: str | None) -> Terminal | None:
+    """Unbidden, `validate` asks only about one named paragraph, so that a script run from a terminal never waits."""
+    from selfverify.specs import is_own, load_spec
+
+    if ask is None and constraint and is_attended() and is_own(constraint):
+        ask = load_spec(constraint).paragraph is not None
+    return Terminal() if ask else None
 
 
 def prompt(constraint: Constraint) -> None:

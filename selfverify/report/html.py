@@ -15,12 +15,14 @@ from markupsafe import Markup
 
 from selfverify._syntax import parse_module
 from selfverify.report.questions import question
-from selfverify.report.winners import NOT_PROOF
+from selfverify.report.review import as_text
+from selfverify.report.winners import NOT_PROOF, labels
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Row, Summary
     from selfverify.runtime.lock import Winner
     from selfverify.runtime.transcript import Step
+    from selfverify.specs import Spec
 
 MARK = '<meta name="generator" content="selfverify">'
 TEMPLATES = Path(__file__).with_name("templates")
@@ -34,6 +36,7 @@ def _render(template: str, /, **values: Any) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    environment.filters["as_json"] = as_text
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("style.css", "questions.js"))
     policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}"
@@ -53,7 +56,25 @@ def evaluation(summary: Summary, rows: Iterable[Row]) -> str:
 
 
 def synthesis(winner: Winner, steps: Sequence[Step], *, stale: str | None) -> str:
-    spec, code = winner.spec, _functions(winner.code)
+    spec, lock = winner.spec, winner.lock
+    return _render(
+        "synthesis.html.j2",
+        **_histories(spec, steps, _functions(winner.code), with_steps=lock.origin.steps),
+        winner=winner,
+        lock=lock,
+        stale=stale,
+        labels=lock.tested.labels and labels(lock.tested.labels),
+        not_proof=NOT_PROOF,
+    )
+
+
+def failed_synthesis(spec: Spec, steps: Sequence[Step], error: str) -> str:
+    with_steps = any(step.rule in spec.steps for step in steps)
+    return _render("synthesis.html.j2", **_histories(spec, steps, {}, with_steps=with_steps), lock=None, error=error)
+
+
+def _histories(spec: Spec, steps: Sequence[Step], code: dict[str, str], *, with_steps: bool) -> dict[str, Any]:
+    """What was tried for each rule, and at each stage that is no rule."""
 
     def history(name: str | None) -> dict[str, Any]:
         own = [step for step in steps if step.rule == name]
@@ -68,17 +89,13 @@ def synthesis(winner: Winner, steps: Sequence[Step], *, stale: str | None) -> st
             "answered": [step.answered for step in own if step.answered],
         }
 
+    rules = [rule for rule in spec.rules.values() if with_steps or rule.name not in spec.steps]
     others = dict.fromkeys(step.rule for step in steps if step.rule and step.rule not in spec.rules)
-    return _render(
-        "synthesis.html.j2",
-        winner=winner,
-        lock=winner.lock,
-        spec=spec,
-        stale=stale,
-        not_proof=NOT_PROOF,
-        rules=[{"rule": rule, "code": code.get(name)} | history(name) for name, rule in spec.rules.items()],
-        stages=[{"name": name} | history(name) for name in others],
-    )
+    return {
+        "spec": spec,
+        "rules": [{"rule": rule, "code": code.get(rule.name)} | history(rule.name) for rule in rules],
+        "stages": [{"name": name} | history(name) for name in others],
+    }
 
 
 def _functions(source: str) -> dict[str, str]:

@@ -1,13 +1,12 @@
 """What is installed: each spec, the state of its winner, and the sandbox's layers on this system."""
 
-import contextlib
 from typing import Literal
 
 from selfverify._base import Frozen, Root
 from selfverify.errors import InputError, VerifierError
 from selfverify.runtime.lock import find_winner, winner_names
 from selfverify.specs import folders, is_own, load_spec
-from selfverify_sandbox.host import LAYERS, Sandbox, Unavailable
+from selfverify_sandbox.host import probe
 
 
 class Entry(Frozen):
@@ -18,20 +17,26 @@ class Entry(Frozen):
     written_by: str | None = None
     evidence_level: str | None = None
     mutants_killed: str | None = None
+    edits_pinned: str | None = None  # with no reference: the edits of the code that a labelled record tells apart
+    open_questions: int | None = None
     problem: str | None = None
 
 
 class Inventory(Frozen):
     specs: tuple[Entry, ...]
     sandbox: dict[str, bool]  # whether each layer is in force
+    sandbox_problems: tuple[str, ...] = ()  # layers that this system should have, and why they did not start
 
 
 def inventory(*, root: Root = None) -> Inventory:
-    layers = dict.fromkeys(("process", *LAYERS), False)
-    with contextlib.suppress(Unavailable), Sandbox("") as sandbox:
-        layers |= dict.fromkeys(sandbox.layers, True)
-    names = sorted({*folders(root), *winner_names(root)})
-    return Inventory(specs=tuple(_entry(name, root) for name in names), sandbox=layers)
+    """A winner is not `ok` unless a real call has just worked in the sandbox."""
+    health = probe()
+    entries = [_entry(name, root) for name in sorted({*folders(root), *winner_names(root)})]
+    problems = [f"The sandbox's layer {layer} did not start: {health.missing[layer]}" for layer in health.failed]
+    if health.problem:
+        broken = {"state": "broken", "problem": f"No verifier can run here. {health.problem}"}
+        entries = [entry.model_copy(update=broken) if entry.state == "ok" else entry for entry in entries]
+    return Inventory(specs=tuple(entries), sandbox=health.layers, sandbox_problems=tuple(problems))
 
 
 def _entry(name: str, root: Root) -> Entry:
@@ -42,6 +47,7 @@ def _entry(name: str, root: Root) -> Entry:
             kind = load_spec(name, root=root).kind
             return Entry(name=name, own=own, kind=kind, state="rules only" if kind == "library" else "no winner")
         changed, mutation = winner.changes(root), winner.lock.tested.mutation
+        review = winner.lock.tested.review
         return Entry(
             name=name,
             own=own,
@@ -50,6 +56,8 @@ def _entry(name: str, root: Root) -> Entry:
             written_by=str(winner.lock.origin),
             evidence_level=winner.lock.evidence,
             mutants_killed=f"{mutation['killed']}/{mutation['mutants']}" if mutation.get("mutants") else None,
+            edits_pinned="{told_apart}/{edits}".format(**review["pinned"]) if review else None,
+            open_questions=len(review["questions"]) if review else None,
             problem=winner.complaint(changed, root) if changed else None,
         )
     except (InputError, VerifierError) as error:

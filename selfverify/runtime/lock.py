@@ -47,6 +47,7 @@ class Origin(Frozen):
     tries: dict[str, int] = {}  # samples for each rule
     generated_tokens: int = 0
     steps: bool = False  # the model was shown the spec's steps, and not its English alone
+    shown: tuple[str, ...] = ()  # a short hash of each labelled record that was in a prompt
     dropped: tuple[str, ...] = ()  # settings, such as the seed, that the endpoint did not take
     edited: bool = False  # the code was changed afterwards, and tested again
     reworded: bool = False  # the English was changed afterwards, and the user said that it means the same
@@ -60,7 +61,7 @@ class Labels(Frozen):
 
     shown: int = 0  # in some prompt
     held_out: int = 0  # in no prompt
-    unknown: int = 0  # the code came from elsewhere, or the record came later
+    unknown: int = 0  # the code came from elsewhere, or was edited
 
 
 class Tested(Frozen):
@@ -70,6 +71,7 @@ class Tested(Frozen):
     warnings: tuple[str, ...]
     mutation: dict[str, Any]
     labels: Labels | None = None  # for a rule written as a paragraph
+    label_range: tuple[float, float] | None = None  # of a rule that returns a number
     review: dict[str, Any] | None = None  # the open questions, and how much of the code the labels pin down
 
 

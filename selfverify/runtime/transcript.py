@@ -1,13 +1,19 @@
-"""Read how a winner was made."""
+"""How a winner was made, or how a synthesis ended without one."""
 
+import json
+import shutil
 from pathlib import Path
+from typing import Any
 
 from pydantic import ConfigDict
 
+from selfverify._base import Root
 from selfverify._records import Stored, read_stored
 from selfverify.runtime.lock import TRANSCRIPT
+from selfverify.specs import Spec
 
 TRANSCRIPT_FORMAT = 1
+FAILURE = "failure.json"
 
 
 class Step(Stored):
@@ -29,3 +35,35 @@ def read_transcript(folder: Path) -> list[Step]:
     """Empty if the winner was copied without it."""
     path = folder / TRANSCRIPT
     return list(read_stored(path, Step, newest=TRANSCRIPT_FORMAT, what="a transcript")) if path.exists() else []
+
+
+class FailedSynthesis(Stored):
+    format: int = TRANSCRIPT_FORMAT
+    constraint: str
+    error: str
+    spec: dict[str, str]
+
+
+def failure_folder(name: str, root: Root = None) -> Path:
+    return Path(root or "") / "runs" / f"{name}.failed"
+
+
+def save_failure(spec: Spec, records: list[dict[str, Any]], error: str, root: Root = None) -> Path:
+    """Replaces that of an earlier run."""
+    folder = failure_folder(spec.name, root)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / TRANSCRIPT).write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    failure = FailedSynthesis(constraint=spec.name, error=error, spec=spec.texts)
+    (folder / FAILURE).write_text(json.dumps(failure.model_dump()) + "\n", encoding="utf-8")
+    return folder
+
+
+def read_failure(folder: Path) -> FailedSynthesis | None:
+    path = folder / FAILURE
+    found = read_stored(path, FailedSynthesis, newest=TRANSCRIPT_FORMAT, what="a failed synthesis")
+    return next(found, None) if path.exists() else None
+
+
+def forget_failure(name: str, root: Root = None) -> None:
+    if ((folder := failure_folder(name, root)) / FAILURE).exists():
+        shutil.rmtree(folder)

@@ -152,7 +152,10 @@ class Reader:
         """Extra keys stay as they are."""
         record = dict(raw)
         for name, field in (fields_of(kind) or {}).items():
-            if name in raw or not may_be_missing(kind, name):
+            is_absent = name not in raw or (raw[name] is None and not conforms(None, field))
+            if is_absent and may_be_missing(kind, name):
+                record.pop(name, None)  # Arrow writes null for a key that an object lacks
+            else:
                 record[name] = self.read_at(f".{name}", raw.get(name), field)
         return record
 

@@ -1,8 +1,8 @@
 """Have a model write a verifier, test it, and lock the winner."""
 
-from selfverify.synthesis.agreement import Question
+from selfverify.synthesis.interview import Question
 from selfverify.synthesis.loop import synthesize
 from selfverify.synthesis.prompts import one_shot_prompt
-from selfverify.synthesis.publish import Validation, adopt, relock, retest, validate
+from selfverify.synthesis.validating import Validation, adopt, relock, retest, validate
 
 __all__ = ["Question", "Validation", "adopt", "one_shot_prompt", "relock", "retest", "synthesize", "validate"]

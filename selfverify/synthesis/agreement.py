@@ -1,146 +1,161 @@
-"""Accept a rule that has no reference: when different samples agree, and the user has settled where they did not."""
+"""Choose a task's code: any that the reference accepts, or else the best supported, once the user has been asked."""
 
-import functools
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from typing import Any, ClassVar
+import json
 
-from selfverify._base import Frozen, Root
-from selfverify.errors import InputError, SynthesisError
-from selfverify.specs import Example, Rule, load_spec
-from selfverify.specs.labelling import add_example
-from selfverify.specs.signatures import parse_python
-from selfverify.specs.types import conforms, parse_value, same, show, show_call
-from selfverify.specs.values import read_plain
-from selfverify.synthesis.sampler import Sampler, Task
-from selfverify.validation import Suite
-from selfverify.validation.suite import Arguments, Trial
-from selfverify_sandbox.host import Sandbox
+from selfverify._base import Root
+from selfverify.errors import SynthesisError
+from selfverify.specs import Example, Rule
+from selfverify.specs.records import as_json, as_record
+from selfverify.specs.types import show, show_call
+from selfverify.synthesis import feedback
+from selfverify.synthesis.attempts import Attempt
+from selfverify.synthesis.interview import Interview, Oracle, Question
+from selfverify.synthesis.reviewing import Reviewer
+from selfverify.synthesis.sampler import Sampler
+from selfverify.synthesis.tasks import Task
+from selfverify.synthesis.votes import Votes
+from selfverify.validation import Suite, questions
+from selfverify.validation.judge import Miss
 
-QUORUM = 3
-QUESTIONS = 5  # for each rule
-
-
-class Question(Frozen):
-    """An input on which samples disagree, or all fail. The reply is the right result, or `Question.INVALID`."""
-
-    INVALID: ClassVar[object] = object()
-
-    rule: Rule
-    arguments: tuple[Any, ...]
-    options: tuple[Any, ...]
-
-    def __str__(self) -> str:
-        options = " or ".join(map(show, self.options)) or "the samples fail on this. What is the result"
-        return f"{show_call(self.rule.name, self.arguments)}: {options}?"
-
-
-Oracle = Callable[[Question], Any]
+SUSPECT_ROUNDS = 3  # after which a capable model that keeps contradicting one label is taken at its word
 
 
 class Agreement:
-    """Settles the rules of one spec. The oracle's replies are saved into the spec, and the suite learns them."""
-
     def __init__(self, sampler: Sampler, suite: Suite, oracle: Oracle | None, root: Root) -> None:
-        self._sampler, self._suite, self._oracle, self._root = sampler, suite, oracle, root
-        self._replies: dict[str, dict[str, Any]] = defaultdict(dict)  # by rule, then by a trial's key
-        self.open: dict[str, Question] = {}  # by rule: what nobody was there to answer
+        self._sampler, self._suite, self._interview = sampler, suite, Interview(suite, oracle, root)
+        self._heard = 0  # replies that the samples have been held to
+        self._suspects: dict[str, Miss] = {}  # by the label's place
+        self.reviewer = Reviewer(suite, sampler.model, sampler.held_out)
+        self.open: dict[str, Question] = {}  # by task: a disagreement that nobody settled
+        self.lone: set[str] = set()  # tasks for which the model found one way only
+        self.single: set[str] = set()  # those of them for which it did so only once
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*map(feedback.suspicion, self._suspects.values()), *self.reviewer.warnings]
 
     def settle(self, task: Task) -> str:
-        """The shortest of at least three samples that behave alike, once no other sample behaves otherwise.
-
-        If a question stays open, one of the majority, so that later rules can be tried and all asked about at once.
-        """
-        rule = self._suite.spec.rules[task.name]
-        batches = self._sampler.passing(task, functools.partial(self._ask_about_failure, rule))
-        trials = list(self._suite.trials(rule.name))
-        samples: dict[str, list[Any]] = {}  # the results of each, trial by trial
+        if not any(map(self._suite.is_open, task.functions)):
+            return min((sample.code for sample in self._gather(task)), key=len)
+        votes = Votes(task, self._suite)
         while True:
-            while len(samples) < QUORUM:
-                samples |= {code: _run(task, code, trials) for code in next(batches)}
-                samples = self._consistent(samples, trials, rule)
-            ruled_out = [key for key, reply in self._replies[rule.name].items() if reply is Question.INVALID]
-            valid = [at for at, trial in enumerate(trials) if trial.key not in ruled_out]
-            splits = {at: split for at in valid if any(split := _split(samples, at))}
-            if not splits:
-                results = next(iter(samples.values()))
-                _require_variety(rule, [results[at] for at in valid if self._suite.is_telling(rule.name, trials[at])])
-                return min(samples, key=len)
-            at = min(splits, key=lambda at: (len(trials[at].key), trials[at].key))
-            options = tuple(results[at] for index, results in enumerate(samples.values()) if splits[at][index] == index)
-            question = Question(rule=rule, arguments=trials[at].arguments, options=options)
-            if not (record := self._ask(question)):
-                self.open[rule.name] = question
-                return list(samples)[Counter(splits[at]).most_common(1)[0][0]]
-            left = self._consistent(samples, trials, rule)
-            record["refuted"], samples = [code for code in samples if code not in left], left
+            samples = self._gather(task)
+            best, splits = votes.best(samples), votes.splits(samples)
+            self.reviewer.compare([task.complete(sample.code) for sample in samples], splits)
+            disputes = [
+                Question(rule=self._suite.spec.rules[split.rule], arguments=split.arguments, options=split.results)
+                for split in splits
+            ]
+            self._consult(task, task.complete(best), disputes)
+            if not self._apply_replies(task, votes):
+                break
+        self.open.pop(task.name, None)
+        if disputes:
+            self.open[task.name] = disputes[0]
+        else:
+            self._require_variety(votes, best)
+        if len(samples) < 2:
+            self.lone.add(task.name)
+        if sum(sample.copies for sample in samples) < 2:
+            self.single.add(task.name)
+        return best
 
-    def _consistent(self, samples: dict[str, list[Any]], trials: list[Trial], rule: Rule) -> dict[str, list[Any]]:
-        replies = self._replies[rule.name]
-        known = {at: replies[trial.key] for at, trial in enumerate(trials) if trial.key in replies}
-        return {
-            code: results
-            for code, results in samples.items()
-            if all(reply is Question.INVALID or same(results[at], reply) for at, reply in known.items())
-        }
+    def _gather(self, task: Task) -> list[Attempt]:
+        """Sample until enough code passes. SynthesisError if none does within the budget."""
+        sampler, attempts = self._sampler, self._sampler.attempts[task.name]
+        fruitful = 0
+        while len(attempts.passed) < task.quorum and fruitful < task.patience and sampler.samples_left(task):
+            fruitful += sampler.sample(task)
+            if not attempts.passed and not self._doubt_the_tests(task):
+                break
+        if not attempts.passed:
+            raise sampler.defeat(task)
+        return attempts.passed
 
-    def _ask_about_failure(self, rule: Rule, arguments: Arguments) -> bool:
-        return bool(self._ask(Question(rule=rule, arguments=arguments, options=())))
+    def _doubt_the_tests(self, task: Task) -> bool:
+        """Ask about a label that all samples contradict, or an input that stops them all. False to give up."""
+        attempts, rounds = self._sampler.attempts[task.name], self._sampler.rounds[task.name]
+        rules = self._suite.spec.rules
+        # A small model's samples often share a mistake, so theirs is no reason to doubt a label.
+        suspects = [] if self._sampler.profile.needs_steps else attempts.suspects()
+        suspects = [(rule, miss) for rule, miss in suspects if self._suite.is_open(rule) and rules[rule].is_paragraph]
+        for rule, miss in suspects:
+            if self._interview.ask(_about_label(rules[rule], miss)):
+                self._suspects.pop(miss.where, None)
+            elif not any(reply.arguments == miss.arguments for reply in self._interview.replies):
+                self._suspects[miss.where] = miss
+        obstacle = attempts.obstacle() if rounds > 1 and self._suite.is_open(task.name) else None
+        if obstacle is not None:
+            self._interview.ask(Question(rule=rules[task.name], arguments=obstacle, options=()))
+        if self._note_replies(task):
+            self._sampler.retest(task)
+            return True
+        return not (rounds >= SUSPECT_ROUNDS and any(miss.where in self._suspects for _, miss in suspects))
 
-    def _ask(self, question: Question) -> dict[str, Any] | None:
-        """The transcript's record of the reply; None if nobody can be asked, or the rule has had its questions."""
-        rule = question.rule
-        if self._oracle is None or len(self._replies[rule.name]) >= QUESTIONS:
-            return None
-        reply = self._oracle(question)
-        if (valid := reply is not Question.INVALID) and not conforms(reply, rule.returns):
-            raise InputError(f"{show(reply)} cannot be a result of {rule.signature}.")
-        self._replies[rule.name][repr(question.arguments)] = reply
-        example = Example(rule=rule.name, arguments=question.arguments, expected=reply if valid else None, valid=valid)
-        add_example(self._suite.spec, example)
-        self._suite.learn(load_spec(self._suite.spec.name, root=self._root))
-        self._sampler.records.append(record := {"rule": rule.name, "answered": str(example)})
-        return record
+    def _consult(self, task: Task, code: str, disputes: list[Question]) -> None:
+        """A paragraph's code is reviewed, disputes included. Of any other rule, only the smallest dispute is asked."""
+        rule = self.reviewer.rule
+        if rule and rule.is_paragraph and rule.name in task.functions and self._interview.left(rule.name):
+            if self._interview.review(rule, self.reviewer.review(code)):
+                return
+            disputes = [question for question in disputes if question.rule.name != rule.name]
+        for question in disputes:
+            if self._interview.ask(question):
+                return
 
-    def require_answers(self) -> None:
-        lines = [
-            f"{question.rule.where}: {question}\n    - {show_call(name, question.arguments)} == ..."
-            for name, question in self.open.items()
+    def _apply_replies(self, task: Task, votes: Votes) -> bool:
+        """Rule out the samples that new replies contradict. Says whether there were any replies."""
+        replies = self._note_replies(task)
+        if replies and (refuted := votes.contradicting(self._sampler.attempts[task.name].passed, replies)):
+            self._sampler.records[-1]["refuted"] = refuted
+            self._sampler.retest(task, refuted)
+        return bool(replies)
+
+    def _note_replies(self, task: Task) -> list[Example]:
+        replies, self._heard = self._interview.replies[self._heard :], len(self._interview.replies)
+        self._sampler.records += [{"rule": task.name, "answered": str(reply)} for reply in replies]
+        return replies
+
+    def _require_variety(self, votes: Votes, code: str) -> None:
+        for name in votes.trials:
+            rule, results = self._suite.spec.rules[name], votes.results(code, name)
+            telling = [results[at] for at, trial in votes.valid_trials(name) if self._suite.is_telling(name, trial)]
+            if len(outcomes := set(map(show, telling))) < 2 and not (rule.is_paragraph and rule.labelled):
+                raise SynthesisError(
+                    f'No winner: the samples of "{name}" agree, but give {next(iter(outcomes), "nothing"):.60} on '
+                    f"every input tried, which shows nothing. At {rule.where}, declare inputs that reach another "
+                    "result, or add an example with one."
+                )
+
+    def require_answers(self, *, strict: bool) -> None:
+        """A signature's open dispute is an error, as later rules build on it. Any other is one only if `strict`."""
+        fatal = [
+            question
+            for task, question in self.open.items()
+            if strict or (task == question.rule.name and not question.rule.is_paragraph)
         ]
-        if lines:
+        if fatal:
             raise SynthesisError(
                 "No winner: samples disagree. Run this in a terminal to answer, or add each line below to the spec "
-                "with the right result, or with `invalid`. If many inputs are invalid, declare the valid ones under "
-                "inputs.\n" + "\n".join(lines)
+                "with the right result. If many inputs are invalid, declare the valid ones under inputs.\n"
+                + "\n".join(
+                    f"{question.rule.where}: {question}\n    {self._line_to_add(question)}" for question in fatal
+                )
             )
 
-
-def _run(task: Task, code: str, trials: list[Trial]) -> list[Any]:
-    with Sandbox(task.complete(code)) as sandbox:
-        return sandbox.map(task.name, [trial.arguments for trial in trials])
-
-
-def _split(samples: dict[str, list[Any]], at: int) -> list[int]:
-    """For each sample, the index of the first that gives the same result on this trial. All zero if they agree."""
-    column = [results[at] for results in samples.values()]
-    return [next((index for index, other in enumerate(column) if same(other, value)), 0) for value in column]
+    def _line_to_add(self, question: Question) -> str:
+        rule = question.rule
+        if not rule.is_paragraph:
+            return f"- {show_call(rule.name, question.arguments)} == ...   (or == invalid)"
+        record = json.dumps(as_record(rule, question.arguments), ensure_ascii=False)
+        return f'{record[:-1]}, "{self._suite.spec.label}": ...}}   (in {rule.examples_file})'
 
 
-def _require_variety(rule: Rule, results: list[Any]) -> None:
-    outcomes = set(map(show, results))
-    if len(outcomes) < 2:
-        usual = next(iter(outcomes), "nothing")
-        raise SynthesisError(
-            f'No winner: the samples of "{rule.name}" agree, but give {usual:.60} on every input '
-            f"tried, which shows nothing. At {rule.where}, declare inputs that reach another result, "
-            "or add an example with one."
-        )
-
-
-def read_reply(question: Question, text: str) -> Any:
-    """A value as an example would spell it. Raises ValueError."""
-    try:
-        statement = parse_python(text.strip())
-        return read_plain(parse_value(statement.value), question.rule.returns)  # type: ignore[attr-defined]
-    except (SyntaxError, IndexError, AttributeError, TypeError, ArithmeticError):
-        raise ValueError('write a value such as "text", 1.5, True or date(2024, 3, 1)') from None
+def _about_label(rule: Rule, miss: Miss) -> Question:
+    finding = questions.Question(
+        args=as_record(rule, miss.arguments),
+        answer=as_json(miss.actual),
+        summary=f"the record at {miss.where}",
+        doubt=f"its label, {show(miss.expected)}, which every sample contradicts",
+    )
+    return Question(rule=rule, arguments=miss.arguments, options=(miss.actual, miss.expected), finding=finding)

@@ -8,8 +8,12 @@ from selfverify.runtime.replies import code_in, parse
 from selfverify.specs import Spec
 from selfverify.specs.wiring import Wiring
 
-IMPORTS = "import math\nimport re\nfrom datetime import date, timedelta"
-_PROVIDED = {"import math", "import re", "from datetime import date", "from datetime import timedelta"}
+IMPORTS = "import math\nimport re\nfrom datetime import date, datetime, timedelta"
+_PROVIDED = {
+    "import math",
+    "import re",
+    *(f"from datetime import {name}" for name in ("date", "datetime", "timedelta")),
+}
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
 
 

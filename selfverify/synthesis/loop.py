@@ -1,22 +1,24 @@
-"""The synthesis loop: sample, test, repair, assemble, and accept only on fresh inputs."""
+"""The synthesis loop: sample, test, repair, ask, and accept only on fresh inputs."""
 
 import itertools
 from collections.abc import Callable
 
 from selfverify._base import Root, file_errors
-from selfverify.errors import SynthesisError
+from selfverify.errors import ModelError, SynthesisError
 from selfverify.llm import Model
+from selfverify.runtime import transcript
 from selfverify.runtime.lock import Origin, Winner
-from selfverify.runtime.replies import code_in
 from selfverify.specs import load_spec
-from selfverify.synthesis import assembly, prompts
-from selfverify.synthesis.agreement import Agreement, Oracle
-from selfverify.synthesis.publish import publish
-from selfverify.synthesis.sampler import Progress, Sampler, Task
-from selfverify.validation import Failure, Suite, judge
+from selfverify.synthesis import assembly
+from selfverify.synthesis.agreement import Agreement
+from selfverify.synthesis.interview import Oracle
+from selfverify.synthesis.publish import Support, publish
+from selfverify.synthesis.sampler import Progress, Sampler
+from selfverify.synthesis.tasks import WHOLE, Task, plan
+from selfverify.validation import Failure, Suite, Verdict, judge
 
-RULE_SAMPLES, WHOLE_SAMPLES = 200, 32
-WHOLE, ACCEPTANCE, MUTATION = "whole verifier", "fresh inputs", "mutation score"
+ACCEPTANCE, STRENGTH = "fresh inputs", "strength of the tests"
+FRESH_SEEDS_APART = 1_000_003  # far from any seed that a user would give
 
 
 @file_errors()
@@ -27,6 +29,7 @@ def synthesize(
     seed: int = 0,
     whole: bool = False,
     repair: bool = True,
+    strict: bool = False,
     max_samples: int | None = None,
     max_tokens: int | None = None,
     root: Root = None,
@@ -35,69 +38,75 @@ def synthesize(
 ) -> Winner:
     """Write, test and lock a verifier in `root`/generated. On SynthesisError an earlier winner stays as it was.
 
-    `max_samples` bounds each rule, and `max_tokens` what the model generates in the whole run. Where samples of
-    a rule with no reference disagree, `oracle` is asked for the right result, which is saved into the spec.
+    A capable model writes it from the English in one reply, and a small one rule by rule unless `whole` is set.
+    `max_samples` bounds each rule, and `max_tokens` what the model generates in the whole run. With no reference,
+    `oracle` is asked for the right result of a few inputs, which is saved into the spec. What stays open goes into
+    the lock; with `strict`, a disagreement between samples that stays open is an error.
     """
     suite = Suite(load_spec(constraint, root=root).runnable(), seed=seed)
-    budget = max_samples or (WHOLE_SAMPLES if whole else RULE_SAMPLES)
-    sampler = Sampler(model, suite, max_samples=budget, max_tokens=max_tokens, repair=repair, progress=progress)
+    sampler = Sampler(model, suite, max_samples=max_samples, max_tokens=max_tokens, repair=repair, progress=progress)
     agreement = Agreement(sampler, suite, oracle, root)
+    try:
+        code, fresh, verdict = _write(suite, sampler, agreement, whole=whole, strict=strict, progress=progress)
+    except (SynthesisError, ModelError) as error:
+        if not sampler.tries:
+            raise
+        folder = transcript.save_failure(suite.spec, sampler.records, str(error), root)
+        raise type(error)(f"{error}\n\nTo see every attempt, run: selfverify report {folder}") from None
+
+    progress(Progress(step=STRENGTH, state="working"))
+    support = Support(
+        agreed=not (agreement.open or agreement.lone),
+        seconded=not agreement.single,
+        review=agreement.reviewer.review(code, verdict),
+        warnings=tuple(agreement.warnings),
+    )
+    winner = publish(code, fresh, verdict, _origin(sampler, suite), sampler.records, support, root=root)
+    transcript.forget_failure(constraint, root)
+    progress(Progress(step=STRENGTH, state="accepted"))
+    return winner
+
+
+def _write(
+    suite: Suite,
+    sampler: Sampler,
+    agreement: Agreement,
+    *,
+    whole: bool,
+    strict: bool,
+    progress: Callable[[Progress], None],
+) -> tuple[str, Suite, Verdict]:
+    """The code, with the fresh tests that it passed and their verdict."""
     accepted: dict[str, str] = {}
-    tasks = [_whole_task(suite)] if whole else [rule_task(suite, name, accepted) for name in suite.spec.rules]
-    for step in (*(task.name for task in tasks), ACCEPTANCE, MUTATION):
+    tasks = plan(suite, sampler.profile, sampler.held_out, accepted, whole=whole)
+    for step in (*(task.name for task in tasks), ACCEPTANCE, STRENGTH):
         progress(Progress(step=step, state="waiting"))
 
     for attempt in itertools.count(1):
         for task in (task for task in tasks if task.name not in accepted):
             try:
-                accepted[task.name] = agreement.settle(task) if task.varied else next(sampler.passing(task))[0]
+                accepted[task.name] = agreement.settle(task)
             except SynthesisError:
-                agreement.require_answers()  # an unsettled helper may be the cause
+                agreement.require_answers(strict=False)  # an unsettled helper may be the cause
                 raise
-            sampler.report(task, "failed" if task.name in agreement.open else "accepted")
-        agreement.require_answers()
-        code = accepted[WHOLE] if whole else assembly.assemble(suite.spec, accepted)
+            sampler.report(task, "accepted")
+        agreement.require_answers(strict=strict)
+        code = accepted.get(WHOLE) or assembly.assemble(suite.spec, accepted)
 
         progress(Progress(step=ACCEPTANCE, state="working", tries=attempt))
-        fresh = Suite(suite.spec, seed=seed + 1_000_003 * attempt)
+        fresh = Suite(suite.spec, seed=suite.seed + FRESH_SEEDS_APART * attempt)
         verdict = judge(code, fresh, fresh.functions, shrink=True)
         if verdict.failure is None:
             break
         sampler.records.append({"rule": ACCEPTANCE, "failure": str(verdict.failure)})
-        del accepted[_culprit(verdict.failure, suite, tasks, accepted)]
-
+        culprit = _culprit(verdict.failure, suite, tasks, accepted)
+        sampler.retest(culprit)
+        del accepted[culprit.name]
     progress(Progress(step=ACCEPTANCE, state="accepted", tries=attempt))
-    progress(Progress(step=MUTATION, state="working"))
-    origin = Origin(
-        method="whole" if whole else "rules",
-        model=model.name,
-        seed=seed,
-        tries=sampler.tries,
-        generated_tokens=sampler.tokens,
-    )
-    winner = publish(code, fresh, verdict, origin, sampler.records, root=root, agreed=not whole)
-    progress(Progress(step=MUTATION, state="accepted"))
-    return winner
+    return code, fresh, verdict
 
 
-def rule_task(suite: Suite, name: str, accepted: dict[str, str]) -> Task:
-    """`accepted` holds the code of the earlier rules by the time the task is run."""
-    return Task(
-        name=name,
-        request=prompts.rule_request(suite.spec, suite.spec.rules[name]),
-        functions=(name,),
-        extract=lambda reply: assembly.rule_code(reply, suite.spec, name),
-        complete=lambda code: assembly.with_helpers(suite.spec, name, code, accepted),
-        varied=name not in suite.reference.functions,
-    )
-
-
-def _whole_task(suite: Suite) -> Task:
-    request, functions = prompts.whole_request(suite), suite.functions
-    return Task(name=WHOLE, request=request, functions=functions, extract=code_in, complete=str, largest_batch=4)
-
-
-def _culprit(failure: Failure, suite: Suite, tasks: list[Task], accepted: dict[str, str]) -> str:
+def _culprit(failure: Failure, suite: Suite, tasks: list[Task], accepted: dict[str, str]) -> Task:
     """Add the fresh counterexample to the tests, with what it passes to each rule, and find the code that now fails."""
     if failure.function and failure.arguments is not None:
         suite.remember(failure.function, failure.arguments)
@@ -105,8 +114,22 @@ def _culprit(failure: Failure, suite: Suite, tasks: list[Task], accepted: dict[s
             suite.remember(rule, arguments)
     for task in tasks:
         if judge(task.complete(accepted[task.name]), suite, task.functions).failure:
-            return task.name
+            return task
     raise SynthesisError(
         f"No winner: each rule passes its own tests, but the assembled verifier does not.\n\n{failure}\n\n"
         "The rules or their wiring disagree with the entry points in reference.py or the laws in properties.py."
+    )
+
+
+def _origin(sampler: Sampler, suite: Suite) -> Origin:
+    is_whole = WHOLE in sampler.tries
+    return Origin(
+        method="whole" if is_whole else "rules",
+        model=sampler.model.name,
+        seed=suite.seed,
+        tries=sampler.tries,
+        generated_tokens=sampler.tokens,
+        steps=suite.needs_steps if is_whole else bool(suite.spec.steps),
+        shown=tuple(sorted(sampler.held_out.shown)),
+        dropped=getattr(sampler.model, "dropped", ()),
     )

@@ -1,19 +1,31 @@
 """Run code against a suite in the sandbox, and say how it fails."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from selfverify._base import Frozen
 from selfverify.errors import SpecError, VerifierError
 from selfverify.specs.results import misfit
 from selfverify.specs.types import same, show, show_call
+from selfverify.validation.reasons import mismatch, reasons_of
 from selfverify.validation.suite import UNKNOWN, Suite, Trial
+from selfverify.validation.wired import wired_trials
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 LAW_TRIALS = 150
 SHRINK_SECONDS = 2.0
 LOPSIDED = 0.97
+CHUNK = 128  # calls sent at once where the first failure may end the test
+
+
+class Miss(Frozen):
+    """An example on which the code gives another result."""
+
+    arguments: tuple[Any, ...]
+    expected: Any
+    actual: Any
+    where: str
 
 
 class Failure(Frozen):
@@ -22,6 +34,8 @@ class Failure(Frozen):
     problem: str  # continues "the code ..."
     expected: str | None = None
     actual: str | None = None
+    where: str | None = None  # of the example, if the input is one
+    misses: tuple[Miss, ...] = ()
     passed_examples: bool = False
     agreement: float = 0.0  # the share of the function's inputs on which it was right
 
@@ -42,11 +56,13 @@ class Verdict(Frozen):
     tested: dict[str, int] = {}  # distinct inputs for each function
     laws: int = 0
     warnings: tuple[str, ...] = ()
+    raised: tuple[Failure, ...] = ()  # on generated records, which may not be valid ones: the smallest for each error
 
 
 def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, shrink: bool = False) -> Verdict:
     """Test `functions`, the entry points by default. `shrink` spends a moment on making a counterexample smaller."""
     functions = functions or suite.spec.entry_points
+    tests = []
     try:
         with Sandbox(source) as sandbox:
             for function in functions:
@@ -54,59 +70,155 @@ def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, 
                     signature = f"{function}({', '.join(suite.spec.parameters(function))})"
                     return Verdict(failure=Failure(problem=f"does not define {signature}"))
             for function in functions:
-                if failure := _test(sandbox, suite, function, shrink) or _test_laws(sandbox, suite, function):
+                tests.append(test := _Test(sandbox, suite, function))
+                if failure := test.results(shrink) or test.reasons() or _test_laws(sandbox, suite, function):
                     return Verdict(failure=failure)
     except Unavailable as error:
         raise VerifierError(str(error)) from None
     except Refused as error:
         return Verdict(failure=Failure(problem=str(error)))
     return Verdict(
-        tested={function: len(suite.trials(function)) for function in functions},
+        tested={test.function: len(test.trials) for test in tests},
         laws=sum(len(suite.laws.get(function, [])) for function in functions),
-        warnings=tuple(filter(None, (_vacuity(suite, function) for function in functions))),
+        warnings=tuple(warning for test in tests for warning in test.warnings()),
+        raised=tuple(failure for test in tests for failure in test.raised()),
     )
 
 
 def refutes(sandbox: Sandbox, suite: Suite, functions: Sequence[str]) -> bool:
-    """Whether `judge` would fail the loaded code. It stops at the first wrong result."""
+    """Whether the loaded code contradicts the reference or a law. It stops at the first wrong result."""
     for function in functions:
         trials = suite.trials(function)
-        for at in range(0, len(trials), 128):
-            batch = trials[at : at + 128]
+        for at in range(0, len(trials), CHUNK):
+            batch = trials[at : at + CHUNK]
             results = sandbox.map(function, [trial.arguments for trial in batch], audit=True, give_up=True)
             if any(_problem(suite, function, *pair) for pair in zip(batch, results, strict=False)):
                 return True
     return any(_test_laws(sandbox, suite, function) for function in functions)
 
 
-def _test(sandbox: Sandbox, suite: Suite, function: str, shrink: bool) -> Failure | None:
-    trials = suite.trials(function)
-    if not trials:
-        raise SpecError(f'"{suite.spec.name}" has no valid input for {function}, so nothing can be tested.')
-    results = sandbox.map(function, [trial.arguments for trial in trials], audit=True, give_up=True)
-    wrong = [pair for pair in zip(trials, results, strict=False) if _problem(suite, function, *pair)]
-    if not wrong:
+class _Test:
+    """One function of the loaded code, on all its trials."""
+
+    def __init__(self, sandbox: Sandbox, suite: Suite, function: str) -> None:
+        self._sandbox, self._suite, self.function = sandbox, suite, function
+        self._is_wired = function not in suite.spec.rules and function not in suite.reference.functions
+        self.trials = wired_trials(sandbox, suite, function) if self._is_wired else suite.trials(function)
+        if not self.trials:
+            raise SpecError(f'"{suite.spec.name}" has no valid input for {function}, so nothing can be tested.')
+        self._answered: list[tuple[Trial, Any]] = []
+        self._excused: list[tuple[Trial, Failed]] = []
+
+    def results(self, shrink: bool) -> Failure | None:
+        suite, function = self._suite, self.function
+        labelled = sum(trial.origin == "example" for trial in self.trials) if suite.is_open(function) else 0
+        tried = self.trials[:labelled]  # with no reference, code that misses a label has nothing more to show
+        if not (wrong := self._wrong(tried)):
+            tried, wrong = self.trials, self._wrong(self.trials[labelled:])
+        if not wrong:
+            return None
+        passed_examples = wrong[0][0].origin != "example"
+        agreement = (len(self._answered) + len(self._excused) - len(wrong)) / len(tried)
+        misses = tuple(
+            Miss(arguments=trial.arguments, expected=trial.expected, actual=result, where=trial.where)
+            for trial, result in wrong
+            if trial.origin == "example" and not isinstance(result, Failed)
+        )
+
+        def fails(trial: Trial) -> bool:
+            wrong.extend(found := self._wrong([trial]))
+            return bool(found)
+
+        is_cheap = not any(isinstance(result, Failed) for _, result in wrong)  # a crash or a hang is costly to repeat
+        if shrink and is_cheap and function in suite.reference.functions:
+            suite.search(function, fails, seconds=SHRINK_SECONDS)
+        trial, result = min(wrong, key=lambda pair: len(pair[0].key))
+        found = {"passed_examples": passed_examples, "agreement": agreement, "misses": misses}
+        return self._failure(trial, result).model_copy(update=found)
+
+    def _wrong(self, trials: list[Trial]) -> list[tuple[Trial, Any]]:
+        """Ends at the first call that gives no result, unless its input may not be a valid one."""
+        wrong, done = [], 0
+        while done < len(trials):
+            batch = trials[done : done + CHUNK]
+            results = self._sandbox.map(self.function, [trial.arguments for trial in batch], audit=True, give_up=True)
+            done += len(results)
+            for trial, result in zip(batch, results, strict=False):
+                if is_exception(result) and self._suite.may_be_invalid(self.function, trial):
+                    self._excused.append((trial, result))
+                    continue
+                self._answered.append((trial, result))
+                if _problem(self._suite, self.function, trial, result):
+                    wrong.append((trial, result))
+                if isinstance(result, Failed):
+                    return wrong
+        return wrong
+
+    def _failure(self, trial: Trial, result: Any) -> Failure:
+        problem = _problem(self._suite, self.function, trial, result) or ""
+        if self._is_wired and problem == f"returns {show(result):.1000}":
+            problem += ", which is not what the spec's wiring makes of the code's own rules"
+        return Failure(
+            function=self.function,
+            arguments=trial.arguments,
+            problem=problem,
+            expected=None if trial.expected is UNKNOWN else show(trial.expected),
+            actual=None if isinstance(result, Failed) else f"{show(result):.1000}",
+            where=trial.where or None,
+        )
+
+    def reasons(self) -> Failure | None:
+        spec = self._suite.spec
+        name = reasons_of(spec, self.function)
+        if name is None or name not in self._sandbox.functions:
+            return None
+        found = self._sandbox.map(name, [trial.arguments for trial, _ in self._answered], audit=True, give_up=True)
+        for (trial, verdict), reasons in zip(self._answered, found, strict=False):
+            is_failed = isinstance(reasons, Failed)
+            if (
+                problem := f"in {name} {reasons.reason}"
+                if is_failed
+                else mismatch(spec, self.function, verdict, reasons)
+            ):
+                return Failure(
+                    function=self.function,
+                    arguments=trial.arguments,
+                    problem=problem,
+                    passed_examples=True,
+                    agreement=0.99,
+                )
         return None
-    passed_examples, agreement = wrong[0][0].origin != "example", (len(results) - len(wrong)) / len(trials)
 
-    def fails(trial: Trial) -> bool:
-        (result,) = sandbox.map(function, [trial.arguments], audit=True)
-        if failed := bool(_problem(suite, function, trial, result)):
-            wrong.append((trial, result))
-        return failed
+    def raised(self) -> list[Failure]:
+        by_error: dict[str, Failure] = {}
+        for trial, result in self._excused:
+            by_error.setdefault(result.reason.partition(":")[0], self._failure(trial, result))
+        return list(by_error.values())
 
-    if shrink and not any(isinstance(result, Failed) for _, result in wrong):  # a crash or a hang is costly to repeat
-        suite.search(function, fails, seconds=SHRINK_SECONDS)
-    trial, result = min(wrong, key=lambda pair: len(pair[0].key))
-    return Failure(
-        function=function,
-        arguments=trial.arguments,
-        problem=_problem(suite, function, trial, result) or "",
-        expected=None if trial.expected is UNKNOWN else show(trial.expected),
-        actual=None if isinstance(result, Failed) else f"{show(result):.1000}",
-        passed_examples=passed_examples,
-        agreement=agreement,
-    )
+    def warnings(self) -> Iterator[str]:
+        function, rule = self.function, self._suite.spec.rules.get(self.function)
+        if self._excused:
+            yield (
+                f"{function} {self._excused[0][1].reason:.200} on a generated input, and gives no result on "
+                f"{len(self._excused)} of {len(self.trials)}. Such a record would be an error, never a pass."
+            )
+        if rule and rule.is_paragraph and self._suite.is_open(function):
+            if len(outcomes := {show(example.expected) for example in rule.labelled}) < 2:
+                has = f"only the label {outcomes.pop():.60}" if outcomes else "no labelled record"
+                yield f"{function} has {has}, so its labels show little. Add records with other results."
+            return
+        known = [trial for trial in self.trials if trial.expected is not UNKNOWN]
+        for usual, count in Counter(show(trial.expected) for trial in known).most_common(1):
+            if len(known) >= 20 and count >= LOPSIDED * len(known):
+                yield (
+                    f"The test of {function} is nearly vacuous: the result is {usual:.60} on {count} of {len(known)} "
+                    "inputs. Add examples or strategies that reach other results."
+                )
+
+
+def is_exception(result: Any) -> bool:
+    """Whether the code itself raised an error. A refusal, a timeout or a misspelt name is something else."""
+    return isinstance(result, Failed) and result.reason.startswith("raises ") and "NameError" not in result.reason
 
 
 def _problem(suite: Suite, function: str, trial: Trial, result: Any) -> str | None:
@@ -151,16 +263,3 @@ def _test_laws(sandbox: Sandbox, suite: Suite, function: str) -> Failure | None:
                 function=function, arguments=arguments, problem=problem, passed_examples=True, agreement=0.99
             )
     return None
-
-
-def _vacuity(suite: Suite, function: str) -> str | None:
-    trials = [trial for trial in suite.trials(function) if trial.expected is not UNKNOWN]
-    if len(trials) < 20:
-        return None
-    ((usual, count),) = Counter(show(trial.expected) for trial in trials).most_common(1)
-    if count < LOPSIDED * len(trials):
-        return None
-    return (
-        f"The test of {function} is nearly vacuous: the result is {usual:.60} on {count} of {len(trials)} inputs. "
-        "Add examples or strategies that reach other results."
-    )

@@ -11,6 +11,7 @@ from selfverify._base import digest
 from selfverify._store import Store
 from selfverify.errors import SpecError
 from selfverify.specs import Spec, trusted
+from selfverify.specs.load import record_hashes
 from selfverify.specs.results import misfit
 from selfverify.specs.types import same, show, show_call
 from selfverify.validation import drawing
@@ -18,7 +19,7 @@ from selfverify.validation.inputs import Inputs
 from selfverify_sandbox import wire
 
 Arguments = tuple[Any, ...]
-Origin = Literal["example", "replay", "corner", "drawn"]
+Origin = Literal["example", "record", "replay", "corner", "drawn"]  # a record is real, but has no label
 
 DRAWS = 500
 KEPT_COUNTEREXAMPLES = 50
@@ -30,13 +31,14 @@ class Trial(NamedTuple):
     expected: Any
     origin: Origin
     key: str  # the arguments as text: equal for equal inputs, and shorter for smaller ones
+    where: str = ""  # of an example
 
 
 class Suite:
     """Inputs are drawn once, when first needed, and then serve every candidate."""
 
-    def __init__(self, spec: Spec, *, seed: int = 0, draws: int = DRAWS, replay: bool = True) -> None:
-        self.spec, self.seed, self._draws = spec, seed, draws
+    def __init__(self, spec: Spec, *, seed: int = 0, draws: int | None = None, replay: bool = True) -> None:
+        self.spec, self.seed, self._draws = spec, seed, draws or DRAWS
         self.reference = trusted.Reference(spec)
         declared = trusted.run_file(spec, trusted.PROPERTIES, own=("INPUTS", "CORNERS", "LAWS"))
         self._strategies, self._corners = declared.get("INPUTS", {}), declared.get("CORNERS", {})
@@ -44,10 +46,10 @@ class Suite:
         for name in {*self._strategies, *self._corners, *self.laws} - {*spec.rules, *spec.entry_points}:
             raise SpecError(f'properties.py of "{spec.name}" names "{name}", which is no rule or entry point.')
         hashes = [trusted.file_hashes(spec, file) for file in (trusted.REFERENCE, trusted.PROPERTIES)]
-        self.fingerprint = digest(f"{spec.name} {spec.hash} {hashes}")
+        self.fingerprint = digest(f"{spec.name} {spec.hash} {hashes} {record_hashes(spec)}")
         self._store = Store.cached("counterexamples")
         self.counterexamples: dict[str, list[Arguments]] = self._stored() if replay else {}
-        self._derived = Inputs(spec)
+        self.inputs = Inputs(spec)
         self._trials: dict[str, list[Trial]] = {}
         self._own_inputs = functools.cache(self._draw_inputs)
         self._check_examples()
@@ -55,8 +57,23 @@ class Suite:
     @property
     def functions(self) -> tuple[str, ...]:
         """What a whole verifier is tested on. With no reference, the rules' examples are the only known results."""
-        rules = () if self.reference.complete else self.spec.rules
+        steps = [] if self.needs_steps else self.spec.steps
+        rules = [] if self.reference.complete else [name for name in self.spec.rules if name not in steps]
         return tuple(dict.fromkeys([*rules, *self.spec.entry_points]))
+
+    @property
+    def needs_steps(self) -> bool:
+        """Whether the steps' examples are all that there is to test, so that even a capable model has to see them."""
+        return bool(self.spec.steps) and len(self.spec.steps) == len(self.spec.rules) and not self.reference.complete
+
+    def is_open(self, function: str) -> bool:
+        """Whether it is a rule whose results are known only where somebody gave them."""
+        return function in self.spec.rules and function not in self.reference.functions
+
+    def may_be_invalid(self, function: str, trial: Trial) -> bool:
+        """Inferred types are wider than real records, so nobody has said that a generated record can occur."""
+        is_generated = trial.origin not in ("example", "record")
+        return is_generated and self.is_open(function) and self.spec.rules[function].is_paragraph
 
     def learn(self, spec: Spec) -> None:
         """Take up the same spec with more examples. The drawn inputs stay."""
@@ -64,19 +81,21 @@ class Suite:
         self._trials.clear()
 
     def trials(self, function: str) -> list[Trial]:
-        """Examples, then earlier counterexamples, then the rest from the smallest."""
+        """Examples, then real records, then earlier counterexamples, then the rest from the smallest."""
         if function not in self._trials:
-            examples = self.spec.rules[function].examples if function in self.spec.rules else ()
-            known = [Trial(e.arguments, e.expected, "example", repr(e.arguments)) for e in examples if e.valid]
+            rule = self.spec.rules.get(function)
+            examples = rule.examples if rule else ()
+            known = [Trial(e.arguments, e.expected, "example", repr(e.arguments), e.where) for e in examples if e.valid]
             seen = {repr(example.arguments) for example in examples}
+            records = [(arguments, "record") for arguments in (rule.unlabelled if rule else ())]
             replays = [(arguments, "replay") for arguments in self.counterexamples.get(function, [])]
             traced = self._traced.get(function, []) if function not in self.spec.entry_points else []
-            for arguments, origin in [*replays, *self._own_inputs(function), *traced]:
+            for arguments, origin in [*records, *replays, *self._own_inputs(function), *traced]:
                 if (key := repr(arguments)) not in seen and (trial := self.trial(function, arguments, origin, key)):
                     seen.add(key)
                     known.append(trial)
-            rank = {"example": 0, "replay": 1}
-            self._trials[function] = sorted(known, key=lambda trial: (rank.get(trial.origin, 2), len(trial.key)))
+            rank = {"example": 0, "record": 1, "replay": 2}
+            self._trials[function] = sorted(known, key=lambda trial: (rank.get(trial.origin, 3), len(trial.key)))
         return self._trials[function]
 
     def trial(self, function: str, arguments: Arguments, origin: Any = "drawn", key: str = "") -> Trial | None:
@@ -101,15 +120,18 @@ class Suite:
 
     def is_telling(self, function: str, trial: Trial) -> bool:
         """False for an example that code could pass by copying it: one that the tests would never have found."""
-        return trial.origin != "example" or self._derived.is_evident(self.spec.rules[function], trial.arguments)
+        return trial.origin != "example" or self.inputs.is_evident(self.spec.rules[function], trial.arguments)
 
     def illustration(self, function: str) -> Trial:
         """A typical input to show: the first corner, or else a small input with a positive result."""
         first = next(iter(self._corners.get(function, list)()), None)
         if first and (trial := self.trial(function, first)):
             return trial
+
+        def best() -> str:
+            return wire.dumps(max(self.trials(function), key=lambda trial: bool(trial.expected)).arguments)
+
         key = f"{self.fingerprint} {function}"  # stored, because a prompt must repeat for its reply to be cached
-        best = lambda: wire.dumps(max(self.trials(function), key=lambda trial: bool(trial.expected)).arguments)  # noqa: E731
         return self.trial(function, wire.loads(self._store.remember(key, best))) or self.trials(function)[0]
 
     def strategy(self, function: str) -> SearchStrategy[Arguments] | None:
@@ -120,7 +142,7 @@ class Suite:
         return self._source(function)
 
     def _source(self, function: str) -> SearchStrategy[Arguments]:
-        return self._strategies[function] if function in self._strategies else self._derived.calls(function)
+        return self._strategies[function] if function in self._strategies else self.inputs.calls(function)
 
     def search(self, function: str, fails: Callable[[Trial], bool], *, seconds: float) -> None:
         """Have Hypothesis lead `fails` to simpler and simpler failing trials."""
@@ -179,7 +201,7 @@ class Suite:
         try:
             strategy = self.strategy(function)
             guess = strategy is not None and function not in self._strategies  # nothing says which inputs are valid
-            corners = [*self._corners.get(function, list)(), *self._derived.corners(function, named=guess)]
+            corners = [*self._corners.get(function, list)(), *self.inputs.corners(function, guessed=guess)]
             drawn = [] if strategy is None else drawing.draw(strategy, seed=self.seed, count=self._draws)
         except SpecError:
             raise

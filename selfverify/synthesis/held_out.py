@@ -1,0 +1,62 @@
+"""Keep some of a paragraph's labelled records out of every prompt, so that they test what the model has not seen."""
+
+import itertools
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from selfverify._base import digest
+from selfverify.specs import Example, Rule, Spec
+from selfverify.specs.types import show
+
+RESERVED_SHARE = 0.25  # of the records, which no repair may use up
+ALIKE = 0.7  # an input that shares this much of a record's words gives that record away
+
+
+def record_id(rule: str, arguments: tuple[Any, ...]) -> str:
+    return digest(f"{rule} {arguments!r}")[:10]
+
+
+class HeldOut:
+    def __init__(self, spec: Spec) -> None:
+        self.shown: set[str] = set()
+        self._reserved = {name: int(RESERVED_SHARE * len(rule.labelled)) for name, rule in spec.rules.items()}
+
+    def first_records(self, rule: Rule, *, count: int, characters: int) -> list[Example]:
+        """Short ones with each result in turn, and at most half of all."""
+        by_result: dict[str, list[Example]] = {}
+        for example in sorted(rule.labelled, key=lambda example: (len(str(example)), str(example))):
+            by_result.setdefault(show(example.expected), []).append(example)
+        in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_result.values())))
+        chosen = []
+        for example in itertools.islice(in_turn, min(count, (len(rule.labelled) + 1) // 2)):
+            if len(str(example)) <= characters and self.reveal(rule, example.arguments):
+                characters -= len(str(example))
+                chosen.append(example)
+        return chosen
+
+    def seen(self, rule: Rule) -> list[Example]:
+        return [example for example in rule.labelled if record_id(rule.name, example.arguments) in self.shown]
+
+    def reveal(self, rule: Rule, arguments: tuple[Any, ...]) -> bool:
+        """Whether a prompt may show this input. If so, the record that it is, or was made from, counts as shown."""
+        if not rule.is_paragraph or not (source := _source(arguments, rule.labelled)):
+            return True
+        if (key := record_id(rule.name, source.arguments)) not in self.shown:
+            if len(rule.labelled) - len(self.seen(rule)) <= self._reserved[rule.name]:
+                return False
+            self.shown.add(key)
+        return True
+
+
+def _source(arguments: tuple[Any, ...], examples: Iterable[Example]) -> Example | None:
+    def words(values: tuple[Any, ...]) -> set[str]:
+        return set(re.findall(r"\w+", repr(values)))
+
+    def likeness(example: Example) -> tuple[bool, float]:
+        theirs = words(example.arguments)
+        return example.arguments == arguments, len(own & theirs) / max(len(theirs), 1)
+
+    own = words(arguments)
+    nearest = max(examples, key=likeness, default=None)
+    return nearest if nearest and likeness(nearest) >= (False, ALIKE) else None

@@ -1,0 +1,199 @@
+"""Judge anyone's verifier, find the questions that remain about it, and lock it if asked to."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from selfverify._base import Frozen, Root, digest, read_text
+from selfverify.errors import InputError, VerifierError
+from selfverify.llm import Model
+from selfverify.runtime import lock as locks
+from selfverify.runtime.lock import Evidence, Hashes, Origin, Winner
+from selfverify.runtime.replies import code_in
+from selfverify.runtime.transcript import TRANSCRIPT_FORMAT
+from selfverify.specs import folders, load_spec
+from selfverify.specs.wiring import Wiring
+from selfverify.synthesis.interview import Interview, Oracle
+from selfverify.synthesis.publish import Support, evidence, publish
+from selfverify.synthesis.reviewing import Reviewer
+from selfverify.validation import Suite, Verdict, judge
+from selfverify.validation.questions import Question, Review
+from selfverify.validation.strength import Strength, measure
+from selfverify_sandbox import wire
+
+TRANSCRIPT_BYTES = 1 << 30
+
+
+class Validation(Frozen):
+    constraint: str
+    evidence: Evidence | Literal["untested"]
+    verdict: Verdict
+    review: Review = Review()  # of code that passed, where there is no reference
+    replies: int = 0  # that were saved as labelled records
+    strength: Strength | None = None
+    locked: Path | None = None  # the winner's folder, if one was written
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict.failure is None
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return self.review.questions
+
+
+def validate(
+    text: str,
+    constraint: str,
+    *,
+    seed: int = 0,
+    mutants: bool = False,
+    model: Model | None = None,
+    oracle: Oracle | None = None,
+    root: Root = None,
+) -> Validation:
+    """Test Python source, or a chat reply that holds it. Only the entry points are required.
+
+    A capable `model` helps to find the questions. An `oracle` is asked them, and its replies are saved into the spec.
+    """
+    return _validate(code_in(text), _suite(constraint, seed, root), root, mutants=mutants, model=model, oracle=oracle)
+
+
+def retest(
+    constraint: str,
+    *,
+    seed: int = 0,
+    mutants: bool = False,
+    model: Model | None = None,
+    oracle: Oracle | None = None,
+    root: Root = None,
+) -> Validation:
+    """Test the locked winner again; if it agrees with new replies, lock it again. VerifierError if missing or stale."""
+    winner, suite = locks.current_winner(constraint, root), _suite(constraint, seed, root)
+    agreed = _was_agreed(winner, suite)
+    result = _validate(winner.code, suite, root, mutants=mutants, model=model, oracle=oracle, agreed=agreed)
+    if not (result.replies and result.passed):
+        return result
+    return _lock(winner.code, suite, result, winner.lock.origin, _transcript(winner), root)
+
+
+def adopt(
+    text: str,
+    constraint: str,
+    *,
+    author: str,
+    seed: int = 0,
+    model: Model | None = None,
+    oracle: Oracle | None = None,
+    root: Root = None,
+) -> Validation:
+    """Validate, and on a pass make the code the winner, credited to `author`."""
+    if not author.strip():
+        raise InputError("Say who wrote the verifier, such as the name of the model: --author WHO.")
+    code, suite, replaced = code_in(text), _suite(constraint, seed, root), _readable_winner(constraint, root)
+    is_old_code = replaced is not None and digest(code) == replaced.lock.hashes.code
+    reworded = replaced is not None and is_old_code and (replaced.lock.origin.reworded or replaced.is_reworded(root))
+    origin = Origin(method="adopted", author=author.strip(), reworded=reworded)
+    header = {"format": TRANSCRIPT_FORMAT, "constraint": constraint, "author": author}
+    result = _validate(code, suite, root, model=model, oracle=oracle)
+    return _lock(code, suite, result, origin, [header, {"reply": text}], root)
+
+
+def relock(constraint: str, *, seed: int = 0, same_meaning: bool = False, root: Root = None) -> Validation:
+    """Test a stale winner against today's spec, and on a pass lock it again. No model is involved.
+
+    No test shows that old code suits new English. So that is a VerifierError, unless you vouch for `same_meaning`.
+    """
+    winner = locks.find_winner(constraint, root) or locks.current_winner(constraint, root)
+    has_new_code = digest(winner.code) != winner.lock.hashes.code
+    is_reworded = winner.is_reworded(root) and not has_new_code
+    if is_reworded and not same_meaning:
+        raise VerifierError(f'"{constraint}" cannot be re-locked. {locks.reworded_advice(constraint)}')
+    suite, before = _suite(constraint, seed, root), winner.lock.origin
+    if Wiring(suite.spec).render() != Wiring(winner.spec).render() and not suite.reference.complete:
+        raise VerifierError(
+            f"The wiring changed, and no reference tests it. Run: selfverify synthesize --constraint {constraint}"
+        )
+    origin = before.model_copy(
+        update={
+            "edited": before.edited or has_new_code,
+            "reworded": is_reworded or (before.reworded and not has_new_code),
+            "steps": before.steps or (before.method == "rules" and bool(suite.spec.steps)),
+        }
+    )
+    # The samples agreed on this code, and on the rules as they were then worded.
+    agreed = _was_agreed(winner, suite) and not has_new_code and not is_reworded
+    return _lock(
+        winner.code, suite, _validate(winner.code, suite, root, agreed=agreed), origin, _transcript(winner), root
+    )
+
+
+def _was_agreed(winner: Winner, suite: Suite) -> bool:
+    """With no labels, "agreement" may have been a majority's. It does not carry over once there are labels."""
+    return winner.lock.evidence == evidence(suite, agreed=True)
+
+
+def _transcript(winner: Winner) -> str:
+    path = winner.folder / locks.TRANSCRIPT
+    return read_text(path, limit=TRANSCRIPT_BYTES) if path.exists() else ""
+
+
+def _readable_winner(constraint: str, root: Root) -> Winner | None:
+    try:
+        return locks.find_winner(constraint, root)
+    except VerifierError:
+        return None  # adopting is how a damaged winner is replaced
+
+
+def _suite(constraint: str, seed: int, root: Root) -> Suite:
+    """A suite that first replays the counterexamples in the winner's lock, if they were found under the same spec."""
+    winner = _readable_winner(constraint, root)
+    spec = winner.spec if winner and constraint not in folders(root) else load_spec(constraint, root=root)
+    if not spec.folders and spec.paragraph:
+        raise VerifierError(f'The records that test "{constraint}" are in specs/{constraint}, which is not here.')
+    suite = Suite(spec.runnable(), seed=seed)
+    if winner and winner.lock.hashes == Hashes.of(spec, winner.code):
+        for function, inputs in winner.lock.counterexamples.items():
+            known = suite.counterexamples.setdefault(function, [])
+            known += [arguments for arguments in map(wire.loads, inputs) if arguments not in known]
+    return suite
+
+
+def _validate(
+    code: str,
+    suite: Suite,
+    root: Root,
+    *,
+    mutants: bool = False,
+    model: Model | None = None,
+    oracle: Oracle | None = None,
+    agreed: bool = False,
+) -> Validation:
+    reviewer, interview = Reviewer(suite, model), Interview(suite, oracle, root)
+    while True:  # replies change the tests, and the questions that remain
+        heard, review = len(interview.replies), Review()
+        verdict = judge(code, suite, suite.functions, shrink=True)
+        if verdict.failure is None and reviewer.rule:
+            review = reviewer.review(code, verdict)
+            interview.review(reviewer.rule, review)
+        if len(interview.replies) == heard:
+            break
+    if (failure := verdict.failure) and failure.function and failure.arguments is not None:
+        suite.remember(failure.function, failure.arguments)
+    return Validation(
+        constraint=suite.spec.name,
+        evidence=evidence(suite, agreed=agreed) or "untested",
+        verdict=verdict.model_copy(update={"warnings": (*verdict.warnings, *reviewer.warnings)}),
+        review=review,
+        replies=len(interview.replies),
+        strength=measure(suite) if mutants else None,
+    )
+
+
+def _lock(
+    code: str, suite: Suite, result: Validation, origin: Origin, transcript: str | list[dict[str, Any]], root: Root
+) -> Validation:
+    if not result.passed:
+        return result
+    support = Support(agreed="agreement" in result.evidence, review=result.review)
+    winner = publish(code, suite, result.verdict, origin, transcript, support, root=root)
+    return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})
