@@ -1,11 +1,12 @@
+import json
 from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
 import selfverify
-from conftest import AFFORDABLE, IS_PRICED, case, lines, write
-from selfverify._diffing import diff
+from conftest import AFFORDABLE, IS_PRICED, case, cli, lines, write
+from selfverify import diff
 from selfverify.report.diff import diff_lines, marked_words, short_lines
 from selfverify.runtime import lock
 from selfverify.specs import load_spec
@@ -123,6 +124,11 @@ def test_with_no_earlier_winner_it_says_so():
     refund(30, orders(30))
     with pytest.raises(selfverify.VerifierError, match="no earlier one"):
         diff("refund")
+
+
+def test_the_command(tightened):
+    done = cli("diff", "--constraint", "refund", "--json")
+    assert done.returncode == 0 and json.loads(done.stdout)["comparisons"][0]["changed"] == 1
 
 
 def test_marked_words_fold_a_long_unchanged_run():

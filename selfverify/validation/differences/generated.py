@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from selfverify.specs.records import as_record
 from selfverify.validation.differences.pair import Pair, Row, differ
 from selfverify.validation.differences.results import Comparison, Difference
-from selfverify.validation.questions.edges import edges_among
+from selfverify.validation.questions.edges import edges_among, summary_of
 from selfverify.validation.questions.harness import Arguments, Run
 from selfverify.validation.questions.pool import Pool, Probe, mixed
 from selfverify.validation.questions.shorten import shortened
@@ -52,7 +52,7 @@ def generated_differences(pair: Pair, records: Sequence[Arguments], allows: Call
     for probe in mixed(telling, lambda p: p.answer if isinstance(tried[p].after.answer, bool) else None):
         edge, variation = edges.get(probe), probe.variation
         sort = (edge.landmark or edge.field) if edge else variation and variation.topic
-        summary = edge.summary if edge else variation.change if variation else "a record, shortened"
+        summary = summary_of(probe, [edge] if edge else [], pool) or "a record, shortened"
         unlike.setdefault(
             (sort, tried[probe].after.answer is True), tried[probe].model_copy(update={"summary": summary})
         )

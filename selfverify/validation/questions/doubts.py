@@ -31,6 +31,12 @@ W = {
     "surprise": 1.0,
     "calendar": 1.0,
     "idle": 1.0,
+    "floor": 0.2,
+    "floor2": 0.6,
+    "least": 0.05,
+    "least2": 0.5,
+    "false": 0.3,
+    "stack": 0.8,
     "turn": 1.0,
     "odd": 2.0,
     "context": 0.5,
@@ -43,7 +49,7 @@ _TOPICS: dict[Topic, tuple[float, float, str]] = {
     Topic.CASE: (1.0, 0.5, r"\bcase|capital|upper|lower"),
     Topic.WHITESPACE: (1.0, 0.5, r"space|indent|blank|\btabs?\b"),
     Topic.LINES: (1.0, 0.5, r"\blines?\b|paragraph"),
-    Topic.PUNCTUATION: (1.0, 0.5, r"punctuat|\bmarks?\b|symbol|comma|bracket|asterisk"),
+    Topic.PUNCTUATION: (1.0, 0.5, r"punctuat|symbol|comma|bracket|asterisk"),
     Topic.QUOTES: (0.7, 0.5, r"quot"),
     Topic.SPELLING: (1.0, 0.5, r"whole word|hyphen|apostroph|inside|part of|letters\b|character"),
     Topic.NUMERALS: (1.0, 0.5, r"digit|number|decimal|negative"),
@@ -80,10 +86,12 @@ def edit_doubts(shown_by: Mapping[Edit, Sequence[Probe]]) -> Iterator[Doubt]:
         )
 
 
-def blind_spot_doubt(spot: BlindSpot, probes: Sequence[Probe], prose: str) -> Doubt:
+def blind_spot_doubt(spot: BlindSpot, probes: Sequence[Probe], prose: str, surprise: Mapping[Probe, float]) -> Doubt:
+    """Unless the rule speaks of it, it says little at a place where almost any change alters the answer."""
     sentence = _sentence_on(spot.topic, prose)
     text = f"the answer depends on {spot.name}, and no labelled record shows that it should"
-    return Doubt(text, W["blind"] * (W["mention"] if sentence else 1), dict.fromkeys(probes, 1), sentence)
+    settled_by = {probe: max(surprise.get(probe, 0), W["floor2"] if sentence else W["floor"]) for probe in probes}
+    return Doubt(text, W["blind"] * (W["mention"] if sentence else 1), settled_by, sentence)
 
 
 def rival_doubt(probes: Sequence[Probe]) -> Doubt:
@@ -119,7 +127,7 @@ def clause_doubts(probes: Sequence[Probe], labelled: Sequence[Probe]) -> Iterato
 def edge_doubts(edges: Sequence[Edge], labelled: set[tuple[frozenset[str], object]]) -> Iterator[Doubt]:
     """Each side of each boundary that no labelled record sits on, and then the same on each path through the code."""
     found: dict[Hashable, Doubt] = {}
-    for probe, name, landmark, _ in edges:
+    for probe, _, name, landmark, _ in edges:
         side = (landmark or name, probe.answer is True)
         if side not in labelled:
             where = "no labelled record sits there" if landmark else "the rule names no such boundary"
@@ -147,27 +155,43 @@ def idle_doubts(pool: Pool) -> Iterator[Doubt]:
             yield Doubt(f"no change to {name} changed the answer", W["idle"], settled_by)
 
 
-def change_doubts(pool: Pool, prose: str, explained: set[Topic]) -> Iterator[Doubt]:
-    """Changes whose effect is unlike that of other changes at the same place.
+def surprises(pool: Pool) -> dict[Probe, float]:
+    """For each variation, the share of the changes at the same place that had the opposite effect.
 
     If twenty changes to a word leave the answer alone and a hyphen does not, the hyphen is worth asking about. So is
-    the one change at the end of a text that the code lets through. `explained` are topics that labels show to matter.
+    the one change at the end of a text that the code lets through.
     """
+    places: dict[Hashable, list[Probe]] = {}
+    for probe in pool.probes:
+        if probe.variation and probe.run:
+            places.setdefault((probe.parent, probe.variation.path, probe.variation.at), []).append(probe)
+    found = {}
+    for siblings in places.values():
+        share = sum(probe.flips for probe in siblings) / len(siblings)
+        found |= {probe: 1 - share if probe.flips else share for probe in siblings}
+    return found
+
+
+def change_doubts(surprise: Mapping[Probe, float], prose: str, explained: set[Topic]) -> Iterator[Doubt]:
+    """One for each kind of change and its effect. `explained` are topics that the labels show to matter."""
     doubts: dict[Hashable, Doubt] = {}
     groups: dict[Hashable, list[Doubt]] = {}
-    for family in pool.families.values():
-        for siblings in _by_place(family):
-            share = sum(probe.flips for probe, _ in siblings) / len(siblings)
-            for probe, variation in siblings:
-                surprise = (1 - share if probe.flips else share) ** W["surprise"]
-                surprise = max(surprise, 0.3 if variation.topic in (Topic.NAMED, Topic.STRUCTURE) else 0.05)
-                if not probe.flips and probe.answer is False:
-                    surprise /= 2  # something else may keep it false
-                key = (field_name(variation.path), variation.kind, probe.flips, bool(probe.answer))
-                if key not in doubts:
-                    doubts[key] = _change_doubt(probe, variation, prose, explained)
-                    groups.setdefault((key[0], variation.topic, probe.flips), []).append(doubts[key])
-                doubts[key].settled_by[probe] = surprise
+    own: dict[Probe, Doubt] = {}
+    for probe, share in surprise.items():
+        if not (variation := probe.variation):
+            continue
+        field = field_name(variation.path)
+        key = (field, variation.kind, probe.flips, probe.answer is False)
+        if key not in doubts:
+            doubts[key] = _change_doubt(probe, variation, prose, explained)
+            groups.setdefault((field, variation.topic, probe.flips), []).append(doubts[key])
+        own[probe] = doubts[key]
+        surely = max(share, W["least2"] if variation.topic in (Topic.NAMED, Topic.STRUCTURE) else W["least"])
+        stays_false = probe.answer is False and not probe.flips  # perhaps for some other reason
+        own[probe].settled_by[probe] = surely * (W["false"] if stays_false else 1)
+    for probe in own:
+        if (parent := probe.parent) in own and parent and _keeps_parents_change(probe):
+            own[parent].settled_by.setdefault(probe, W["stack"] * own[parent].settled_by[parent])
     for group in groups.values():
         total = sum(max(doubt.settled_by.values()) for doubt in group)
         for doubt in group:
@@ -185,12 +209,13 @@ def _change_doubt(probe: Probe, variation: Variation, prose: str, explained: set
     return Doubt(f"here {variation.topic.value} {effect}", weight, sentence=sentence)
 
 
-def _by_place(family: Sequence[Probe]) -> list[list[tuple[Probe, Variation]]]:
-    places: dict[Hashable, list[tuple[Probe, Variation]]] = {}
-    for probe in family:
-        if probe.variation and probe.run:
-            places.setdefault((probe.variation.path, probe.variation.at), []).append((probe, probe.variation))
-    return list(places.values())
+def _keeps_parents_change(probe: Probe) -> bool:
+    """An input that passes with two changes asks about both: were either wrong to let through, it would fail."""
+    if not (probe.parent and (first := probe.parent.variation) and (second := probe.variation)):
+        return False
+    if probe.answer is not True or probe.flips or second.topic in (Topic.SIZE, Topic.EMPTY, Topic.CONTENT):
+        return False
+    return first.path[0] != second.path[0] or (second.at not in (None, first.at) and first.path == second.path)
 
 
 def _sentence_on(topic: Topic, prose: str) -> str | None:

@@ -28,6 +28,7 @@ class Edge(NamedTuple):
     """An input to which one step in one field would give another answer."""
 
     probe: Probe
+    across: Probe  # the input after that step
     field: str
     landmark: frozenset[str]  # the words for where that is, such as 30 days after delivery; none if nowhere special
     summary: str
@@ -44,14 +45,27 @@ class _Turn(NamedTuple):
 def edges_among(probes: Sequence[Probe], pool: Pool) -> list[Edge]:
     """Both sides of the boundaries that these variations crossed."""
     turns = mixed(_turns(pool.shuffled(probes), pool), lambda turn: (column(turn.path), turn.near))[:_TURNS]
-    return [_edge(probe, turn.path, pool) for turn in _narrowed(turns, pool) for probe in (turn.near, turn.far)]
+    return [
+        Edge(probe, across, field_name(path), *_described(probe, path, pool))
+        for path, near, far in _narrowed(turns, pool)
+        for probe, across in ((near, far), (far, near))
+    ]
 
 
 def landmarks_of(labelled: Sequence[Probe], pool: Pool) -> set[tuple[frozenset[str], object]]:
     """Those that labelled records sit on, each with the answer there."""
     places = [(probe, path) for probe in labelled for path, value in walk(pool.record(probe)) if _is_measure(value)]
-    edges = (_edge(probe, path, pool) for probe, path in spread(places, _LABELLED))
-    return {(edge.landmark, edge.probe.answer is True) for edge in edges if edge.landmark}
+    found = {(_described(probe, path, pool)[0], probe.answer is True) for probe, path in spread(places, _LABELLED)}
+    return {(landmark, answer) for landmark, answer in found if landmark}
+
+
+def summary_of(probe: Probe, edges: Sequence[Edge], pool: Pool) -> str | None:
+    """What is special about an input. "One day later" would mean nothing to a person who never saw the day before."""
+    if own := [edge for edge in edges if edge.probe is probe]:
+        return max(own, key=lambda edge: bool(edge.landmark)).summary
+    if probe.variation and as_moment(value_at(pool.record(probe), probe.variation.path)):
+        return _described(probe, probe.variation.path, pool)[1]
+    return probe.variation.change if probe.variation else None
 
 
 def _is_measure(value: Any) -> bool:
@@ -101,10 +115,10 @@ def _between(first: Any, second: Any) -> Any:
     return None if middle in (first, second) else middle
 
 
-def _edge(probe: Probe, path: Path, pool: Pool) -> Edge:
-    """A landmark is a set of words, so that "a 3 days after b" and "b 3 days before a" are one."""
+def _described(probe: Probe, path: Path, pool: Pool) -> tuple[frozenset[str], str]:
+    """A landmark and a summary. As sets of words, "a 3 days after b" and "b 3 days before a" are one landmark."""
     found, field = pool.varier.landmark(probe.arguments, path), field_name(path)
     if not found:
-        return Edge(probe, field, frozenset(), f"{name_of(path)} set to {value_at(pool.record(probe), path)}")
+        return frozenset(), f"{name_of(path)} set to {value_at(pool.record(probe), path)}"
     words = re.sub(r"\[\d+\]", "", f"{field} {found.kind if is_number(found.value) else found.phrase}").split()
-    return Edge(probe, field, frozenset(words) - {"before", "after"}, f"{name_of(path)} {found.phrase}")
+    return frozenset(words) - {"before", "after"}, f"{name_of(path)} {found.phrase}"

@@ -9,6 +9,7 @@ from selfverify._syntax import parse_expression
 from selfverify.validation.mutants import changed_node, variants
 from selfverify.validation.questions.patterns import looks_like_pattern, pattern_edits
 from selfverify.validation.variations.change import spread
+from selfverify_sandbox.library import lacks
 
 _MOST = 700
 _SHOWN = 60  # characters of code in a description
@@ -63,6 +64,8 @@ def edits_of(tree: ast.Module) -> list[Edit]:
     """Those of one node are next to each other."""
     patterns = {id(part) for node in ast.walk(tree) if (pattern := _pattern_of(node)) for part in ast.walk(pattern)}
     tests = {id(test) for node in logic(tree) for test in tests_of(node)}
+    imports = (alias for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names)
+    modules = {alias.asname or alias.name: alias.name for alias in imports}
     found = []
     for node in logic(tree):
         others: list[ast.expr | ast.stmt] = []
@@ -74,10 +77,20 @@ def edits_of(tree: ast.Module) -> list[Edit]:
             others += [*variants(node), *_expression_variants(node)]
             others += [ast.Constant(True), ast.Constant(False)] if id(node) in tests else []
         if others:
-            distinct = {ast.unparse(other): other for other in others}
+            distinct = {ast.unparse(other): other for other in others if _is_available(other, modules)}
             distinct.pop(ast.unparse(node), None)
             found += [Edit(node, other) for other in distinct.values()]
     return spread(found, _MOST)
+
+
+def _is_available(variant: ast.AST, modules: dict[str, str]) -> bool:
+    """One name that its module lacks, such as `re.rsplit`, would have the sandbox refuse all the edits."""
+    return not any(
+        isinstance(node, ast.Attribute)
+        and (module := modules.get(getattr(node.value, "id", "")))
+        and lacks(module, node.attr)
+        for node in ast.walk(variant)
+    )
 
 
 def logic(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:

@@ -19,8 +19,8 @@ from selfverify_sandbox.host import Failed, Limits, Sandbox
 
 Arguments = tuple[Any, ...]
 
-_LIMITS = Limits(seconds=3.0, wall_seconds=60.0, source=4 << 20, output=16 << 20)
-_FUEL = 20_000  # turns of `while` loops in one call of an edit
+_LIMITS = Limits(seconds=3.0, longest_seconds=3.0, wall_seconds=60.0, source=4 << 20, output=16 << 20)
+_FUEL = 5_000  # turns of `while` loops in one call of an edit
 _CALLS = 500  # in one request
 _EDITS = 10
 _TIMEOUTS = 3

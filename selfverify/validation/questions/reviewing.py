@@ -7,17 +7,21 @@ from typing import Any
 
 from selfverify._syntax import parse_module
 from selfverify.specs import Rule
-from selfverify.specs.records import as_json
+from selfverify.specs.model import CLAUSES
+from selfverify.specs.records import as_json, as_record
 from selfverify.specs.types import conforms, same
 from selfverify.validation.questions.choose import Choice
+from selfverify.validation.questions.edges import Edge, summary_of
 from selfverify.validation.questions.edits import edits_of
 from selfverify.validation.questions.harness import Arguments, Harness
+from selfverify.validation.questions.pool import Probe
 from selfverify.validation.questions.results import Proposal, Question, Review
 from selfverify.validation.questions.search import Rival, Search
 from selfverify_sandbox.host import Failed, Refused, Sandbox
 
 _RIVALS = 6
 _SUMMARY = 110  # characters
+_SENTENCE = 400
 
 
 def review(
@@ -49,8 +53,11 @@ def review(
         search = Search(tree, rule, harness, allows, seed)
         others = [source for source in dict.fromkeys(rivals) if source != code]
         chosen = search.questions(edits, list(_loaded(others[:_RIVALS], rule, stack)), proposals, limit)
+        about = {repr(proposal.arguments): proposal.about for proposal in proposals}
         return Review(
-            questions=tuple(_question(choice, rule, sandbox, proposals) for choice in chosen),
+            questions=tuple(
+                _question(each, rule, sandbox, search, about.get(repr(each.probe.arguments), "")) for each in chosen
+            ),
             pinned=search.pinned(),
             skipped="the code is too slow for every input and edit to be tried" if harness.gave_up else None,
         )
@@ -73,27 +80,38 @@ def _rival(sandbox: Sandbox, rule: Rule) -> Rival:
     return answers
 
 
-def _question(choice: Choice, rule: Rule, sandbox: Sandbox, proposals: Sequence[Proposal]) -> Question:
+def _question(choice: Choice, rule: Rule, sandbox: Sandbox, search: Search, about: str) -> Question:
     """The answer comes from the code as it is, not from the copy that carries the edits."""
     probe = choice.probe
     (answer,) = sandbox.map(rule.name, [probe.arguments])
-    args = dict(zip(rule.parameters, map(as_json, probe.arguments), strict=True))
-    about = next((each.about for each in proposals if each.arguments == probe.arguments), "")
-    summary = about or (probe.variation.change if probe.variation else _inline(args))
+    args = as_record(rule, probe.arguments)
     return Question(
         args=args,
         answer=None if isinstance(answer, Failed) else as_json(answer),
-        summary=_one_line(summary),
+        summary=_one_line(about or summary_of(probe, search.edges, search.pool) or _inline(args)),
         doubt=choice.doubt.text,
-        sentence=choice.doubt.sentence,
+        sentence=_deciding_clause(probe, search.edges, sandbox) or choice.doubt.sentence,
         error=answer.reason if isinstance(answer, Failed) else None,
     )
+
+
+def _deciding_clause(probe: Probe, edges: Sequence[Edge], sandbox: Sandbox) -> str | None:
+    """The clause that the input fails or, if it passes, the one that it only just meets."""
+    across = [edge.across for edge in edges if edge.probe is probe] + [probe.parent] * probe.flips
+    for failing in filter(None, [probe, *across]):
+        if failing.run and failing.run.failed:
+            at = failing.run.failed.bit_length() - 1
+            match sandbox.map(CLAUSES, [probe.arguments]):
+                case [[*clauses]] if at < len(clauses) and conforms(clauses[at], tuple[str, bool, str]):
+                    sentence, _, detail = clauses[at]
+                    return _one_line(sentence, _SENTENCE) + (f" ({_one_line(detail)})" if detail else "")
+    return None
 
 
 def _inline(args: dict[str, Any]) -> str:
     return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in args.items())
 
 
-def _one_line(text: str) -> str:
+def _one_line(text: str, width: int = _SUMMARY) -> str:
     line = " ".join(text.splitlines())
-    return line if len(line) <= _SUMMARY else line[: _SUMMARY - 1] + "…"
+    return line if len(line) <= width else line[: width - 1] + "…"

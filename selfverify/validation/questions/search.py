@@ -76,16 +76,17 @@ class Search:
     def doubts(self) -> Iterator[Doubt]:
         probes, prose = self.pool.probes, self._rule.prose
         conditions = [f"line {node.lineno}: `{ast.unparse(node):.80}`" for node in conditions_of(self._tree)]
+        surprise = doubts.surprises(self.pool)
         yield from self._proposals
         yield from map(doubts.rival_doubt, self._rivals.values())
         yield from doubts.edit_doubts(self._open)
-        yield from (doubts.blind_spot_doubt(spot, found, prose) for spot, found in self._spots.items())
+        yield from (doubts.blind_spot_doubt(spot, found, prose, surprise) for spot, found in self._spots.items())
         yield from doubts.branch_doubts(probes, _branches(self._labelled), conditions)
         yield from doubts.clause_doubts(probes, self._labelled)
         yield from doubts.edge_doubts(self.edges, self._landmarks)
         yield from doubts.failure_doubts(probes)
         yield from doubts.idle_doubts(self.pool)
-        yield from doubts.change_doubts(self.pool, prose, self._explained)
+        yield from doubts.change_doubts(surprise, prose, self._explained)
 
     def _try_on_labels(self, edits: Sequence[Edit]) -> None:
         """An edit that makes the code fail on a labelled record is no rival to it, and counts for nothing."""

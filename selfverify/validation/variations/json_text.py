@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from selfverify.validation.variations.change import Change, Topic, is_number, name_of, replaced, spread, walk
@@ -35,10 +35,11 @@ def find_json(text: str) -> Embedded | None:
     return Embedded(text[: opening.end()], value, text[end:], 2 if "\n" in text[opening.end() : end] else None)
 
 
-def json_changes(found: Embedded) -> Iterator[Change]:
+def json_changes(found: Embedded, pieces: Collection[str]) -> Iterator[Change]:
+    """`pieces` are the texts of other fields, which are tried in the place of each string."""
     for at, (path, value) in enumerate([((), found.value), *spread(list(walk(found.value)), _VALUES)]):
         name = name_of(path) or "its JSON"
-        for topic, how, new in _other_values(value):
+        for topic, how, new in _other_values(value, pieces):
             yield Change(found.holding(replaced(found.value, path, new)), topic, how, f"with {name} {how}", at)
     bare = found._replace(before="", after="").holding(found.value)
     for how, text in {
@@ -54,7 +55,7 @@ def json_changes(found: Embedded) -> Iterator[Change]:
         yield Change(text, Topic.STRUCTURE, how, how)
 
 
-def _other_values(value: Any) -> Iterator[tuple[Topic, str, Any]]:
+def _other_values(value: Any, pieces: Collection[str]) -> Iterator[tuple[Topic, str, Any]]:
     yield Topic.STRUCTURE, "null", None
     yield Topic.STRUCTURE, "inside a list", [value]
     if isinstance(value, dict):
@@ -79,6 +80,10 @@ def _other_values(value: Any) -> Iterator[tuple[Topic, str, Any]]:
         yield Topic.CONTENT, "another string", "other"
         yield Topic.SIZE, "one character shorter", value[:-1]
         yield Topic.STRUCTURE, "a number", 7
+        yield Topic.WHITESPACE, "ending in a space", f"{value} "
+        yield Topic.PUNCTUATION, "ending in a full stop", f"{value}."
+        yield Topic.SIZE, "twice as long", f"{value} {value}"
+        yield from ((Topic.CONTENT, "another field's value", piece) for piece in pieces)
     elif is_number(value):
         yield Topic.STRUCTURE, "a string", str(value)
         yield Topic.STRUCTURE, "true", True

@@ -156,7 +156,10 @@ class Varier:
         if self._habits.is_choice(path):
             return
         if found := find_json(text):
-            yield from json_changes(found)
+            yield from json_changes(found, pieces)
+            if 2 * len(found.before + found.after) < len(text):  # changed as words, it would mostly stop being JSON
+                yield from texts.framing_changes(text)
+                return
         if found or self._habits.is_prose(path, text):
             yield from texts.prose_changes(text, [*pieces, *self._wording.examples])
             yield from texts.length_changes(text, lengths)

@@ -148,10 +148,15 @@ def any_text_changes(text: str) -> Iterator[Change]:
         yield Change(way(text), topic, kind, kind)
 
 
-def prose_changes(text: str, notable: Sequence[str]) -> Iterator[Change]:
-    """`notable` are texts, from other fields or the English, whose words are always among those changed."""
+def framing_changes(text: str) -> Iterator[Change]:
+    """Changes to the whole of a running text, and to what stands around it."""
     for topic, kind, way in _PROSE:
         yield Change(way(text), topic, kind, kind)
+
+
+def prose_changes(text: str, notable: Sequence[str]) -> Iterator[Change]:
+    """`notable` are texts, from other fields or the English, whose words are always among those changed."""
+    yield from framing_changes(text)
     yield from _line_changes(text)
     yield from _word_changes(text, notable)
     yield from _mark_changes(text)
