@@ -1,6 +1,6 @@
 """What a batch of verdicts costs beside the bare function, and how `score` grows with its file.
 
-    python benchmarks/scoring.py RULES [--only batch|growth]
+    python benchmarks/scoring.py RULES [--only batch|growth] [--winners DIR]
 
 RULES has a folder for each rule, with rule.txt, examples.jsonl, test.jsonl and right.py. That code is run outside the
 sandbox too, so it must be trusted. Times are CPU time, of this process and its sandbox together. If the package
@@ -106,31 +106,29 @@ class Costs(NamedTuple):
     ifeval: float | None = None
 
 
-def batch_costs(folder: Path, root: Path) -> Costs:
+def batch_costs(folder: Path, code: Path, root: Path) -> Costs:
     records = list(map(json.loads, test_lines(folder, BATCH_ROWS)))  # no two share a string, which pickle would spot
-    name, code, with_clauses = folder.name, folder / "right.py", root / "with_clauses.py"
-    with_clauses.write_text(code.read_text(encoding="utf-8") + CLAUSES.format(name=name), encoding="utf-8")
-    function = runpy.run_path(str(code))[name]
-    with (
-        selfverify.load(name, verifier=code, root=root) as rule,
-        selfverify.load(name, verifier=with_clauses, root=root) as explained,
-    ):
-        if [verdict.score for verdict in explained.batch(records)] != [1 if r["expected"] else 2 / 3 for r in records]:
-            sys.exit(f"{name}: the verdicts differ from the labels")
+    name, defined = folder.name, runpy.run_path(str(code))
+    function, added = defined[name], "" if "rule_clauses" in defined else CLAUSES.format(name=name)
+    (root / "timed.py").write_text(code.read_text(encoding="utf-8") + added, encoding="utf-8")
+    with selfverify.load(name, verifier=root / "timed.py", root=root) as rule:
         calls = [read_arguments(rule.grader.rule, record) for record in records]
+        if [verdict.value for verdict in rule.batch(records)] != list(itertools.starmap(function, calls)):
+            sys.exit(f"{name}: the verdicts differ from the bare function's")
         works: list[Callable[[], object] | None] = [
             lambda: list(itertools.starmap(function, calls)),
             lambda: rule.grader.verifier.attempt(name, calls),
+            lambda: rule.batch(records, reasons=False),
             lambda: rule.batch(records),
-            lambda: explained.batch(records),
             ifeval_work(name, records),
         ]
         return Costs(*microseconds([work for work in works if work]))
 
 
-def batches(folders: list[Path], root: Path) -> str:
+def batches(folders: list[Path], winners: Path | None, root: Path) -> str:
     rows: list[tuple[object, ...]] = [("rule", *(f"{name} µs" for name in Costs._fields), "batch / bare")]
-    costs = [batch_costs(folder, root) for folder in folders]
+    codes = [winners / folder.name / "verifier.py" if winners else folder / "right.py" for folder in folders]
+    costs = [batch_costs(folder, code, root) for folder, code in zip(folders, codes, strict=True)]
     for folder, cost in zip(folders, costs, strict=True):
         rows.append((folder.name, *(value and f"{value:.1f}" for value in (*cost, cost.batch / cost.bare))))
     lines = [table(rows), ""]
@@ -174,6 +172,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rules", type=Path)
     parser.add_argument("--only", choices=("batch", "growth"))
+    parser.add_argument("--winners", type=Path, help="a `generated` folder, whose code is timed in place of right.py")
     parser.add_argument("--grow", nargs="+", default=["refund", "banned_words"], metavar="RULE")
     parser.add_argument("--sizes", type=int, nargs="+", default=[20_000, 200_000])
     options = parser.parse_args()
@@ -182,7 +181,7 @@ def main() -> None:
         for folder in folders:
             write_spec(folder, Path(scratch))
         if options.only != "growth":
-            print(batches(folders, Path(scratch)), end="\n\n", flush=True)
+            print(batches(folders, options.winners, Path(scratch)), end="\n\n", flush=True)
         if options.only != "batch":
             print(growth([folder for folder in folders if folder.name in options.grow], options.sizes, Path(scratch)))
 

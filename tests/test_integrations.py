@@ -1,16 +1,18 @@
 """Rewards, Inspect, pytest and export."""
 
+import json
 import pickle
 import runpy
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 import selfverify
-from conftest import ROOT, write
-from rule_files import GOOD, LATE, TOO_LATE, make
+from conftest import ROOT, cli, write
+from rule_files import GOOD, LATE, REFUND, TOO_LATE, make
 
 EXAMPLES = ROOT / "examples/scoring"
 
@@ -156,6 +158,25 @@ def test_an_error_satisfies_neither_assertion():
 def run_pytest(*paths):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--disable-plugin-autoload", *paths]
     return subprocess.run(command, capture_output=True, text=True).stdout
+
+
+def test_pytest_prints_the_failed_sentence_and_an_export_stands_alone():
+    make("refund")
+    assert selfverify.adopt(REFUND, "refund", author='a """tester\\').passed
+    write("test_mine.py", f"import selfverify\ndef test_it():\n    selfverify.assert_passes('refund', **{TOO_LATE})\n")
+    printed = run_pytest("test_mine.py")
+    assert f'"refund" is not met: {LATE} (requested 31 days after delivery)' in printed
+    assert "requested = '2024-04-01'" in printed and "assertions.py" not in printed
+
+    assert json.loads(cli("export", "-c", "refund", "--out", "own", "--json").stdout)["records"] == 4
+    alone = subprocess.run([sys.executable, "-I", "-S", "own/refund.py"], capture_output=True)
+    assert (alone.returncode, alone.stderr) == (0, b"")
+    module = Path("own/refund.py")
+    module.write_text(module.read_text().replace("<= 30", "<= 31"))
+    assert "1 failed, 3 passed" in run_pytest("own")
+    with pytest.raises(selfverify.InputError, match="already there"):
+        selfverify.export("refund", "own")
+    assert "<= 30" in selfverify.export("refund", "own", force=True).module.read_text()
 
 
 def test_a_released_winner_is_exported():

@@ -109,6 +109,13 @@ def test_another_number_passes_by_being_right_or_by_a_mark():
     assert [(verdict.passed, verdict.score) for verdict in map(marked, ("a", "a b c"))] == [(False, 0), (True, 1)]
 
 
+def test_a_winner_without_its_spec_still_knows_that_its_number_is_no_share():
+    make("price")
+    assert selfverify.adopt(RULES["price"][1], "price", author="a tester").passed
+    shutil.rmtree("specs")
+    assert selfverify.load("price")("a b", expected=3)
+
+
 def test_chats_and_numpy_values_are_read():
     user, said = {"role": "user", "content": "one two three four"}, {"role": "assistant", "content": "one"}
     parts = {"role": "assistant", "content": [{"type": "reasoning", "text": "a b c"}, {"type": "text", "text": "one"}]}

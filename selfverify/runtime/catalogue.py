@@ -71,7 +71,11 @@ class Catalogue:
         if (folder and folder.is_dir()) or (not self.verifier and name in lock.winner_names(self.root)):
             winner = lock.current_winner(name, self.root, folder=folder)
             return Program(
-                constraint=name, spec=winner.lock.spec, code=winner.code, evidence_level=winner.lock.evidence
+                constraint=name,
+                spec=winner.lock.spec,
+                code=winner.code,
+                evidence_level=winner.lock.evidence,
+                label_range=winner.lock.tested.label_range,
             )
         spec = load_spec(name, root=self.root)
         if spec.kind == "library":
