@@ -7,8 +7,10 @@ import re
 
 import pytest
 
-from conftest import ROOT, cli, write
-from selfverify.specs import load_spec
+from conftest import ROOT, case, cli, write
+from selfverify import Verifiers
+from selfverify.specs import fields, load_spec
+from selfverify.specs.values import BadValue
 
 # A package may also import whatever these may. `shared` is errors.py and each _*.py that imports no package.
 MAY_IMPORT = {
@@ -128,3 +130,19 @@ def test_the_manuals_specs_load(page):
         write("specs/shown/spec.md", block)
         assert load_spec("shown").entry_points
     assert blocks
+
+
+def test_the_manuals_field_type_needs_no_other_change(monkeypatch):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
+    exec(code, names := {"Field": fields.Field, "BadValue": BadValue})
+    monkeypatch.setitem(fields.NAMED, "version", names["VersionField"]())
+    rules = "## known(major: int) -> bool\nAny.\n- known(1) == True\n## new(minor: int) -> bool\nOver 9.\n- new(1) == False\n"
+    write(
+        "specs/recent/spec.md", f"---\nformat: 1\nfact: {{release: version}}\ncheck: [known]\nmatch: new\n---\n{rules}"
+    )
+    code = write(
+        "v.py", "def check(*a):\n    return True\ndef match(q, f):\n    return float(f['release']['minor'] > 9)"
+    )
+    facts = [{"object": "Old", "release": "3.9"}, {"object": "New", "release": "3.11"}]
+    with Verifiers(verifier=code) as verifiers:
+        assert verifiers.verify(case(facts, constraint="recent", asked={"object": None})).answers == ("New",)

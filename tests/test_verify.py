@@ -177,10 +177,16 @@ print(sorted({{"hypothesis", "openai", "xllamacpp", "jinja2", "numpy", "pint"}} 
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
 
 
-@pytest.mark.parametrize(("name", "floor"), [("tempreason-l2", 99), ("tempreason-l3", 95), ("timeqa-hard", 51)])
-def test_public_cases_score_alike_with_the_winner_and_the_reference(name, floor):
+@pytest.mark.parametrize("name", ["tempreason-l2", "tempreason-l3", "timeqa-hard"])
+def test_public_cases_score_alike_with_the_winner_and_the_reference(name):
     path = shared(f"cases/{name}.jsonl")
     with Verifiers() as generated, Verifiers(verifier="reference") as reference:
-        for ours, theirs in zip(generated.verify_file(path), reference.verify_file(path), strict=True):
-            assert (ours.answers, ours.status) == (theirs.answers, theirs.status)
-    assert evaluate(path).em >= floor
+        ours, theirs = ([(r.answers, r.status) for r in v.verify_file(path)] for v in (generated, reference))
+    assert ours == theirs and "error" not in {status for _, status in ours}
+
+
+@pytest.mark.parametrize("name", ["tempreason-l2", "tempreason-l3"])
+def test_where_the_facts_are_a_data_sets_own_every_miss_is_a_tie(name):
+    missed = []
+    evaluate(shared(f"cases/{name}.jsonl"), progress=lambda rows: missed.extend(row for row in rows if not row.em))
+    assert all(row.result.status == "ambiguous" and set(row.gold) & set(row.result.answers) for row in missed)

@@ -27,6 +27,10 @@ class SearchableText:
         return _lowered(self.text)
 
     def first(self, phrase: str) -> tuple[int, int] | None:
+        """The first occurrence that is spelt exactly so, which is the quickest to find; or else the first of any."""
+        at = self.text.find(phrase) if len(self.text) <= LONG and phrase and phrase == phrase.strip() else -1
+        if at >= 0 and not _INSIDE_WORD.match(self.text, at) and not _INSIDE_WORD.match(self.text, at + len(phrase)):
+            return at, at + len(phrase)
         return next(self.find(phrase), None)
 
     def find(self, phrase: str, near: Sequence[str] = ()) -> Iterator[tuple[int, int]]:
@@ -45,12 +49,14 @@ class SearchableText:
 
     def _end_with_other_spacing(self, phrase: str, at: int) -> int | None:
         text = self._lowered
-        for piece in _PIECE.finditer(phrase):
+        if not "".join(text[at : at + 2 * len(phrase) + 20].split()).startswith("".join(phrase.split())):
+            return None
+        for piece in _PIECE.findall(phrase):
             while text[at : at + 1].isspace():
                 at += 1
-            if not text.startswith(piece[0], at):
+            if not text.startswith(piece, at):
                 return None
-            at += len(piece[0])
+            at += len(piece)
         return at
 
     def _stretches(self, phrase: str, near: Sequence[str]) -> Iterator[tuple[int, int]]:

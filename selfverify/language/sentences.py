@@ -41,6 +41,9 @@ def unwrapped(text: str) -> str:
 def without_wrapping(text: str) -> str:
     """As `unwrapped`, for a text in which positions matter: a break in mid-sentence becomes a space."""
 
+    if not re.search(r"[^.!?:\s]\r?\n", text):
+        return text
+
     def joined(found: re.Match[str]) -> str:
         wraps = len(found[1]) > WRAPPED_CHARACTERS or text[found.end() : found.end() + 1].islower()
         return found[1] + " " * len(found[2]) if wraps and not _OWN_LINE.match(text, found.end()) else found[0]

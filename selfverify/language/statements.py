@@ -1,6 +1,7 @@
 """The sentences around a place in a passage, and whether they state a date."""
 
 import functools
+import itertools
 import re
 from bisect import bisect_left, bisect_right
 
@@ -20,9 +21,26 @@ _MONTH = [re.compile(rf"\b{name}\b", re.IGNORECASE) for name in _MONTHS.split()]
 class PassageText(SearchableText):
     """A passage, with what is worked out once for all its facts."""
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._sentences: dict[
+            int, list[int]
+        ] = {}  # by line, where its sentences start and end; found when first needed
+
     @functools.cached_property
-    def _starts(self) -> list[int]:
-        return [*(start for start, _ in sentence_spans(without_wrapping(self.text))), len(self.text)]
+    def _lines(self) -> tuple[list[str], list[int]]:
+        """And where each starts."""
+        lines = without_wrapping(self.text).splitlines(keepends=True)
+        return lines, [0, *itertools.accumulate(map(len, lines))]
+
+    def _sentence_at(self, at: int) -> tuple[int, int]:
+        lines, starts = self._lines
+        line = bisect_right(starts, at) - 1
+        if line not in self._sentences:
+            self._sentences[line] = [0, *(end for _, end in sentence_spans(lines[line]))]
+        breaks = self._sentences[line]
+        after = bisect_right(breaks, at - starts[line])
+        return starts[line] + breaks[after - 1], starts[line] + breaks[after]
 
     def has_number(self, number: int | str) -> bool:
         """As a whole run of digits, which is how Check looks for a year."""
@@ -38,7 +56,7 @@ class PassageText(SearchableText):
 
     def sentence(self, start: int, end: int) -> tuple[int, int]:
         """The sentences that these characters lie in; of a very long one, the part around them."""
-        first, last = self._starts[bisect_right(self._starts, start) - 1], self._starts[bisect_left(self._starts, end)]
+        first, last = self._sentence_at(start)[0], self._sentence_at(end - 1)[1]
         return max(first, start - REACH), min(last, end + REACH)
 
     def statement(self, start: int, end: int) -> tuple[int, int]:

@@ -76,12 +76,12 @@ def _text(raw: Any) -> str | None:
 
 
 def _read(raw: Any, readers: Mapping[str, Callable[[Any], Any]], where: str) -> dict[str, Any]:
-    values, path = {}, where
+    values, name = {}, ""
     try:
-        raw = read_object(raw, tuple(readers))
+        if not (isinstance(raw, dict) and raw.keys() <= readers.keys()):
+            raw = read_object(raw, tuple(readers))
         for name, read in readers.items():
-            path = f"{where}.{name}"
             values[name] = read(raw.get(name))
     except BadValue as error:
-        raise BadCase(f"{path}{error.where}: {error}") from None
+        raise BadCase(f"{where}{'.' if name else ''}{name}{error.where}: {error}") from None
     return values

@@ -35,6 +35,8 @@ class Check:
     def run(self, facts: Sequence[Checked]) -> list[Checked]:
         """Documents go first, since the answers of their facts corroborate those from the model's memory."""
         facts = self._checked([self._with_missing_field(checked) for checked in facts], "document")
+        if all(checked.fact.span.passage.source == "document" for checked in facts):
+            return list(map(self._with_doubt, facts))
         for answer in sorted({c.answer for c in facts if c.fact.span.passage.source == "document" and not c.failed}):
             self._documented.setdefault(fold(answer), []).append(answer)
         return [self._with_doubt(checked) for checked in self._checked(facts, "model")]
@@ -67,6 +69,8 @@ class Check:
         Check looks for years in the passage, so it is not shown the dates that code read or inferred. A spec may also
         refuse a fact that has no date. If that is all that it had, it is tried again, with where its dates came from.
         """
+        if not facts:
+            return []
         failures = self._ask([self._claim(checked) for checked in facts])
         again = [at for at, checked in enumerate(facts) if failures[at] and _has_only_unwritten_dates(checked)]
         for at, failed in zip(again, self._ask([self._claim(facts[at], whole=True) for at in again]), strict=True):

@@ -36,8 +36,12 @@ class Grounding:
         located = []
         for fact in self._facts:
             checked, text = Checked(fact, fact.answer(self._key)), self._texts[fact.span.index]
-            lacks_year = any(not text.has_number(d.year) for p in fact.periods.values() for d in p.dates.values())
-            if examine_all or lacks_year or fact.span.index in undated or len(fact.span.passage.facts) > MANY_FACTS:
+            if (
+                examine_all
+                or fact.span.index in undated
+                or _lacks_a_year(fact, text)
+                or len(fact.span.passage.facts) > MANY_FACTS
+            ):
                 located.append(self.examined(checked))
             else:
                 named = text.first(checked.answer)
@@ -77,6 +81,14 @@ class Grounding:
                 if period.start:
                     facts.setdefault((name, period.start.year), []).append(fact)
         return facts
+
+
+def _lacks_a_year(fact: Fact, text: PassageText) -> bool:
+    for period in fact.periods.values():
+        for known in (period.start, period.end):
+            if known and not text.has_number(known.year):
+                return True
+    return False
 
 
 def _examined(checked: Checked, text: PassageText, is_label: bool) -> Checked:

@@ -84,7 +84,9 @@ def standing(checked: Checked) -> tuple[bool, bool]:
 
 
 def _order(checked: Checked) -> tuple[Any, ...]:
-    rank, score = float(f"{checked.rank:.9e}"), float(f"{checked.score:.9e}")  # floats agree within 1e-9
+    rank, score = checked.rank, checked.score
+    if score:  # floats agree within 1e-9
+        rank, score = float(f"{rank:.9e}"), float(f"{score:.9e}")
     is_undated = checked.placed or (bool(checked.fact.periods) and not any(checked.fact.periods.values()))
     story = (checked.fact.span.index, checked.position or 0) if is_undated else ()
     return not score, standing(checked), -rank, -score, checked.doubt is not None, story, fold(checked.answer)
@@ -109,6 +111,8 @@ def _handed_over(query: Query, kept: Sequence[Checked], constraint: Constraint) 
     cut = {}
     for name in names if asked.start else ():
         periods: list[Period] = [checked.fact.values[name] for checked in kept]
+        if not any(period.end and period.end.first <= asked.first <= period.end.last for period in periods):
+            continue
         starts = sorted({(p.first, fold(c.answer)) for p, c in zip(periods, kept, strict=True) if p.start})
         for at, (own, checked) in enumerate(zip(periods, kept, strict=True)):
             if day := _hand_over(own, fold(checked.answer), starts, asked.first):
