@@ -136,7 +136,8 @@ def test_the_manuals_field_type_needs_no_other_change(monkeypatch):
     (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
     exec(code, names := {"Field": fields.Field, "BadValue": BadValue})
     monkeypatch.setitem(fields.NAMED, "version", names["VersionField"]())
-    rules = "## known(major: int) -> bool\nAny.\n- known(1) == True\n## new(minor: int) -> bool\nOver 9.\n- new(1) == False\n"
+    rules = "## known(major: int) -> bool\nAny.\n- known(1) == True\n"
+    rules += "## new(minor: int) -> bool\nOver 9.\n- new(1) == False\n"
     write(
         "specs/recent/spec.md", f"---\nformat: 1\nfact: {{release: version}}\ncheck: [known]\nmatch: new\n---\n{rules}"
     )

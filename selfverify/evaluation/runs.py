@@ -16,7 +16,7 @@ from selfverify.evaluation.datasets import Item, read_items
 from selfverify.evaluation.labelled import LabelledRecords
 from selfverify.evaluation.metrics import Row, Summary, Tally
 from selfverify.evaluation.parallel import spread
-from selfverify.evaluation.run_folder import RESULTS, SUMMARY, WORK, read_rows, read_summary, saved_items, writing_run
+from selfverify.evaluation.run_folder import WORK, saved_items, writing_run
 from selfverify.evaluation.scoring import score
 from selfverify.evaluation.verifiers import Verifiers
 from selfverify.evaluation.work import ModelWork, check_methods
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from selfverify.llm import Model
     from selfverify.qaap.extract.extractors import Unit
     from selfverify.qaap.sources.gather import Retriever
-
-__all__ = ["RESULTS", "SUMMARY", "evaluate", "read_rows", "read_summary"]
 
 
 @file_errors()
