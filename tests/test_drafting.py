@@ -140,6 +140,7 @@ def test_signatures_take_record_types_and_plain_prose():
     rule = load_spec("shop").entry_rule
     assert rule.prose == prose and list(fields_of(rule.parameters["items"].__args__[0])) == ["final_sale", "sold"]
     assert rule.examples[0].arguments[0][0]["sold"] == date(2024, 1, 2)
+    assert read_arguments(rule, {"items": [{"final_sale": True, "sold": 1990}]})[0][0]["sold"] == 1990
 
 
 def test_a_constraint_type_gets_the_usual_conditions_of_each_field():

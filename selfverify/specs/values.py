@@ -61,6 +61,8 @@ class Reader:
         options = choices(kind)
         if self._is_empty(raw, options) and (NoneType in options or Any in options):
             return None
+        if isinstance(raw, int | float) and len(options) > 1 and conforms(raw, kind):
+            return raw  # 1990 is no date where it may be a number
         problems = []
         # Text may spell any other type, so it is tried last. In JSON it can only spell a date.
         for option in sorted(options, key=lambda option: option is str):
