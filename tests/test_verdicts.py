@@ -66,7 +66,7 @@ def test_an_error_raises_in_a_call_and_stays_in_its_row_in_a_batch():
         (lambda: cites("[]", reply="[]"), "twice"),
         (lambda: cites.batch(good), "a list of dicts"),
         (lambda: cites.batch([good], columns={"replay": "x"}), 'no field "replay"'),
-        (lambda: selfverify.load("time"), "about facts"),
+        (lambda: selfverify.load("time"), "not a rule over records"),
     ]:
         with pytest.raises(selfverify.InputError, match=cause):
             mistake()

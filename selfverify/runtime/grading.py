@@ -33,7 +33,7 @@ class Grader:
     def __init__(self, verifier: Verifier, *, pass_at: float | None = None) -> None:
         spec = verifier.spec
         if spec.kind != "plain":
-            raise InputError(f'"{spec.name}" is about facts, so it has no rule over records. Give a case to verify.')
+            raise InputError(f'"{spec.name}" is not a rule over records. Use it through verify or ask.')
         if pass_at is not None and math.isnan(pass_at):
             raise InputError("pass_at=nan: expected a number.")
         self.verifier, self.rule = verifier, spec.entry_rule
