@@ -21,7 +21,7 @@ PARTLY_OFFERED = {"ast", "io", "json.decoder"}
 # Calling these changes the process that runs the tests, or is refused for anything but the code's own objects.
 NOT_SAMPLED = re.compile(
     r"setfirstweekday|setcontext|getcontext|localcontext|.*register_dialect|field_size_limit|abstractmethod|dataclass"
-    r"|total_ordering|update_wrapper|wraps|runtime_checkable|attrgetter|methodcaller|no_type_check_decorator"
+    r"|total_ordering|update_wrapper|wraps|runtime_checkable|attrgetter|methodcaller|no_type_check_decorator|Type"
 )
 CATCHING = """
 def shown():
