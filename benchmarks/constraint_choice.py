@@ -9,6 +9,7 @@ specs that the model is shown, or among those that a cue settles on. With a mode
 """
 
 import argparse
+import functools
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -76,7 +77,7 @@ def token_counter(path: str) -> Callable[[str], int]:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(path)
-    return lambda text: len(tokenizer.encode(text).ids)
+    return functools.cache(lambda text: len(tokenizer.encode(text).ids))
 
 
 def main() -> None:

@@ -3,8 +3,8 @@
 A date is found by its form (`date_forms`, `relative_dates`). The words before it may then narrow it (`date_parts`), or
 give the start of a range, as "3 to" does in "3 to 9 May 2021".
 
-dateparser and Microsoft's Recognizers-Text were tried. Both give a wrong day for "the '90s", "Oct '98" or "the last
-quarter of 2016" with no sign of doubt, and both take "1500 pages" for a year.
+dateparser and Microsoft's Recognizers-Text were tried. Both misread "the last quarter of 2016" with no sign of
+doubt, and both take "1500 pages" for a year.
 """
 
 import re

@@ -1,6 +1,6 @@
 """Numbers as people write them: 1,200, 2½, 1.5e6, "twenty-five", "half a million".
 
-text2num and number-parser were tried for the words. Neither reads "a hundred", "a dozen" or "two and a half".
+text2num and number-parser were tried for the words. Neither reads "a hundred", "a dozen" or "half a million".
 """
 
 import re
