@@ -7,7 +7,9 @@ The bare run executes the committed `time` winner in this process, as the limit 
 """
 
 import functools
+import itertools
 import pickle
+import statistics
 import subprocess
 import sys
 import time
@@ -15,6 +17,8 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from selfverify._base import builtin_root
 from selfverify._records import read_records
@@ -27,6 +31,8 @@ from selfverify_sandbox.host import Sandbox
 
 Calls = list[tuple[Any, ...]]
 Runner = Callable[[str, Calls], list[Any]]
+ROUNDS = 5
+ROUND_SECONDS = 2
 CODE = (builtin_root() / "generated/time/verifier.py").read_text(encoding="utf-8")
 
 
@@ -85,23 +91,26 @@ def monty() -> Runner:
     return lambda function, calls: list(session.feed_run(f"[{function}(*a) for a in calls]", inputs={"calls": calls}))
 
 
-def rate(runner: Runner, work: list[tuple[str, Calls]], expected: Runner) -> float:
-    """The best of three passes. A slow runner gets as far as it can in three seconds."""
-    best = 0.0
-    for _ in range(3):
-        results, began = [], time.perf_counter()
-        for function, calls in work:
-            results.append(runner(function, calls))
-            if time.perf_counter() - began > 3:
-                break
-        best = max(best, sum(map(len, results)) / (time.perf_counter() - began))
-        if results != [expected(*batch) for batch in work[: len(results)]]:
+def cpu_seconds() -> float:
+    """Of this process and all that it has started, running or ended."""
+    me = psutil.Process()
+    return sum(sum(process.cpu_times()[:4]) for process in [me, *me.children(recursive=True)])
+
+
+def rate(runner: Runner, work: list[tuple[str, Calls]], expected: list[list[Any]]) -> float:
+    """Calls for each second of CPU. A fast runner repeats the work, and a slow one gets as far as it can."""
+    calls, began, deadline = 0, cpu_seconds(), time.monotonic() + ROUND_SECONDS
+    for (function, batch), results in itertools.cycle(zip(work, expected, strict=True)):
+        if runner(function, batch) != results:
             raise ValueError("its results differ")
-    return best
+        calls += len(batch)
+        if time.monotonic() > deadline:
+            break
+    return calls / (cpu_seconds() - began)
 
 
 def main() -> None:
-    work, expected = batches(Path(sys.argv[1])), bare()
+    work, plain = batches(Path(sys.argv[1])), bare()
     joined = [
         (name, [call for function, calls in work if function == name for call in calls]) for name in ("check", "match")
     ]
@@ -114,15 +123,17 @@ def main() -> None:
         "smolagents LocalPythonExecutor": (smolagents, work),
         "a subprocess for each call": (subprocess_per_call, work),
     }
-    rates = {}
+    rounds: dict[str, Callable[[], float]] = {}
     for name, (make, calls) in contenders.items():
         try:
-            rates[name] = rate(make(), calls, expected)
+            rounds[name] = functools.partial(rate, make(), calls, [plain(*batch) for batch in calls])
         except Exception as error:
             print(f"{name} cannot run the verifier: {error!r:.300}")
+    measured = [{name: run() for name, run in rounds.items()} for _ in range(ROUNDS)]
+    rates = {name: statistics.median(found[name] for found in measured) for name in rounds}
     print(f"{sum(len(calls) for _, calls in work):,} calls")
     rows = [(name, f"{value:,.0f}", f"{rates['bare Python'] / value:,.1f}") for name, value in rates.items()]
-    print(table([("runner", "calls a second", "times bare Python's cost"), *rows]))
+    print(table([("runner", "calls a CPU second", "times bare Python's cost"), *rows]))
 
 
 if __name__ == "__main__":
