@@ -74,7 +74,8 @@ def main() -> None:
         with contextlib.closing(model), ThreadPoolExecutor(len(rules)) as threads:
             opinions = list(threads.map(lambda rule: second_opinions(rule, model, shown=rule.examples[::2]), rules))
 
-    right, wrong = [], []
+    right: list[Outcome] = []
+    wrong: list[Outcome] = []
     for folder, rule, given in zip(folders, rules, opinions, strict=True):
         right.append(measure(folder / "right.py", rule, given, options.seed))
         found = {path.stem: measure(path, rule, given, options.seed) for path in sorted(folder.glob("wrong*.py"))}

@@ -50,8 +50,8 @@ def generated_differences(pair: Pair, records: Sequence[Arguments], allows: Call
     telling.sort(key=lambda p: (not (p in edges and edges[p].landmark), p not in edges, p.depth, p.size))
     unlike: dict[object, Difference] = {}
     for probe in mixed(telling, lambda p: p.answer if isinstance(tried[p].after.answer, bool) else None):
-        edge, variation = edges.get(probe), probe.variation
-        sort = (edge.landmark or edge.field) if edge else variation and variation.topic
+        edge = edges.get(probe)
+        sort = (edge.landmark or edge.field) if edge else probe.topic
         summary = summary_of(probe, [edge] if edge else [], pool) or "a record, shortened"
         unlike.setdefault(
             (sort, tried[probe].after.answer is True), tried[probe].model_copy(update={"summary": summary})

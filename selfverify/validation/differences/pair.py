@@ -143,9 +143,8 @@ def _stand_ins(kind: Any) -> list[Any]:
     """The values of a type that has few. Any other field stays blank, which only an optional one may."""
     found: list[Any] = []
     for choice in choices(kind):
-        found += (
-            get_args(choice)
-            if get_origin(choice) is Literal
-            else {bool: [False, True], NoneType: [None]}.get(choice, [])
-        )
+        if get_origin(choice) is Literal:
+            found += get_args(choice)
+        elif choice in (bool, NoneType):
+            found += [False, True] if choice is bool else [None]
     return found or [None]

@@ -43,7 +43,7 @@ BLIND_SPOTS = (
     BlindSpot("empty lines", Topic.LINES, str, _replacing(r"\n\s*\n", "\n")),
     BlindSpot("where lines break", Topic.LINES, str, _replacing(r"(?<=\S)\n+(?=\S)", " ")),
     BlindSpot("quotation marks around it", Topic.QUOTES, str, _replacing(r'(?s)^\s*"(.*)"\s*$', r"\1")),
-    BlindSpot("a code fence around it", Topic.STRUCTURE, str, _replacing(r"(?s)^\s*```\w*\n(.*)\n```\s*$", r"\1")),
+    BlindSpot("a code fence around it", Topic.FENCE, str, _replacing(r"(?s)^\s*```\w*\n([^`]*)\n```\s*$", r"\1")),
     BlindSpot("a mark after a word", Topic.PUNCTUATION, str, _replacing(r"(?<=\w)[.,;:!?]+(?!\S)", "")),
     BlindSpot("marks around a word", Topic.PUNCTUATION, str, _replacing(r"(?<!\S)[(*\"“](\w+)[)*\"”]", r"\1")),
     BlindSpot("a mark that stands alone", Topic.PUNCTUATION, str, _replacing(r"(?<=\w) [^\w\s]+ (?=\w)", " ")),

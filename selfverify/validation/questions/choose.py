@@ -6,7 +6,11 @@ from typing import NamedTuple
 from selfverify.validation.questions.doubts import Doubt
 from selfverify.validation.questions.pool import Probe
 
-C = {"left": 0.25, "step": 0.9, "size": 0.02, "worth": 0.25, "true": 1.0, "power": 1.0}
+_LEFT = 0.15  # of a doubt, once a question has settled it: the real mistake may only resemble it
+_WORTH_ASKING = 0.25
+_PER_CHANGE = 0.9  # an input is less natural for each change made to a real record
+_PER_SIZE = 0.02
+_PASSES = 1.2  # an input that passes tests every condition, and one that fails tests only one
 
 
 class Choice(NamedTuple):
@@ -15,7 +19,7 @@ class Choice(NamedTuple):
 
 
 def choose(doubts: Iterable[Doubt], limit: int, known: set[Probe]) -> list[Choice]:
-    """Greedy weighted cover. A doubt is never settled outright: the real mistake may only resemble it."""
+    """Greedy weighted cover. `known` inputs are never chosen."""
     left: dict[Doubt, float] = {}
     settles: dict[Probe, list[tuple[Doubt, float]]] = {}
     for doubt in doubts:
@@ -23,21 +27,19 @@ def choose(doubts: Iterable[Doubt], limit: int, known: set[Probe]) -> list[Choic
         for probe, surely in doubt.settled_by.items():
             if probe not in known:
                 settles.setdefault(probe, []).append((doubt, surely))
-    ease = {probe: _ease(probe) for probe in settles}
+    appeal = {probe: _appeal(probe) for probe in settles}
 
     def worth(probe: Probe) -> float:
-        return ease[probe] * sum((left[doubt] * surely) ** C["power"] for doubt, surely in settles[probe]) ** (
-            1 / C["power"]
-        )
+        return appeal[probe] * sum(left[doubt] * surely for doubt, surely in settles[probe])
 
     chosen: list[Choice] = []
-    while settles and len(chosen) < limit and worth(best := max(settles, key=worth)) >= C["worth"]:
+    while settles and len(chosen) < limit and worth(best := max(settles, key=worth)) >= _WORTH_ASKING:
         settled = settles.pop(best)
         chosen.append(Choice(best, max(settled, key=lambda pair: left[pair[0]] * pair[1])[0]))
         for doubt, surely in settled:
-            left[doubt] *= 1 - surely * (1 - C["left"])
+            left[doubt] *= 1 - surely * (1 - _LEFT)
     return chosen
 
 
-def _ease(probe: Probe) -> float:
-    return float(C["step"] ** probe.depth / (1 + C["size"] * probe.size)) * (C["true"] if probe.answer is True else 1)
+def _appeal(probe: Probe) -> float:
+    return (_PASSES if probe.answer is True else 1) * _PER_CHANGE**probe.depth / (1 + _PER_SIZE * probe.size)

@@ -6,42 +6,34 @@ import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from selfverify.specs.types import same
 from selfverify.validation.questions.blind_spots import BlindSpot
 from selfverify.validation.questions.edges import Edge
 from selfverify.validation.questions.edits import Edit
 from selfverify.validation.questions.pool import Pool, Probe
+from selfverify.validation.questions.results import Proposal
 from selfverify.validation.variations import Topic, Variation
 from selfverify.validation.variations.change import field_name
 from selfverify.validation.variations.wording import sentences
 
-# How likely a doubt of each source is to be a real mistake, beside one untested edit of the code.
-W = {
-    "edit": 1.0,
-    "blind": 1.5,
-    "flip": 1.0,
-    "stay": 0.5,
-    "mention": 2.0,
-    "named": 2.0,
-    "branch": 1.0,
-    "alone": 1.5,
-    "crash": 10.0,
-    "ruled": 0.4,
-    "site": 0.5,
-    "group": 0.5,
-    "surprise": 1.0,
-    "calendar": 1.0,
-    "idle": 1.0,
-    "floor": 0.2,
-    "floor2": 0.6,
-    "least": 0.05,
-    "least2": 0.5,
-    "false": 0.3,
-    "stack": 0.8,
-    "turn": 1.0,
-    "odd": 2.0,
-    "context": 0.5,
-}
-_RIVAL, _DISPUTED, _PROPOSED = 20.0, 40.0, 1.0
+# How much a doubt of each source weighs, beside one edit of the code that no label tells apart. These weights and
+# those of the topics were set by hand, and adjusted on the development rules of docs/results/questions.md.
+_DISPUTED = 40.0
+_RIVAL = 20.0
+_FAILURE = 10.0
+_LONE_CLAUSE = 1.5
+_BLIND_SPOT = 1.2
+_EDIT = _PROPOSED = _IDLE_FIELD = _EDGE = 1.0
+_UNNAMED_EDGE = 1.2
+_DROPPED_CHECK = _BRANCH = 0.5
+_EDGE_ON_A_PATH = 0.3
+_FLIPS, _STAYS = 0.7, 0.8  # times the topic's own figure
+
+_MENTIONED = 2.0  # a factor, if the English speaks of the topic
+_EXPLAINED = 0.4  # if the labels show that the topic matters
+_STAYS_FALSE = 0.3  # if the input may be false for some other reason
+_INHERITED = 0.8  # if a later change was made on top
+_ALWAYS_NOTABLE = (Topic.NAMED, Topic.KEYS, Topic.STRUCTURE, Topic.NO_ITEMS)
 
 # For each topic: how often a change of it that alters the answer should not have, how often one that leaves the
 # answer alone should have altered it, and the words by which a rule speaks of it.
@@ -51,18 +43,22 @@ _TOPICS: dict[Topic, tuple[float, float, str]] = {
     Topic.LINES: (1.0, 0.5, r"\blines?\b|paragraph"),
     Topic.PUNCTUATION: (1.0, 0.5, r"punctuat|symbol|comma|bracket|asterisk"),
     Topic.QUOTES: (0.7, 0.5, r"quot"),
-    Topic.SPELLING: (1.0, 0.5, r"whole word|hyphen|apostroph|inside|part of|letters\b|character"),
+    Topic.SPELLING: (1.0, 0.5, r"whole word|hyphen|apostroph|inside|part of|letters\b"),
     Topic.NUMERALS: (1.0, 0.5, r"digit|number|decimal|negative"),
     Topic.CONTENT: (0.5, 0.3, r"anywhere"),
     Topic.POSITION: (0.7, 0.5, r"\b(?:first|last|final|begins?|starts?|ends?|nothing)\b"),
     Topic.ORDER: (0.7, 0.5, r"\bin (?:\w+ )?order|sorted|sequence"),
     Topic.REPEAT: (1.0, 0.7, r"repeat|duplicat|distinct|different|unique|twice|once"),
-    Topic.EMPTY: (0.5, 1.0, r"empty|blank|missing|at least one"),
+    Topic.EMPTY: (0.5, 2.0, r"empty|blank|missing"),
+    Topic.NO_ITEMS: (0.5, 2.0, r"empty|at least one|one or more"),
     Topic.SIZE: (0.3, 0.3, r"exactly"),
+    Topic.LENGTH: (1.5, 1.5, r"characters|words|\blong|length"),
     Topic.BOUNDARY: (0.5, 0.3, r"at least|at most|within|inclu|exactly|itself"),
     Topic.CALENDAR: (0.5, 0.3, r"month|year|week"),
     Topic.CHOICE: (1.0, 0.3, r"unless|except|regardless"),
-    Topic.STRUCTURE: (0.7, 1.5, r"json|\bkeys?\b"),
+    Topic.KEYS: (0.7, 3.0, r"\bkeys?\b|\bfields?\b"),
+    Topic.STRUCTURE: (0.3, 1.0, r"\b(?:string|number|integer|list|array|object|boolean)s?\b"),
+    Topic.FENCE: (1.0, 0.5, r"fence|markdown|code block"),
     Topic.NAMED: (1.0, 0.5, r"(?!)"),
 }
 
@@ -80,38 +76,53 @@ def edit_doubts(shown_by: Mapping[Edit, Sequence[Probe]]) -> Iterator[Doubt]:
     alike = {frozenset(probes): edit for edit, probes in reversed(list(shown_by.items())) if probes}
     nodes = [edit.node for edit in alike.values()]
     for edit in reversed(alike.values()):
-        weight = W["edit"] / nodes.count(edit.node) ** W["site"]
+        weight = (_DROPPED_CHECK if edit.drops_a_check else _EDIT) / math.sqrt(nodes.count(edit.node))
         yield Doubt(
             f"{edit.description}, and no labelled record would notice", weight, dict.fromkeys(shown_by[edit], 1)
         )
 
 
 def blind_spot_doubt(spot: BlindSpot, probes: Sequence[Probe], prose: str, surprise: Mapping[Probe, float]) -> Doubt:
-    """Unless the rule speaks of it, it says little at a place where almost any change alters the answer."""
+    """Best shown by a change of just that sort, at a place where other changes leave the answer alone."""
     sentence = _sentence_on(spot.topic, prose)
+    telling = {
+        probe: max(surprise.get(probe, 0), 0.6 if sentence else 0.2) / (1 if probe.topic is spot.topic else 2)
+        for probe in probes
+    }
+    best = max(telling.values(), default=1)
     text = f"the answer depends on {spot.name}, and no labelled record shows that it should"
-    settled_by = {probe: max(surprise.get(probe, 0), W["floor2"] if sentence else W["floor"]) for probe in probes}
-    return Doubt(text, W["blind"] * (W["mention"] if sentence else 1), settled_by, sentence)
+    weight = best * _BLIND_SPOT * (_MENTIONED if sentence else 1)
+    return Doubt(text, weight, {probe: share / best for probe, share in telling.items()}, sentence)
 
 
-def rival_doubt(probes: Sequence[Probe]) -> Doubt:
+def rival_doubts(probes: Sequence[Probe]) -> Iterator[Doubt]:
+    """Two readings may differ in several ways, so each sort of input that shows it is worth something more."""
     text = "another reading of the rule, which also fits every labelled record, answers otherwise"
-    return Doubt(text, _RIVAL, dict.fromkeys(probes, 1))
+    yield Doubt(text, _RIVAL, dict.fromkeys(probes, 1))
+    sorts: dict[Hashable, list[Probe]] = {}
+    for probe in probes:
+        sorts.setdefault((probe.topic, probe.answer is True), []).append(probe)
+    yield from (Doubt(text, _RIVAL / 4 / math.sqrt(len(sorts)), dict.fromkeys(found, 1)) for found in sorts.values())
 
 
-def proposal_doubt(probe: Probe, expected: object, *, disputed: bool) -> Doubt:
-    if disputed:
-        return Doubt(
-            f"a model that read only the rule expects {json.dumps(expected, default=str)}", _DISPUTED, {probe: 1}
-        )
-    return Doubt("a model that read only the rule proposed it as an edge case", _PROPOSED, {probe: 1})
+def proposal_doubts(proposed: Mapping[Probe, Proposal]) -> Iterator[Doubt]:
+    """The first dispute on each path through the code weighs most, since the rest often have the same cause."""
+    disputed = set()
+    for probe, proposal in proposed.items():
+        if proposal.expected is None or same(probe.answer, proposal.expected):
+            if proposal.about:
+                yield Doubt("a model that read only the rule proposed it as an edge case", _PROPOSED, {probe: 1})
+            continue
+        text = f"a model that read only the rule expects {json.dumps(proposal.expected, default=str)}"
+        yield Doubt(text, _DISPUTED / (10 if repr(probe.run) in disputed else 1), {probe: 1})
+        disputed.add(repr(probe.run))
 
 
 def branch_doubts(probes: Sequence[Probe], reached: int, conditions: Sequence[str]) -> Iterator[Doubt]:
     for bit in range(2 * len(conditions)):
         if not reached >> bit & 1 and (found := [p for p in probes if p.run and p.run.branches >> bit & 1]):
             text = f"{conditions[bit // 2]} is {('false', 'true')[bit % 2]} for no labelled record"
-            yield Doubt(text, W["branch"], dict.fromkeys(found, 1))
+            yield Doubt(text, _BRANCH, dict.fromkeys(found, 1))
 
 
 def clause_doubts(probes: Sequence[Probe], labelled: Sequence[Probe]) -> Iterator[Doubt]:
@@ -121,26 +132,26 @@ def clause_doubts(probes: Sequence[Probe], labelled: Sequence[Probe]) -> Iterato
         if probe.run and probe.run.failed.bit_count() == 1 and probe.run.failed not in seen:
             alone.setdefault(probe.run.failed, []).append(probe)
     for found in alone.values():
-        yield Doubt("no labelled record fails for this reason alone", W["alone"], dict.fromkeys(found, 1))
+        yield Doubt("no labelled record fails for this reason alone", _LONE_CLAUSE, dict.fromkeys(found, 1))
 
 
 def edge_doubts(edges: Sequence[Edge], labelled: set[tuple[frozenset[str], object]]) -> Iterator[Doubt]:
     """Each side of each boundary that no labelled record sits on, and then the same on each path through the code."""
     found: dict[Hashable, Doubt] = {}
-    for probe, _, name, landmark, _ in edges:
+    for probe, _, name, landmark, _, is_date in edges:
         side = (landmark or name, probe.answer is True)
-        if side not in labelled:
-            where = "no labelled record sits there" if landmark else "the rule names no such boundary"
-            doubt = Doubt(f"one step in {name} changes the answer, and {where}", W["turn"] if landmark else W["odd"])
+        if side not in labelled and (landmark or is_date):  # a number's unnamed boundary is usually a total's
+            where = "and no labelled record sits there" if landmark else "at no distance that the rule names"
+            doubt = Doubt(f"one step in {name} changes the answer, {where}", _EDGE if landmark else _UNNAMED_EDGE)
             found.setdefault(side, doubt).settled_by[probe] = 1
-        doubt = Doubt(f"one step in {name} changes the answer", W["context"])
+        doubt = Doubt(f"one step in {name} changes the answer", _EDGE_ON_A_PATH)
         found.setdefault((side, probe.run and probe.run.branches), doubt).settled_by[probe] = 1
     yield from found.values()
 
 
 def failure_doubts(probes: Sequence[Probe]) -> Iterator[Doubt]:
     if failing := [probe for probe in probes if probe.run is None]:
-        yield Doubt("the code gives no answer", W["crash"], dict.fromkeys(failing, 1))
+        yield Doubt("the code gives no answer", _FAILURE, dict.fromkeys(failing, 1))
 
 
 def idle_doubts(pool: Pool) -> Iterator[Doubt]:
@@ -152,7 +163,7 @@ def idle_doubts(pool: Pool) -> Iterator[Doubt]:
     for name, probes in changed.items():
         if not any(probe.flips for probe in probes):
             settled_by = {probe: 1.0 if probe.answer else 0.5 for probe in probes}
-            yield Doubt(f"no change to {name} changed the answer", W["idle"], settled_by)
+            yield Doubt(f"no change to {name} changed the answer", _IDLE_FIELD, settled_by)
 
 
 def surprises(pool: Pool) -> dict[Probe, float]:
@@ -165,7 +176,7 @@ def surprises(pool: Pool) -> dict[Probe, float]:
     for probe in pool.probes:
         if probe.variation and probe.run:
             places.setdefault((probe.parent, probe.variation.path, probe.variation.at), []).append(probe)
-    found = {}
+    found: dict[Probe, float] = {}
     for siblings in places.values():
         share = sum(probe.flips for probe in siblings) / len(siblings)
         found |= {probe: 1 - share if probe.flips else share for probe in siblings}
@@ -186,34 +197,38 @@ def change_doubts(surprise: Mapping[Probe, float], prose: str, explained: set[To
             doubts[key] = _change_doubt(probe, variation, prose, explained)
             groups.setdefault((field, variation.topic, probe.flips), []).append(doubts[key])
         own[probe] = doubts[key]
-        surely = max(share, W["least2"] if variation.topic in (Topic.NAMED, Topic.STRUCTURE) else W["least"])
+        surely = max(share, 0.5 if variation.topic in _ALWAYS_NOTABLE else 0.05)
         stays_false = probe.answer is False and not probe.flips  # perhaps for some other reason
-        own[probe].settled_by[probe] = surely * (W["false"] if stays_false else 1)
+        own[probe].settled_by[probe] = surely * (_STAYS_FALSE if stays_false else 1)
     for probe in own:
         if (parent := probe.parent) in own and parent and _keeps_parents_change(probe):
-            own[parent].settled_by.setdefault(probe, W["stack"] * own[parent].settled_by[parent])
-    for group in groups.values():
+            own[parent].settled_by.setdefault(probe, _INHERITED * own[parent].settled_by[parent])
+    for group in groups.values():  # many kinds of one topic must not outweigh all else
         total = sum(max(doubt.settled_by.values()) for doubt in group)
         for doubt in group:
-            doubt.weight /= math.pow(max(total, 1), W["group"])
+            doubt.weight /= math.sqrt(max(total, 1))
     yield from doubts.values()
 
 
 def _change_doubt(probe: Probe, variation: Variation, prose: str, explained: set[Topic]) -> Doubt:
     if_it_flips, if_it_stays, _ = _TOPICS[variation.topic]
     sentence = _sentence_on(variation.topic, prose)
-    weight = W["flip"] * if_it_flips if probe.flips else W["stay"] * if_it_stays
-    weight *= W["mention"] if sentence else W["named"] if variation.topic is Topic.NAMED else 1
-    weight *= W["ruled"] if probe.flips and variation.topic in explained else 1
-    effect = "changes the answer" if probe.flips else "makes no difference to the answer"
-    return Doubt(f"here {variation.topic.value} {effect}", weight, sentence=sentence)
+    weight = _FLIPS * if_it_flips if probe.flips else _STAYS * if_it_stays
+    weight *= _MENTIONED if sentence or variation.topic is Topic.NAMED else 1
+    weight *= _EXPLAINED if probe.flips and variation.topic in explained else 1
+    effect = "here the answer turns on" if probe.flips else "here the code takes no notice of"
+    return Doubt(f"{effect} {variation.topic.value}", weight, sentence=sentence)
 
 
 def _keeps_parents_change(probe: Probe) -> bool:
     """An input that passes with two changes asks about both: were either wrong to let through, it would fail."""
     if not (probe.parent and (first := probe.parent.variation) and (second := probe.variation)):
         return False
-    if probe.answer is not True or probe.flips or second.topic in (Topic.SIZE, Topic.EMPTY, Topic.CONTENT):
+    if (
+        probe.answer is not True
+        or probe.flips
+        or second.topic in (Topic.SIZE, Topic.EMPTY, Topic.NO_ITEMS, Topic.CONTENT)
+    ):
         return False
     return first.path[0] != second.path[0] or (second.at not in (None, first.at) and first.path == second.path)
 

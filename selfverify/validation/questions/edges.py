@@ -32,6 +32,7 @@ class Edge(NamedTuple):
     field: str
     landmark: frozenset[str]  # the words for where that is, such as 30 days after delivery; none if nowhere special
     summary: str
+    is_date: bool  # or a time
 
 
 class _Turn(NamedTuple):
@@ -46,7 +47,13 @@ def edges_among(probes: Sequence[Probe], pool: Pool) -> list[Edge]:
     """Both sides of the boundaries that these variations crossed."""
     turns = mixed(_turns(pool.shuffled(probes), pool), lambda turn: (column(turn.path), turn.near))[:_TURNS]
     return [
-        Edge(probe, across, field_name(path), *_described(probe, path, pool))
+        Edge(
+            probe,
+            across,
+            field_name(path),
+            *_described(probe, path, pool),
+            not is_number(value_at(pool.record(probe), path)),
+        )
         for path, near, far in _narrowed(turns, pool)
         for probe, across in ((near, far), (far, near))
     ]

@@ -52,6 +52,12 @@ class Edit:
     variant: ast.expr | ast.stmt
 
     @property
+    def drops_a_check(self) -> bool:
+        """A check was written on purpose, so it is less often the mistake than its absence is."""
+        is_constant = isinstance(self.variant, ast.Constant) and isinstance(self.variant.value, bool)
+        return is_constant or isinstance(self.node, ast.BoolOp)
+
+    @property
     def description(self) -> str:
         old, new = (" ".join(ast.unparse(node).split()) for node in (self.node, self.variant))
         if isinstance(self.variant, ast.Pass):

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from selfverify.specs import Rule
 from selfverify.validation.questions.harness import Arguments, Run
-from selfverify.validation.variations import Variation, Varier
+from selfverify.validation.variations import Topic, Variation, Varier
 from selfverify.validation.variations.change import walk
 
 T = TypeVar("T")
@@ -28,6 +28,10 @@ class Probe:
     @property
     def answer(self) -> object:
         return self.run and self.run.answer
+
+    @property
+    def topic(self) -> Topic | None:
+        return self.variation.topic if self.variation else None
 
     @cached_property
     def size(self) -> float:
@@ -104,6 +108,6 @@ class Pool:
         known = {parent.run and parent.run[1:] for parent in self.families}
         usable = [probe for probe in self.shuffled(probes) if probe.run]
         novel = mixed((p for p in usable if p.run and p.run[1:] not in known), lambda p: p.run and p.run[1:])[:6]
-        across = mixed((p for p in usable if p.flips), lambda p: (p.answer is True, p.variation and p.variation.topic))
-        beside = mixed((p for p in usable if p.answer and not p.flips), lambda p: p.variation and p.variation.topic)
+        across = mixed((p for p in usable if p.flips), lambda p: (p.answer is True, p.topic))
+        beside = mixed((p for p in usable if p.answer and not p.flips), lambda p: p.topic)
         return [probe for row in zip_longest(across[::2], novel, across[1::2], beside) for probe in row if probe]

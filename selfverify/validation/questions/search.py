@@ -23,8 +23,14 @@ from selfverify.validation.variations.change import spread
 from selfverify.validation.variations.habits import records_of
 
 # The work is bounded by counts, not by the clock, so that a review repeats. A size is that of `size_of`.
-S = {"first": 24_000, "second": 10_000, "third": 5_000, "calls": 100_000, "keep": 0.7, "seeds": 24}
-_WITNESSES = 16  # edits that a record tells apart, most of which its short form must too
+_SEEDS = 24
+_FIRST_ROUND, _SECOND_ROUND, _LAST_ROUND = 24_000, 10_000, 5_000  # the size of all the variations made in each
+_CALLS = 100_000  # of edits on those, for code of up to `_NODES` nodes; longer code gets fewer
+_NODES = 400
+_FEW_EDITS = 25  # with fewer open, each is still tried on no more inputs
+_TIDIED = 1000  # inputs on which a blind spot is tried
+_KEPT = 0.7
+_WITNESSES = 16  # edits that a record tells apart, of which its short form must keep `_KEPT`
 _LABELLED = 4000  # size of the records tried at a time; an edit that they tell apart is not tried on the rest
 
 Rival = Callable[[Sequence[Arguments]], list[object]]
@@ -46,23 +52,24 @@ class Search:
         self._spots: dict[BlindSpot, list[Probe]] = {}  # likewise
         self._explained: set[Topic] = set()
         self._rivals: dict[Rival, list[Probe]] = {}
-        self._proposals: list[Doubt] = []
+        self._proposed: dict[Probe, Proposal] = {}
 
     def questions(
         self, edits: Sequence[Edit], rivals: Sequence[Rival], proposed: Sequence[Proposal], limit: int
     ) -> list[Choice]:
         self._try_on_labels(edits)
         self._rivals = {rival: [] for rival in rivals}
+        calls = _CALLS * _NODES // max(len(list(ast.walk(self._tree))), _NODES)
         seeds = self._short_records()
-        proposals = self._add_proposals(proposed)
-        near = self.pool.vary(seeds, S["first"])
-        further = self.pool.vary(self.pool.promising([*near, *proposals]), S["second"])
+        self._add_proposals(proposed)
+        near = self.pool.vary(seeds, _FIRST_ROUND)
+        further = self.pool.vary(self.pool.promising(near), _SECOND_ROUND)
         self.edges = edges_among([*near, *further], self.pool)
         self._landmarks = landmarks_of(self._labelled, self.pool) if self.edges else set()
-        self._examine([probe for probe in self.pool.probes if probe not in self._known], S["calls"])
+        self._examine([probe for probe in self.pool.probes if probe not in self._known], calls)
         # A variation of a good question often settles its doubt and another.
         best = [choice.probe for choice in choose(self.doubts(), 2 * limit, self._known)]
-        self._examine(self.pool.vary([*best, *self.pool.promising(further)], S["third"]), S["calls"] // 4)
+        self._examine(self.pool.vary([*best, *self.pool.promising(further)], _LAST_ROUND), calls // 4)
         return choose(self.doubts(), limit, self._known)
 
     def pinned(self) -> Pinned:
@@ -77,8 +84,9 @@ class Search:
         probes, prose = self.pool.probes, self._rule.prose
         conditions = [f"line {node.lineno}: `{ast.unparse(node):.80}`" for node in conditions_of(self._tree)]
         surprise = doubts.surprises(self.pool)
-        yield from self._proposals
-        yield from map(doubts.rival_doubt, self._rivals.values())
+        yield from doubts.proposal_doubts(self._proposed)
+        for shown_by in self._rivals.values():
+            yield from doubts.rival_doubts(shown_by)
         yield from doubts.edit_doubts(self._open)
         yield from (doubts.blind_spot_doubt(spot, found, prose, surprise) for spot, found in self._spots.items())
         yield from doubts.branch_doubts(probes, _branches(self._labelled), conditions)
@@ -107,7 +115,7 @@ class Search:
         """Short forms of records that take different paths through the code, those that pass first."""
         records = self.pool.add(spread([call for call in records_of(self._rule) if self._allows(call)], 200))
         usable = sorted((p for p in records if p.run), key=lambda p: (p.answer is not True, size_of(p.arguments)))
-        chosen = mixed(mixed(usable, lambda p: p.run and p.run[1:]), lambda p: p.answer is True)[: S["seeds"]]
+        chosen = mixed(mixed(usable, lambda p: p.run and p.run[1:]), lambda p: p.answer is True)[:_SEEDS]
         return self.pool.add([self._shortened(probe) for probe in chosen])
 
     def _shortened(self, probe: Probe) -> Arguments:
@@ -115,7 +123,7 @@ class Search:
 
         def first_alike(calls: list[Arguments]) -> int | None:
             usable = [at for at, call in enumerate(calls) if self._is_valid(call)]
-            needed = int(S["keep"] * len(witnesses))
+            needed = int(_KEPT * len(witnesses))
             at = probe.run and self._harness.first_alike([calls[at] for at in usable], probe.run, witnesses, needed)
             return None if at is None else usable[at]
 
@@ -125,23 +133,19 @@ class Search:
         kinds = self._rule.parameters.values()
         return len(call) == len(kinds) and all(map(conforms, call, kinds)) and self._allows(call)
 
-    def _add_proposals(self, proposed: Sequence[Proposal]) -> list[Probe]:
+    def _add_proposals(self, proposed: Sequence[Proposal]) -> None:
         valid = [proposal for proposal in proposed if self._is_valid(proposal.arguments)]
-        probes = self.pool.add([proposal.arguments for proposal in valid])
-        for probe, proposal in zip(probes, valid, strict=True):
-            disputed = proposal.expected is not None and not same(probe.answer, proposal.expected)
-            self._proposals.append(doubts.proposal_doubt(probe, proposal.expected, disputed=disputed))
-        return probes
+        self._proposed = dict(zip(self.pool.add([proposal.arguments for proposal in valid]), valid, strict=True))
 
     def _examine(self, probes: Sequence[Probe], calls: int) -> None:
         """Notes which inputs show each open edit, blind spot and rival. Edits get a varied sample, for speed."""
         probes = [probe for probe in probes if probe.run]
-        sample = mixed(self.pool.shuffled(probes), _sort_of)[: calls // max(len(self._open), 25)]
+        sample = mixed(self.pool.shuffled(probes), _sort_of)[: calls // max(len(self._open), _FEW_EDITS)]
         found = self._harness.compare(list(self._open), [p.arguments for p in sample], [p.answer for p in sample])
         for shown_by, result in zip(self._open.values(), found, strict=True):
             shown_by += [sample[at] for at in result.differs]
         for spot, shown_by in self._spots.items():
-            shown_by += self._depends_on(spot, [p for p in sample if p.flips][:1000])
+            shown_by += self._depends_on(spot, [p for p in sample if p.flips][:_TIDIED])
         for rival, shown_by in self._rivals.items():
             answers = rival([probe.arguments for probe in probes])
             shown_by += [

@@ -28,11 +28,15 @@ class Topic(Enum):
     ORDER = "order"
     REPEAT = "a repeat"
     EMPTY = "an empty value"
+    NO_ITEMS = "an empty list"
     SIZE = "size"
+    LENGTH = "the length"
     BOUNDARY = "a boundary"
     CALENDAR = "the calendar"
     CHOICE = "the choice"
-    STRUCTURE = "the JSON's structure"
+    KEYS = "the set of keys"
+    STRUCTURE = "the type of a value"
+    FENCE = "what stands around the JSON"
     NAMED = "the rule's own example"
 
 
@@ -41,7 +45,7 @@ class Change(NamedTuple):
     topic: Topic
     kind: str  # what was done, without the particulars: "a word in capitals"
     phrase: str  # what was done, to follow the field's name: 'with "ROCK" in capitals'
-    at: int | None = None  # where in a text or list
+    at: int | str | None = None  # the place in a text or list, the same for all the changes made there
 
 
 def walk(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:

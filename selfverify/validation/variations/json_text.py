@@ -52,7 +52,7 @@ def json_changes(found: Embedded, pieces: Collection[str]) -> Iterator[Change]:
         "with a trailing comma in its JSON": f"{found.before}{bare[:-1].rstrip()},{bare[-1]}{found.after}",
         "with its JSON cut short": found.before + bare[:-1] + found.after,
     }.items():
-        yield Change(text, Topic.STRUCTURE, how, how)
+        yield Change(text, Topic.FENCE, how, how)
 
 
 def _other_values(value: Any, pieces: Collection[str]) -> Iterator[tuple[Topic, str, Any]]:
@@ -60,14 +60,14 @@ def _other_values(value: Any, pieces: Collection[str]) -> Iterator[tuple[Topic, 
     yield Topic.STRUCTURE, "inside a list", [value]
     if isinstance(value, dict):
         yield Topic.EMPTY, "an empty object", {}
-        yield Topic.STRUCTURE, "given an extra key", value | {"note": "none"}
+        yield Topic.KEYS, "given an extra key", value | {"note": "none"}
         yield Topic.ORDER, "in the reverse order of keys", dict(reversed(value.items()))
         for key in spread(list(value), _VALUES):
-            yield Topic.STRUCTURE, f"lacking the key {json.dumps(key)}", {k: v for k, v in value.items() if k != key}
+            yield Topic.KEYS, f"lacking the key {json.dumps(key)}", {k: v for k, v in value.items() if k != key}
             recased = {(k[:1].swapcase() + k[1:] if k == key else k): v for k, v in value.items()}
             yield Topic.CASE, f"having the key {json.dumps(key)} re-cased", recased
     elif isinstance(value, list):
-        yield Topic.EMPTY, "an empty list", []
+        yield Topic.NO_ITEMS, "an empty list", []
         yield Topic.SIZE, "one item shorter", value[:-1]
         yield Topic.REPEAT, "repeating an item", value + value[:1]
         yield Topic.ORDER, "reversed", value[::-1]

@@ -28,7 +28,14 @@ _PLACES = 60  # values changed in one record
 _OTHERS = 6  # other values that one is set beside, or borrows from
 _LONGEST_LIST = 50
 _ITSELF = "its value"
-_ANYWHERE = (f"at {_ITSELF}", "rounded down", "on a Saturday", "on a Sunday")  # true of too many values to be notable
+_ANYWHERE = (
+    "at zero",
+    "just above zero",
+    f"at {_ITSELF}",
+    "rounded down",
+    "on a Saturday",
+    "on a Sunday",
+)  # true of too many values to be notable
 _PIECE = 400  # characters of another field that are put into a text
 
 _Record = dict[str, Any]
@@ -40,7 +47,7 @@ class Variation(NamedTuple):
     topic: Topic
     kind: str  # the same for like changes at other places and of other records
     path: Path  # of the value that changed
-    at: int | None = None  # where in it, for a text or a list
+    at: int | str | None = None  # where in it, for a text or a list
 
 
 def variations(rule: Rule, arguments: tuple[Any, ...]) -> Iterator[Variation]:
@@ -151,7 +158,7 @@ class Varier:
             if 0 < len(item) <= _PIECE and not self._listed(other)
         }
         counts = [*self._wording.numbers, *(item for _, item in others if type(item) is int)]
-        lengths = [int(count) + step for count in counts[:_OTHERS] if count > 2 for step in (0, 1, -1)]
+        lengths = [int(count) for count in counts[:_OTHERS]]
         yield from texts.any_text_changes(text)
         if self._habits.is_choice(path):
             return
@@ -180,7 +187,7 @@ class Varier:
                 )
 
     def _list_changes(self, path: Path, items: list[Any]) -> Iterator[Change]:
-        yield Change([], Topic.EMPTY, "emptied", "emptied")
+        yield Change([], Topic.NO_ITEMS, "emptied", "emptied")
         yield Change(items[::-1], Topic.ORDER, "reversed", "reversed")
         yield Change(items[1:] + items[:1], Topic.ORDER, "rotated", "with its first item last")
         for at in spread(range(len(items)), _OTHERS):

@@ -165,7 +165,7 @@ def prose_changes(text: str, notable: Sequence[str]) -> Iterator[Change]:
         yield _without(text, found, Topic.SIZE, "a number")
 
 
-def token_changes(text: str, lengths: Iterable[int]) -> Iterator[Change]:
+def token_changes(text: str, counts: Iterable[int]) -> Iterator[Change]:
     """For a code, a name or a single word, where each character counts."""
     for at in spread(range(len(text)), _FEW):
         before, old, after = text[:at], text[at], text[at + 1 :]
@@ -184,20 +184,25 @@ def token_changes(text: str, lengths: Iterable[int]) -> Iterator[Change]:
                 text[:at] + new + text[at:], Topic.SPELLING, f"{name} added", f"with {name} at the {place}", at
             )
     yield Change(text[::-1], Topic.ORDER, "reversed", "reversed")
-    for length in lengths:
-        if text and 0 < length <= _LONGEST:
-            yield Change((text * length)[:length], Topic.BOUNDARY, "a length", f"{length} characters long")
+    for count, length in _around(counts) if text else ():
+        yield _length_change((text * length)[:length], count, length, "characters")
 
 
-def length_changes(text: str, lengths: Iterable[int]) -> Iterator[Change]:
-    """The text cut or stretched to a number of words or characters."""
+def length_changes(text: str, counts: Iterable[int]) -> Iterator[Change]:
+    """The text cut or stretched to each count of words or characters, and to one more and one less."""
     words = re.findall(r"\s*\S+", f" {text}")
-    for length in lengths:
-        if words and 0 < length <= _LONGEST:
-            by_words = "".join(words[at % len(words)] for at in range(length))[1:]
-            yield Change(by_words, Topic.BOUNDARY, "a count of words", f"{length} words long")
-            by_characters = (f"{text} " * (length // len(text) + 1))[:length]
-            yield Change(by_characters, Topic.BOUNDARY, "a length", f"{length} characters long")
+    for count, length in _around(counts) if words else ():
+        yield _length_change("".join(words[at % len(words)] for at in range(length))[1:], count, length, "words")
+        by_characters = (f"{text} " * (length // len(text) + 1))[:length]
+        yield _length_change(by_characters, count, length, "characters")
+
+
+def _around(counts: Iterable[int]) -> list[tuple[int, int]]:
+    return [(count, count + step) for count in counts if 2 < count <= _LONGEST for step in (0, 1, -1)]
+
+
+def _length_change(text: str, count: int, length: int, unit: str) -> Change:
+    return Change(text, Topic.LENGTH, f"{length} {unit} long", f"{length} {unit} long", f"{count} {unit}")
 
 
 def insertions(text: str, piece: str, called: str, topic: Topic) -> Iterator[Change]:
@@ -235,6 +240,8 @@ def _line_changes(text: str) -> Iterator[Change]:
             before, after = text[: found.start()], text[found.end() :]
             without = before + after[1:] if after else before[:-1]
             yield Change(without, Topic.SIZE, "a line taken out", f"without {quoted(found[0])}", found.start())
+    if len(lines) > 1:
+        yield _splice(text, lines[-1], lines[0][0], Topic.REPEAT, "a line", "replaced by a copy of the first")
     for first, second in spread(list(pairwise(lines)), _PLACES):
         yield _swap(text, first, second, "two lines swapped")
         joined = f"{text[: first.end()]} {text[second.start() :].lstrip()}"

@@ -9,6 +9,9 @@ _SPELT = (
     "seventeen eighteen nineteen twenty"
 )
 _NUMBER_WORDS = {word: value for value, word in enumerate(_SPELT.split())} | {
+    "first": 1,
+    "second": 2,
+    "third": 3,
     "once": 1,
     "twice": 2,
     "thirty": 30,
@@ -21,7 +24,7 @@ _NUMBER_WORDS = {word: value for value, word in enumerate(_SPELT.split())} | {
 _NUMBER = re.compile(
     rf"(?<![\w.])(\d{{1,12}}(?:,\d{{3}}){{0,3}}(?:\.\d{{1,6}})?)|\b({'|'.join(_NUMBER_WORDS)})\b", re.IGNORECASE
 )
-_UNIT = re.compile(r"\b(second|minute|hour|day|night|week|month|year)s?\b", re.IGNORECASE)
+_UNIT = re.compile(r"\b(minute|hour|day|night|week|month|year)s?\b", re.IGNORECASE)
 _QUOTED = re.compile(r"\"([^\"\n]{1,80})\"|“([^”\n]{1,80})”|`([^`\n]{1,80})`|(?<!\w)'([^'\n]{1,40})'(?!\w)")
 _PLAIN_WORD = re.compile(r"[^\W\d]+(?:['’-][^\W\d]+)*|")
 _INTRODUCED = re.compile(r"\b(?:such as|as in|for example|e\.g\.|like),? ([^\s\"“`,]+(?: [^\s,.;]+){0,3}[\])>}*])")
@@ -42,6 +45,7 @@ def read_wording(prose: str) -> Wording:
     if re.search(rf"\ban? (?:\w+ )?{_UNIT.pattern}", prose, re.IGNORECASE):
         numbers.append(1)
     units = [unit.lower().replace("night", "day") for unit in _UNIT.findall(prose)]
+    units += ["year"] * bool(re.search(r"\b(?:anniversary|birthday|aged?)\b", prose, re.IGNORECASE))
     tokens = (token.rstrip(".,;:") for token in _QUOTED.sub(" ", prose).split())
     examples = [
         *("".join(groups) for groups in _QUOTED.findall(prose)),
