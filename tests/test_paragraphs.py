@@ -96,6 +96,9 @@ def test_with_nobody_to_ask_the_best_supported_sample_is_locked_unless_strict(sh
     winner = synthesize("ships", writer(*bodies))
     assert RIGHT in winner.code and winner.lock.evidence == "examples"
     assert 30 in [question["args"]["kilos"] for question in winner.lock.tested.review["questions"]]
+    assert [question.args for question in selfverify.retest("ships").questions] == [
+        question["args"] for question in winner.lock.tested.review["questions"]
+    ]
     assert "Open questions" in selfverify.write_report("ships").read_text()
 
 

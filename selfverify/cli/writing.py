@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
@@ -24,10 +24,6 @@ from selfverify.cli.options import (
 from selfverify.cli.terminal import Terminal, is_attended
 from selfverify.errors import InputError, VerifierError
 from selfverify.report import text, winners
-
-if TYPE_CHECKING:
-    from selfverify.runtime.lock import Winner
-    from selfverify.validation.questions import Review
 
 Ask = Annotated[
     bool | None, Option("--ask/--no-ask", help="Read replies to the questions from stdin. Default: in a terminal.")
@@ -113,6 +109,7 @@ def synthesize(
 ) -> None:
     """Have a model write a verifier, test it, and lock it in ./generated. With --rule, first write the spec."""
     from selfverify.report.progress import synthesis_progress
+    from selfverify.synthesis.validating import recorded_review
 
     replaced = _current_code(constraint)
     with connect_model(model, base_url, model_command, profile, timeout) as client:
@@ -139,10 +136,10 @@ def synthesize(
             if client.usage.calls or client.usage.cached:
                 say(text.usage(client.usage))
     if json:
-        questions = (winner.lock.tested.review or {}).get("questions", [])
+        questions = [question.model_dump() for question in recorded_review(winner).questions]
         show_json(winner.lock, folder=winner.folder, questions=questions, usage=client.usage.model_dump())
     else:
-        show(winners.winner(winner, _recorded_review(winner)))
+        show(winners.winner(winner, recorded_review(winner)))
         if replaced and replaced != (winner.code, winner.lock.hashes.spec):
             _show_changes(constraint)
 
@@ -165,12 +162,6 @@ def _show_changes(constraint: str) -> None:
         show("\n".join(["", *short_lines(selfverify.diff(constraint))]))
     except VerifierError as error:
         say(f"warning: it cannot be compared with the winner before it. {error}")
-
-
-def _recorded_review(winner: "Winner") -> "Review":
-    from selfverify.validation.questions import Review
-
-    return Review.model_validate(winner.lock.tested.review or {})
 
 
 def validate(

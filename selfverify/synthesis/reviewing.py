@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from selfverify.errors import ModelError
 from selfverify.llm import Model, profile_of
 from selfverify.specs import Rule
+from selfverify.specs.records import as_record
 from selfverify.synthesis.held_out import HeldOut
+from selfverify.synthesis.interview import QUESTIONS
 from selfverify.synthesis.opinions import second_opinions
 from selfverify.synthesis.prompts import SHOWN_RECORDS, room_for_records
 from selfverify.synthesis.votes import Split
 from selfverify.validation import Suite, Verdict
-from selfverify.validation.questions import Proposal, Review, review
+from selfverify.validation.questions import Proposal, Question, Review, review
 
 
 class Reviewer:
@@ -34,9 +36,19 @@ class Reviewer:
         """Take note of all the code that passed, and of where it disagrees."""
         self._samples, self._splits = list(samples), list(splits)
 
-    def review(self, code: str, verdict: Verdict | None = None) -> Review:
+    def review(self, code: str, verdict: Verdict | None = None, earlier: Sequence[Question] = ()) -> Review:
+        """The `earlier` questions about this code come first, for as long as they are open."""
         if not (rule := self.rule):
             return Review()
+        found = self._search(code, rule, verdict)
+        answered = [as_record(rule, example.arguments) for example in rule.examples]
+        still_open = [
+            item for item in earlier if item.args not in answered and list(item.args) == list(rule.parameters)
+        ]
+        new = [item for item in found.questions if all(item.args != other.args for other in still_open)]
+        return found.model_copy(update={"questions": tuple(still_open + new)[:QUESTIONS]})
+
+    def _search(self, code: str, rule: Rule, verdict: Verdict | None) -> Review:
         self._ask_for_opinions(rule)
         readings, cases = self._opinions
         doubtful = [split.arguments for split in self._splits if split.rule == rule.name]

@@ -1,5 +1,6 @@
 """Judge anyone's verifier, find the questions that remain about it, and lock it if asked to."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -70,7 +71,16 @@ def retest(
     """Test the locked winner again; if it agrees with new replies, lock it again. VerifierError if missing or stale."""
     winner, suite = locks.current_winner(constraint, root), _suite(constraint, seed, root)
     agreed = _was_agreed(winner, suite)
-    result = _validate(winner.code, suite, root, mutants=mutants, model=model, oracle=oracle, agreed=agreed)
+    result = _validate(
+        winner.code,
+        suite,
+        root,
+        mutants=mutants,
+        model=model,
+        oracle=oracle,
+        agreed=agreed,
+        earlier=recorded_review(winner).questions,
+    )
     if not (result.replies and result.passed):
         return result
     return _lock(winner.code, suite, result, winner.lock.origin, _transcript(winner), root)
@@ -122,9 +132,14 @@ def relock(constraint: str, *, seed: int = 0, same_meaning: bool = False, root: 
     )
     # The samples agreed on this code, and on the rules as they were then worded.
     agreed = _was_agreed(winner, suite) and not has_new_code and not is_reworded
-    return _lock(
-        winner.code, suite, _validate(winner.code, suite, root, agreed=agreed), origin, _transcript(winner), root
-    )
+    is_same_rule = not has_new_code and Hashes.of(suite.spec, winner.code).spec == winner.lock.hashes.spec
+    earlier = recorded_review(winner).questions if is_same_rule else ()
+    result = _validate(winner.code, suite, root, agreed=agreed, earlier=earlier)
+    return _lock(winner.code, suite, result, origin, _transcript(winner), root)
+
+
+def recorded_review(winner: Winner) -> Review:
+    return Review.model_validate(winner.lock.tested.review or {})
 
 
 def _was_agreed(winner: Winner, suite: Suite) -> bool:
@@ -167,13 +182,14 @@ def _validate(
     model: Model | None = None,
     oracle: Oracle | None = None,
     agreed: bool = False,
+    earlier: Sequence[Question] = (),
 ) -> Validation:
     reviewer, interview = Reviewer(suite, model), Interview(suite, oracle, root)
     while True:  # replies change the tests, and the questions that remain
         heard, review = len(interview.replies), Review()
         verdict = judge(code, suite, suite.functions, shrink=True)
         if verdict.failure is None and reviewer.rule:
-            review = reviewer.review(code, verdict)
+            review = reviewer.review(code, verdict, earlier)
             interview.review(reviewer.rule, review)
         if len(interview.replies) == heard:
             break

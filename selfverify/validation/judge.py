@@ -204,8 +204,8 @@ class _Test:
             )
         if rule and rule.is_paragraph and self._suite.is_open(function):
             if len(outcomes := {show(example.expected) for example in rule.labelled}) < 2:
-                has = f"only the label {outcomes.pop():.60}" if outcomes else "no labelled record"
-                yield f"{function} has {has}, so its labels show little. Add records with other results."
+                has = f"only records labelled {outcomes.pop():.60}" if outcomes else "no labelled record"
+                yield f"{function} has {has}, which shows little. Answer the questions, or add more records."
             return
         known = [trial for trial in self.trials if trial.expected is not UNKNOWN]
         for usual, count in Counter(show(trial.expected) for trial in known).most_common(1):
