@@ -67,7 +67,7 @@ def test_public_data_sets(name, count, gold):
         ("q.CSV", "\ufeffMy questions\r\n\r\n Question ;Gold Answer;\r\n;;\r\nWho, then?; A | B ;\r\n"),
         ("q.tsv", "answers\tquestion\nA|B\tWho, then?"),
         ("q.json", '[\n {"Question": "Who, then?",\n "text_answers": {"text": ["A", "B"]}}\n]'),
-        ("q.jsonl.gz", gzip.compress(b'{"question": "Who, then?", "targets": ["A", "B"]}')),
+        ("q.jsonl.gz", gzip.compress(b'{"question": "Who, then?", "targets": ["A", "B"]}', mtime=0)),
     ],
 )
 def test_the_users_own_questions(name, content):
