@@ -1,12 +1,14 @@
+import json
 import os
 import socket
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
-from conftest import WEIGHTS, cli, completion, knows_budget, write
-from selfverify import InputError, ModelError, connect
+from conftest import WEIGHTS, cli, completion, lines, write
+from selfverify import InputError, ModelError, connect, new_spec
 from selfverify._base import cache_folder
 from selfverify.llm import SMALL, Message, Request, weights
 
@@ -98,26 +100,29 @@ def test_the_environment_configures_an_endpoint_and_its_only_model(server, monke
         connect()
 
 
-def test_synthesis_survives_bad_replies_and_never_stores_the_key(server, budget, monkeypatch, tmp_path):
+def test_synthesis_survives_bad_replies_and_never_stores_the_key(server, monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret")
+    write("prices.jsonl", lines(*({"price": price, "expected": price > 0} for price in range(-4, 6))))
+    new_spec("priced", rule="The price is above zero.", examples="prices.jsonl")
+    right = completion(
+        "<think>```python\ndef priced(price): return True\n```</think>"
+        "```python\ndef priced(price):\n    return price > 0\n```"
+    )
     server.play = [
         (429, {}),
         (500, {}),
-        completion("```python\ndef is_priced(price):\n    return True or", "length"),
+        completion("```python\ndef priced(price):\n    return True or", "length"),
         completion(None),
         completion("I am sorry, but I cannot write that."),
-        completion(f"<think>```python\ndef is_priced(price): return True\n```</think>{knows_budget(None)}"),
+        lambda body: (400, {"error": {"message": "Unknown parameter: seed"}}) if "seed" in body else right,
     ]
-    done = cli("synthesize", "--constraint", "budget", "--model", "m", "--base-url", server.url)
+    done = cli("synthesize", "--constraint", "priced", "--model", "m", "--base-url", server.url)
     assert done.returncode == 0, done.stderr
     assert server.headers["Authorization"] == "Bearer sk-very-secret"
-    again = ("synthesize", "-c", "budget", "--model", "m", "--base-url", server.url)
-    assert cli(*again).returncode == 0  # asks again for what was unusable
-    paid = len(server.seen)
-    assert cli(*again).returncode == 0 and len(server.seen) == paid
+    assert json.loads(Path("generated/priced/lock.json").read_text())["origin"]["dropped"] == ["seed"]
 
     server.play = [(403, {"error": {"message": "sk-very-secret may not"}})]
-    refused = cli("synthesize", "-c", "budget", "--model", "other", "--base-url", server.url)
+    refused = cli("synthesize", "-c", "priced", "--model", "other", "--base-url", server.url)
     assert refused.returncode == 1 and "[key] may not" in refused.stderr
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"very-secret" in path.read_bytes()]
 
