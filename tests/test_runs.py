@@ -1,6 +1,7 @@
 """Runs over a plain spec's flat records, and what a long run must survive."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from conftest import Scripted, case, cli, fact, lines, write
 from selfverify import InputError, Verifiers, connect, evaluate, new_spec, write_report
 from selfverify.llm import Reply
+from selfverify.report import answers as view
 from test_ask import QUESTION, reader, served
 
 CODE = """
@@ -65,6 +67,7 @@ def late():
 def test_flat_records_are_scored_verified_and_kept(late, name, content):
     summary = evaluate(write(name, content), out="run", **late)
     assert (summary.n, summary.em, summary.errors) == (4, 75, 0)
+    assert re.fullmatch(r"late agrees with 3 of 4 labels: 75.0% .*\nIt disagrees on line \d+\.", view.summary(summary))
     assert evaluate("run", verifier="code.py").em == 75 and write_report("run").exists()
     with Verifiers(**late) as verifiers:
         assert [result.answer for result in verifiers.verify_file(name)] == [True, False, False, True]

@@ -7,6 +7,7 @@ from selfverify._records import Record
 from selfverify.errors import BadCase
 from selfverify.evaluation import plain
 from selfverify.evaluation.datasets import Item
+from selfverify.evaluation.metrics import Row
 from selfverify.specs import Spec
 
 NAMED_LINES = 1000
@@ -19,6 +20,24 @@ class LabelledRecords:
         self._path, self._spec = path, spec
         self.unlabelled = 0
         self.unlabelled_lines: list[int] = []
+        self._agreeing = 0
+        self._disagreeing_lines: list[int | None] = []
+
+    def note(self, row: Row) -> None:
+        """Keeps the lines of the first records whose label the rule disagrees with."""
+        self._agreeing += row.em
+        if not row.em and not row.result.error and len(self._disagreeing_lines) < NAMED_LINES:
+            self._disagreeing_lines.append(row.result.line)
+
+    def settings(self) -> dict[str, object]:
+        """For the run's summary."""
+        return {
+            "rule": self._spec.name,
+            "agreeing": self._agreeing,
+            "disagreeing_lines": self._disagreeing_lines,
+            "unlabelled": self.unlabelled,
+            "unlabelled_lines": self.unlabelled_lines,
+        }
 
     def why_empty(self) -> str:
         if not self.unlabelled:

@@ -87,6 +87,8 @@ def evaluate(
         for rows in spread(job, attempts, workers=workers, scheduler=scheduler):
             tally.add(rows)
             progress(rows)
+            if records:
+                records.note(rows[0])
             if writer:
                 writer.add(rows)
         settings: dict[str, Any] = {
@@ -100,7 +102,7 @@ def evaluate(
             "skipped": work.notices,
         }
         if records:
-            settings |= {"unlabelled": records.unlabelled, "unlabelled_lines": records.unlabelled_lines}
+            settings |= records.settings()
         summary = tally.summary(settings, other_errors=len(work.problems))
         if not summary.n:
             raise InputError(records.why_empty() if records else f"{path}: holds no records.")

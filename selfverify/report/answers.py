@@ -122,13 +122,33 @@ def audits(found: Sequence[Result]) -> str:
     return f"{table([('line', 'id', 'verdict', 'answer', 'why', 'quote'), *rows])}\n\n{totals or 'No rows'}."
 
 
+def _lines(lines: Sequence[int], count: int) -> str:
+    """The first few of `count`."""
+    more = f" and {count - NAMED_LINES:,} more" if count > NAMED_LINES else ""
+    return f"line{'s' if count > 1 else ''} {', '.join(map(str, lines[:NAMED_LINES]))}{more}"
+
+
 def unlabelled(total: Summary) -> str:
-    count, lines = total.settings["unlabelled"], total.settings["unlabelled_lines"][:NAMED_LINES]
-    named = ", ".join(map(str, lines)) + (f" and {count - len(lines):,} more" if count > len(lines) else "")
-    return f"not scored, for lack of a label: line{'s' if count > 1 else ''} {named}."
+    named = _lines(total.settings["unlabelled_lines"], total.settings["unlabelled"])
+    return f"not scored, for lack of a label: {named}."
+
+
+def _agreement(total: Summary) -> str:
+    """Of a plain spec with the labels of its records."""
+    agreeing, (low, high) = total.settings["agreeing"], total.em_interval
+    share = f"{total.em:.1f}% (95% interval {low:.1f} to {high:.1f})"
+    lines = [f"{total.settings['rule']} agrees with {agreeing:,} of {total.n:,} labels: {share}."]
+    if disagreeing := total.n - agreeing - total.errors:
+        lines.append(f"It disagrees on {_lines(total.settings['disagreeing_lines'], disagreeing)}.")
+    if total.errors:
+        lines.append(f"Errors, which count as disagreeing: {total.errors:,}.")
+    return "\n".join(lines)
 
 
 def summary(total: Summary) -> str:
+    if "rule" in total.settings and not total.baselines:
+        return _agreement(total)
+
     def row(name: str, score: Score) -> tuple[Any, ...]:
         em, f1 = (
             "{:.1f} ({:.1f} to {:.1f})".format(*figures)
