@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from datetime import date, timedelta
 
@@ -10,7 +11,7 @@ from selfverify.specs import load_spec
 from selfverify.specs.model import Example
 from selfverify.specs.records import read_arguments
 from selfverify.synthesis.opinions import second_opinions
-from selfverify.validation.questions import Proposal, Review, review
+from selfverify.validation.questions import Proposal, Review, harness, review
 from selfverify.validation.questions.patterns import pattern_edits
 from selfverify_sandbox.host import Sandbox
 
@@ -200,3 +201,10 @@ def test_a_second_opinion_takes_one_blind_request_and_survives_a_ragged_reply(wi
 
 def test_a_reply_with_nothing_usable_gives_no_opinion(window):
     assert second_opinions(window, Scripted(lambda request: "I would rather not.")) == ([], [])
+
+
+def test_code_too_slow_to_review_is_not_said_to_fail(window, monkeypatch):
+    monkeypatch.setattr(harness, "_LIMITS", dataclasses.replace(harness._LIMITS, seconds=0.3, longest_seconds=0.3))
+    slow = "    while requested.day == 31:\n        pass\n    return"
+    found = review(WINDOW.replace("    return", slow), window)
+    assert "too long" in found.skipped and all("no answer" not in question.doubt for question in found.questions)

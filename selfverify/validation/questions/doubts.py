@@ -82,17 +82,22 @@ def edit_doubts(shown_by: Mapping[Edit, Sequence[Probe]]) -> Iterator[Doubt]:
         )
 
 
-def blind_spot_doubt(spot: BlindSpot, probes: Sequence[Probe], prose: str, surprise: Mapping[Probe, float]) -> Doubt:
-    """Best shown by a change of just that sort, at a place where other changes leave the answer alone."""
+def blind_spot_doubts(
+    spot: BlindSpot, probes: Sequence[Probe], prose: str, surprise: Mapping[Probe, float]
+) -> Iterator[Doubt]:
+    """One for each field. Best shown by a change of just that sort, where other changes leave the answer alone."""
     sentence = _sentence_on(spot.topic, prose)
-    telling = {
-        probe: max(surprise.get(probe, 0), 0.6 if sentence else 0.2) / (1 if probe.topic is spot.topic else 2)
-        for probe in probes
-    }
-    best = max(telling.values(), default=1)
+    by_field: dict[str, dict[Probe, float]] = {}
+    for probe in probes:
+        if probe.variation:
+            telling = max(surprise.get(probe, 0), 0.6 if sentence else 0.2) / (1 if probe.topic is spot.topic else 2)
+            by_field.setdefault(field_name(probe.variation.path), {})[probe] = telling
+    named = [name for name in by_field if name.replace("_", " ") in (sentence or "").lower()] or list(by_field)
     text = f"the answer depends on {spot.name}, and no labelled record shows that it should"
-    weight = best * _BLIND_SPOT * (_MENTIONED if sentence else 1)
-    return Doubt(text, weight, {probe: share / best for probe, share in telling.items()}, sentence)
+    for name, found in by_field.items():
+        best = max(found.values())
+        weight = best * _BLIND_SPOT * (_MENTIONED if sentence and name in named else 1)
+        yield Doubt(text, weight, {probe: telling / best for probe, telling in found.items()}, sentence)
 
 
 def rival_doubts(probes: Sequence[Probe]) -> Iterator[Doubt]:

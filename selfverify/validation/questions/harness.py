@@ -63,8 +63,12 @@ class Harness:
         self._timeouts, self._deadline = 0, time.monotonic() + _PATIENCE
 
     @property
-    def gave_up(self) -> bool:
-        """Whether the code proved too slow, so that some inputs or edits were not tried."""
+    def timed_out(self) -> bool:
+        """Whether some inputs or edits went untried because the code, or an edit of it, was too slow."""
+        return bool(self._timeouts) or self._gave_up
+
+    @property
+    def _gave_up(self) -> bool:
         return self._timeouts >= _TIMEOUTS or time.monotonic() > self._deadline
 
     def run(self, calls: Sequence[Arguments]) -> list[Run | None]:
@@ -98,7 +102,7 @@ class Harness:
         return found
 
     def _call(self, function: str, *arguments: Any) -> Any:
-        if self.gave_up:
+        if self._gave_up:
             return None
         (result,) = self._sandbox.map(function, [arguments])
         self._timeouts += isinstance(result, Failed)

@@ -59,7 +59,7 @@ def review(
                 _question(each, rule, sandbox, search, about.get(repr(each.probe.arguments), "")) for each in chosen
             ),
             pinned=search.pinned(),
-            skipped="the code is too slow for every input and edit to be tried" if harness.gave_up else None,
+            skipped="some inputs or edits took too long to try" if harness.timed_out else None,
         )
 
 

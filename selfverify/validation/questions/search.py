@@ -88,11 +88,13 @@ class Search:
         for shown_by in self._rivals.values():
             yield from doubts.rival_doubts(shown_by)
         yield from doubts.edit_doubts(self._open)
-        yield from (doubts.blind_spot_doubt(spot, found, prose, surprise) for spot, found in self._spots.items())
+        for spot, shown_by in self._spots.items():
+            yield from doubts.blind_spot_doubts(spot, shown_by, prose, surprise)
         yield from doubts.branch_doubts(probes, _branches(self._labelled), conditions)
         yield from doubts.clause_doubts(probes, self._labelled)
         yield from doubts.edge_doubts(self.edges, self._landmarks)
-        yield from doubts.failure_doubts(probes)
+        if not self._harness.timed_out:  # else an input with no answer may just not have been tried
+            yield from doubts.failure_doubts(probes)
         yield from doubts.idle_doubts(self.pool)
         yield from doubts.change_doubts(surprise, prose, self._explained)
 
