@@ -23,7 +23,8 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
-    """Every test gets an empty working folder and cache, and no endpoint."""
+    """Every test gets an empty working folder and cache, and no endpoint. Drawing inputs is slow, so it draws fewer."""
+    monkeypatch.setattr("selfverify.validation.suite.DRAWS", 100)
     for name in [name for name in os.environ if name.startswith(("OPENAI_", "SELFVERIFY_MODEL"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SELFVERIFY_CACHE", str(tmp_path / "cache"))

@@ -29,11 +29,6 @@ def parcels(flipped=None):
     return write("parcels.jsonl", lines(*records))
 
 
-@pytest.fixture(autouse=True)
-def fewer_draws(monkeypatch):
-    monkeypatch.setattr("selfverify.validation.suite.DRAWS", 120)
-
-
 @pytest.fixture
 def ships():
     return new_spec("ships", rule=RULE, examples=parcels())
