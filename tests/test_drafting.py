@@ -98,6 +98,12 @@ def test_the_command_takes_a_rule_file_and_a_label_and_warns_of_an_odd_value():
     assert "No such file" in cli("new", "other", "--rule", "rul.txt", "--examples", "r.jsonl").stderr
 
 
+def test_keys_in_another_letter_case_are_one_field_unless_a_record_has_both():
+    records = [{"n": 1, "N": 2, "Text": "a", "expected": True}, {"n": 3, "N": 4, "text": "b", "Expected": False}]
+    new_spec("rule", rule="é" * 200, examples=write("r.jsonl", lines(*records)))
+    assert [example.arguments for example in load_spec("rule").entry_rule.labelled] == [(1, 2, "a"), (3, 4, "b")]
+
+
 def test_a_later_record_may_bring_new_values_but_must_fit():
     rule = late(write("loans.jsonl", lines(*LOANS)))
     later = {"Out": "2025-01-02", "branch": "east", "books": [{"on_hold": False, "fee": 1, "new": 1}], "more": 1}

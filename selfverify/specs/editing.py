@@ -1,5 +1,6 @@
 """Write a spec from a paragraph and the user's records. No model is involved."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -23,7 +24,7 @@ from selfverify.specs.values import folded
 
 STARTERS = Path(__file__).with_name("starters")
 REMARK = "# Check this: "
-_LOOKS_LIKE_A_FILE = re.compile(r"\S+\.(txt|md)", re.IGNORECASE)
+_LOOKS_LIKE_A_FILE = re.compile(r"\S+\.(txt|md)|[\w.~-]*/[\w./-]+", re.IGNORECASE)
 
 
 @file_errors()
@@ -110,7 +111,8 @@ def _paragraph(rule: str | Path | None, current: Document | None) -> str:
     if rule is None and current:
         return current.body.strip()
     text = str(rule or "")
-    is_file = isinstance(rule, Path) or _LOOKS_LIKE_A_FILE.fullmatch(text) or (len(text) < 250 and Path(text).is_file())
+    names_a_file = os.path.isfile(text)  # noqa: PTH113 (Path.is_file raises on a text too long to be a name)
+    is_file = isinstance(rule, Path) or names_a_file or _LOOKS_LIKE_A_FILE.fullmatch(text)
     text = read_text(Path(text), limit=SPEC_BYTES // 2) if is_file else text.replace("\r\n", "\n")
     if not text.strip():
         raise InputError("Say the rule in English, as text or in a file: --rule TEXT.")
@@ -132,17 +134,21 @@ def _rows(path: Path, label: str) -> list[Row]:
 
 
 def _columns(rows: list[Row]) -> list[str]:
-    """In the file's order. A key that the first records leave out goes after the key that it follows."""
+    """In the file's order. A key that the first records leave out goes after the key that it follows.
+
+    A key that is a known column in another letter case is that column, unless its record has both.
+    """
     columns: list[str] = []
     for keys in dict.fromkeys(tuple(row.data) for row in rows):
         after = -1
-        for key in keys:
-            known = list(map(folded, columns))
-            if folded(key) not in known:
-                columns.insert(after := after + 1, key)
+        for key in (key for key in keys if key not in (SOURCE, records.INVALID)):
+            alike = [column for column in columns if folded(column) == folded(key) and column not in keys]
+            if key in columns or alike:
+                after = max(after, columns.index(key if key in columns else alike[0]))
             else:
-                after = max(after, known.index(folded(key)))
-    return [column for column in columns if column not in (SOURCE, records.INVALID)]
+                after += 1
+                columns.insert(after, key)
+    return columns
 
 
 def _fields(rows: list[Row], label: str, ignore: Sequence[str]) -> list[str]:

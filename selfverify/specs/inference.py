@@ -42,7 +42,7 @@ def infer(rows: Sequence[Row], columns: Sequence[str], label: str, paragraph: st
     fields: dict[str, Any] = {}
     for column in columns:
         name = parameter_name(column)
-        if not folded(column) or any(folded(name) == folded(other) for other in fields):
+        if name in fields:
             raise InputError(f'The column "{column}" needs a name of its own. Rename it, or leave it out: --ignore.')
         seen = [Seen(row.where, _cell(row, column)) for row in rows]
         fields[name] = inference.of_cells(name, seen) if rows[0].cells else inference.of_values(name, seen)

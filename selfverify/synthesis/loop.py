@@ -52,7 +52,8 @@ def synthesize(
         if not sampler.tries:
             raise
         folder = transcript.save_failure(suite.spec, sampler.records, str(error), root)
-        raise type(error)(f"{error}\n\nTo see every attempt, run: selfverify report {folder}") from None
+        error.args = (f"{error}\n\nTo see every attempt, run: selfverify report {folder}",)
+        raise
 
     progress(Progress(step=STRENGTH, state="working"))
     support = Support(
