@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-python test-lowest lint
 
 install: .venv/installed
 
@@ -18,7 +18,23 @@ demo: install
 	cd build/demo && "$(BIN)/selfverify" eval ../../examples/time.jsonl
 
 test: install
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" --numprocesses auto --maxprocesses 8 --dist worksteal
+
+# The sandbox depends on the interpreter's details. To try another: make test-python PYTHON=python3.15
+test-python:
+	"$(PYTHON)" -m venv --clear build/other
+	build/other/bin/pip install --quiet . pytest
+	build/other/bin/pytest -p no:cacheprovider tests/test_sandbox*.py
+	build/other/bin/selfverify list
+	build/other/bin/selfverify verify examples/time.jsonl --table
+
+# With the lowest release of each dependency that pyproject.toml admits.
+test-lowest:
+	"$(PYTHON)" -m venv --clear build/lowest
+	build/lowest/bin/pip install --quiet uv
+	build/lowest/bin/uv pip install --quiet --python build/lowest --resolution lowest-direct --only-binary :all: --editable .
+	build/lowest/bin/pip install --quiet hatchling pytest pytest-xdist
+	build/lowest/bin/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 lint: install
 	"$(BIN)/ruff" check .
