@@ -56,6 +56,7 @@ def test_types_are_inferred_and_the_paragraph_stays_as_written():
     [
         ("loans.json", json.dumps(LOANS, indent=1)),
         ("loans.csv", table()),
+        ("loans.csv", table().replace("north", " NORTH", 1)),
         ("loans.csv", "\ufeffLoans in March\r\n\r\n" + table(";", "{:%d.%m.%Y}").replace("True", "YES")),
         ("loans.tsv", table("\t", "{:%B %d, %Y}")),
         ("loans.csv", table(day="{:%m/%d/%Y}")),

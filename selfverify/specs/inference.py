@@ -47,6 +47,10 @@ def infer(rows: Sequence[Row], columns: Sequence[str], label: str, paragraph: st
         seen = [Seen(row.where, _cell(row, column)) for row in rows]
         fields[name] = inference.of_cells(name, seen) if rows[0].cells else inference.of_values(name, seen)
     labels = [Seen(row.where, _cell(row, label)) for row in rows if not is_blank(_cell(row, label))]
+    for row in rows:
+        if row.cells and is_blank(_cell(row, label)) and any(is_blank(_cell(row, column)) for column in columns):
+            inference.remarks.append(f"{row.where} has no label and an empty cell. If it is no record, delete it.")
+            break
     return Inferred(fields, _result_type(labels, label), inference.date_order, inference.remarks)
 
 
@@ -110,7 +114,7 @@ class _Inference:
         kind = self._spelt_by_all(name, filled)
         if kind is None:
             texts = [cell for cell in cells if cell.value]
-            kind = self._of_texts(name, texts)
+            kind = self._of_texts(name, texts if self._keeps_case else _spelt_alike(texts))
             return kind if kind is str or len(texts) == len(cells) else kind | None
         return kind | None if len(filled) < len(cells) else kind
 
@@ -194,6 +198,14 @@ class _Inference:
         odd = [item for item in seen if not fits(item.value)]
         if 0 < len(odd) <= ODD_SHARE * len(seen):
             self.remarks.append(f"{name} is read as text, because one value is no {what}: {_holds(odd[0])}.")
+
+
+def _spelt_alike(cells: list[Seen]) -> list[Seen]:
+    """People type one choice in several ways. Each cell gets the commonest spelling of its own."""
+    usual: dict[str, str] = {}
+    for text, _ in Counter(cell.value.strip() for cell in cells).most_common():
+        usual.setdefault(text.casefold(), text)
+    return [Seen(cell.where, usual[cell.value.strip().casefold()]) for cell in cells]
 
 
 def _all_spell(read: Callable[[str], Any], texts: list[str]) -> bool:

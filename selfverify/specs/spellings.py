@@ -31,6 +31,8 @@ def truth(text: str) -> bool | None:
 def number(text: str) -> int | float | None:
     """Either mark may stand for decimals. With a leading zero, as in 007, it is a code and no number."""
     text = text.strip().replace("−", "-")
+    if re.fullmatch(r"[-+]?\d{1,3}(\s\d{3})+[.,]\d\d?", text):  # without decimals, it could be a phone number
+        text = "".join(text.split())
     if len(text) > 300 or re.match(r"[-+]?0\d", text):
         return None
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
