@@ -17,18 +17,24 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 WEIGHTS = cache_folder() / "models"
 
+HYPOTHESIS_HOME = ROOT / ".hypothesis"  # it reads every module of a checkout for constants, and keeps them here
+DRAWS = 100  # drawing inputs is slow
+
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the whole package again
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
-    """Every test gets an empty working folder and cache, and no endpoint. Drawing inputs is slow, so it draws fewer."""
-    monkeypatch.setattr("selfverify.validation.suite.DRAWS", 100)
+    """Every test gets an empty working folder and cache, and no endpoint."""
+    monkeypatch.setattr("selfverify.validation.suite.DRAWS", DRAWS)
     for name in [name for name in os.environ if name.startswith(("OPENAI_", "SELFVERIFY_MODEL"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SELFVERIFY_CACHE", str(tmp_path / "cache"))
-    (tmp_path / "work").mkdir()
+    for folder in (HYPOTHESIS_HOME, tmp_path / "cache", tmp_path / "work"):
+        folder.mkdir(exist_ok=True)
+    (tmp_path / "cache/hypothesis").symlink_to(HYPOTHESIS_HOME)
     monkeypatch.chdir(tmp_path / "work")
 
 
@@ -39,9 +45,10 @@ def shared(name):
 
 
 def cli(*arguments, stdin=None):
-    done = subprocess.run(
-        [sys.executable, "-m", "selfverify", *map(str, arguments)], capture_output=True, text=True, input=stdin
-    )
+    program = ["-m", "selfverify"]
+    if arguments[0] in ("synthesize", "validate", "prompt"):
+        program = ["-c", f"import selfverify.validation.suite as s; s.DRAWS = {DRAWS}; import selfverify.__main__"]
+    done = subprocess.run([sys.executable, *program, *map(str, arguments)], capture_output=True, text=True, input=stdin)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -85,8 +85,17 @@ def test_mistakes_raise_our_own_exceptions():
                 mistake()
 
 
-def test_the_tutorials_spec_is_the_committed_examples_and_its_winner_still_passes():
-    shown = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs/tutorials.md").read_text(), re.DOTALL)[1].splitlines()
-    committed = (EXAMPLES / "specs/bullets/spec.md").read_text().splitlines()
-    assert [line for line in committed if line in shown] == shown
+def test_the_examples_winner_still_passes():
     assert selfverify.retest("bullets", root=EXAMPLES).passed
+
+
+@pytest.mark.parametrize(
+    ("page", "options"),
+    [
+        ("specs.md", {"examples": EXAMPLES / "shipping/orders.jsonl"}),
+        ("tutorials.md", {"examples": EXAMPLES / "bullets.csv", "label": "ok", "ignore": ["id"]}),
+    ],
+)
+def test_the_manual_shows_the_spec_that_new_writes(page, options):
+    shown = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[0]
+    assert selfverify.new_spec("shown", rule=shown.rpartition("---\n")[2], **options).read_text() == shown

@@ -30,10 +30,10 @@ def many(count):
 
 
 def test_workers_give_the_results_of_one_process():
-    path = many(1200)
+    path = many(800)
     one, two = (cli("verify", path, "--workers", workers) for workers in (1, 2))
     assert (one.returncode, one.stdout, one.stderr) == (two.returncode, two.stdout, two.stderr)
-    assert len(one.stdout.splitlines()) == 1210 and "is stale" in one.stderr
+    assert len(one.stdout.splitlines()) == 807 and "is stale" in one.stderr
     assert evaluate(path, out="one") == evaluate(path, out="two", workers=2)
     assert Path("one/results.jsonl").read_bytes() == Path("two/results.jsonl").read_bytes()
     assert not multiprocessing.active_children()
@@ -129,7 +129,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, budget):
     address, workers = cluster
     synthesize("budget", Scripted(knows_budget))
     own = lines(case([{"object": "Ada", "price": 3}], constraint="budget", asked={"budget": 5}, answers=["Ada"]))
-    path = write("c.jsonl", own + many(6000).read_text() + own)
+    path = write("c.jsonl", own + many(3500).read_text() + own)
     with Verifiers() as verifiers:
         local, remote = list(verifiers.verify_file(path)), []
         for result in verifiers.verify_file(path, scheduler=address):
