@@ -123,6 +123,13 @@ def test_long_replies_are_shortened_and_punctuation_is_tried():
     assert exposed(found, rule, 'import re\ndef rule(reply):\n    return not re.search(r"(?i)\\bmagic\\b", reply)\n')
 
 
+def test_a_limit_that_the_code_leaves_out_is_asked_about():
+    records = [order(n, gold=n in (9, 41, 50), expected=n <= 30 or n in (41, 50)) for n in (2, 9, 22, 35, 41, 50, 70)]
+    rule = rule_of("Refunded within 30 days of delivery, or 60 days for gold members.", records)
+    code = "def rule(delivered, requested, gold):\n    return gold or (requested - delivered).days <= 30\n"
+    assert any(q.args["gold"] and gap(q) == 61 and "names 60" in q.doubt for q in review(code, rule).questions)
+
+
 def test_a_rule_that_returns_a_number():
     rule = rule_of("The fee is 5 a kilo, and at most 40.", [{"kilos": n, "expected": 5 * n} for n in (1, 2, 5, 7)])
     found = review("def rule(kilos):\n    return min(5 * kilos, 40)\n", rule)

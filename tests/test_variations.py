@@ -113,6 +113,11 @@ def test_any_value_gives_different_conforming_records_in_a_fixed_order(kind, val
     assert len({repr(each.arguments) for each in found} - {repr((value, value))}) == len(found)
 
 
+def test_a_number_that_a_text_states_is_rewritten_in_both():
+    found = changed("", {"reply": str, "total": float}, ("It comes to $40.50 in all", 40.5)).values()
+    assert ("It comes to 1,250 in all", 1250) in found and ("It comes to $40,000 in all", 40.5) in found
+
+
 def test_what_the_english_names():
     wording = read_wording('Two tags, such as [first name], by 5 pm within a week (see "P.S."). 1,250.50 is one.')
     assert set(wording.numbers) == {2, 5, 1250.5, 1} and wording.units == ("week",)

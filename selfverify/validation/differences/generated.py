@@ -39,14 +39,15 @@ def generated_differences(pair: Pair, records: Sequence[Arguments], allows: Call
     pool = Pool(rule.model_copy(update={"prose": prose, "unlabelled": tuple(records)}), run, allows, seed=0)
     real = pool.add(spread(records, 200))
     seeds = mixed(sorted((p for p in real if p.run), key=lambda p: p.size), lambda p: p.answer)[:_SEEDS]
-    near = pool.vary(pool.add([short(probe) for probe in seeds]), _BUDGETS[0])
+    starts = pool.add([short(probe) for probe in seeds])
+    near = pool.vary(starts, _BUDGETS[0])
     further = pool.vary(pool.promising(near), _BUDGETS[1])
     edges = {edge.probe: edge for edge in sorted(edges_among([*near, *further], pool), key=lambda e: bool(e.landmark))}
 
     tried = {probe: found[repr(probe.arguments)] for probe in pool.probes if probe.run and probe not in real}
     changed = [probe for probe, each in tried.items() if differ(each.before, each.after)]
     # The telling ones are those just across a boundary, or one change away from an input on which the two agree.
-    telling = [probe for probe in changed if probe in edges or probe.flips or not probe.parent] or changed
+    telling = [probe for probe in changed if probe in edges or probe.flips or probe in starts] or changed
     telling.sort(key=lambda p: (not (p in edges and edges[p].landmark), p not in edges, p.depth, p.size))
     unlike: dict[object, Difference] = {}
     for probe in mixed(telling, lambda p: p.answer if isinstance(tried[p].after.answer, bool) else None):
@@ -56,5 +57,5 @@ def generated_differences(pair: Pair, records: Sequence[Arguments], allows: Call
         unlike.setdefault(
             (sort, tried[probe].after.answer is True), tried[probe].model_copy(update={"summary": summary})
         )
-    shown = tuple(unlike.values())[:SHOWN]
+    shown = tuple({each.summary: each for each in unlike.values()}.values())[:SHOWN]
     return Comparison(source="generated", compared=len(tried), changed=len(changed), differences=shown)

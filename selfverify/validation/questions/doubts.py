@@ -13,8 +13,8 @@ from selfverify.validation.questions.edits import Edit
 from selfverify.validation.questions.pool import Pool, Probe
 from selfverify.validation.questions.results import Proposal
 from selfverify.validation.variations import Topic, Variation
-from selfverify.validation.variations.change import field_name
-from selfverify.validation.variations.wording import sentences
+from selfverify.validation.variations.change import field_name, value_at
+from selfverify.validation.variations.wording import read_wording, sentences
 
 # How much a doubt of each source weighs, beside one edit of the code that no label tells apart. These weights and
 # those of the topics were set by hand, and adjusted on the development rules of docs/results/questions.md.
@@ -23,7 +23,8 @@ _RIVAL = 20.0
 _FAILURE = 10.0
 _LONE_CLAUSE = 1.5
 _BLIND_SPOT = 1.2
-_EDIT = _PROPOSED = _IDLE_FIELD = _EDGE = 1.0
+_IDLE_FIELD = _UNUSED_NUMBER = 1.5
+_EDIT = _PROPOSED = _EDGE = 1.0
 _UNNAMED_EDGE = 1.2
 _DROPPED_CHECK = _BRANCH = 0.5
 _EDGE_ON_A_PATH = 0.3
@@ -33,7 +34,7 @@ _MENTIONED = 2.0  # a factor, if the English speaks of the topic
 _EXPLAINED = 0.4  # if the labels show that the topic matters
 _STAYS_FALSE = 0.3  # if the input may be false for some other reason
 _INHERITED = 0.8  # if a later change was made on top
-_ALWAYS_NOTABLE = (Topic.NAMED, Topic.KEYS, Topic.STRUCTURE, Topic.NO_ITEMS)
+_ALWAYS_NOTABLE = (Topic.NAMED, Topic.KEYS, Topic.STRUCTURE, Topic.NO_ITEMS, Topic.MIXTURE)
 
 # For each topic: how often a change of it that alters the answer should not have, how often one that leaves the
 # answer alone should have altered it, and the words by which a rule speaks of it.
@@ -50,6 +51,7 @@ _TOPICS: dict[Topic, tuple[float, float, str]] = {
     Topic.ORDER: (0.7, 0.5, r"\bin (?:\w+ )?order|sorted|sequence"),
     Topic.REPEAT: (1.0, 0.7, r"repeat|duplicat|distinct|different|unique|twice|once"),
     Topic.EMPTY: (0.5, 2.0, r"empty|blank|missing"),
+    Topic.MIXTURE: (0.3, 1.0, r"\b(?:any|every|each|all)\b"),
     Topic.NO_ITEMS: (0.5, 2.0, r"empty|at least one|one or more"),
     Topic.SIZE: (0.3, 0.3, r"exactly"),
     Topic.LENGTH: (1.5, 1.5, r"characters|words|\blong|length"),
@@ -159,16 +161,39 @@ def failure_doubts(probes: Sequence[Probe]) -> Iterator[Doubt]:
         yield Doubt("the code gives no answer", _FAILURE, dict.fromkeys(failing, 1))
 
 
-def idle_doubts(pool: Pool) -> Iterator[Doubt]:
-    """Fields that never change the answer."""
-    changed: dict[str, list[Probe]] = {}
+def idle_doubts(pool: Pool, prose: str) -> Iterator[Doubt]:
+    """Fields that never change the answer, although the rule names them or one of their values."""
+    changed: dict[str, dict[Probe, bool]] = {}  # whether the rule names the field or the new value
+    words = set(re.findall(r"[^\W_]+", prose.lower()))
     for probe in pool.probes:
         if probe.variation and probe.run:
-            changed.setdefault(field_name(probe.variation.path), []).append(probe)
+            name, value = field_name(probe.variation.path), value_at(pool.record(probe), probe.variation.path)
+            is_named = re.split("[._]", name)[-1] in words or (
+                probe.topic is Topic.CHOICE and str(value).lower() in words
+            )
+            changed.setdefault(name, {})[probe] = is_named
     for name, probes in changed.items():
         if not any(probe.flips for probe in probes):
-            settled_by = {probe: 1.0 if probe.answer else 0.5 for probe in probes}
-            yield Doubt(f"no change to {name} changed the answer", _IDLE_FIELD, settled_by)
+            for passes in (True, False):
+                found = {p: 1.0 for p, is_named in probes.items() if is_named and (p.answer is True) == passes}
+                yield Doubt(f"no change to {name} changed the answer", _IDLE_FIELD, found)
+
+
+def unused_number_doubts(probes: Sequence[Probe], edges: Sequence[Edge], prose: str) -> Iterator[Doubt]:
+    """Numbers of the English at which the answer never turns, asked about just past them on each path that passes."""
+    used = {word for edge in edges for word in edge.landmark}
+    for number in read_wording(prose).numbers:
+        if number <= 2 or used & {str(number + step) for step in (0, 1, -1)}:
+            continue
+        past = re.compile(rf"^{number + 1} \w+ after|^{number} \w+ (?:and|less) a \w+ after|^just \w+ {number}$")
+        paths: dict[Hashable, dict[Probe, float]] = {}
+        for probe in probes:
+            if probe.run and probe.answer is True and probe.variation and past.search(probe.variation.kind):
+                paths.setdefault(probe.run.branches, {})[probe] = 1
+        sentence = next((text for text in sentences(prose) if str(number) in text), None)
+        for found in paths.values():
+            text = f"the rule names {number}, and the answer was never seen to turn there"
+            yield Doubt(text, _UNUSED_NUMBER / math.sqrt(len(paths)), found, sentence)
 
 
 def surprises(pool: Pool) -> dict[Probe, float]:
@@ -211,7 +236,9 @@ def change_doubts(surprise: Mapping[Probe, float], prose: str, explained: set[To
     for group in groups.values():  # many kinds of one topic must not outweigh all else
         total = sum(max(doubt.settled_by.values()) for doubt in group)
         for doubt in group:
-            doubt.weight /= math.sqrt(max(total, 1))
+            best = max(doubt.settled_by.values())  # its best input settles it, so that it is not asked about twice
+            doubt.weight *= best / math.sqrt(max(total, 1))
+            doubt.settled_by = {probe: surely / best for probe, surely in doubt.settled_by.items()}
     yield from doubts.values()
 
 

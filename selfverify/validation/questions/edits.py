@@ -99,6 +99,11 @@ def _is_available(variant: ast.AST, modules: dict[str, str]) -> bool:
     )
 
 
+def builds_patterns(tree: ast.Module) -> bool:
+    """Whether it makes regular expressions as it runs. Compiling one costs far more than the rest of a call."""
+    return any((pattern := _pattern_of(node)) and not isinstance(pattern, ast.Constant) for node in ast.walk(tree))
+
+
 def logic(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
     """The parts that can bear on the answer: no annotation, docstring, error message or wording of a clause."""
     match node:
@@ -168,7 +173,13 @@ def _expression_variants(node: ast.expr) -> Iterator[ast.expr]:
     match node:
         case ast.Compare(left=left, ops=[ast.In() | ast.NotIn() as operator], comparators=[right]):
             negation = "not " * isinstance(operator, ast.NotIn)
-            for form in ("{1}.startswith({0})", "{1}.endswith({0})", "{0} in {1}.split()", "{0}.lower() in {1}"):
+            for form in (
+                "{1}.startswith({0})",
+                "{1}.endswith({0})",
+                "{0} in {1}.split()",
+                "{0}.lower() in {1}",
+                "{1}.count({0})",
+            ):
                 yield _code(negation + form, left, right)
         case ast.Compare(ops=operators):
             for at, old in enumerate(operators):
@@ -206,6 +217,8 @@ def _expression_variants(node: ast.expr) -> Iterator[ast.expr]:
 
 def _call_variants(call: ast.Call) -> Iterator[ast.expr]:
     if pattern := _pattern_of(call):
+        if not isinstance(pattern, ast.Constant):
+            yield changed_node(call, args=[_code("re.escape({0})", pattern), *call.args[1:]])
         for before, after in _AROUND_A_PATTERN:
             if (text := _text_of(pattern)) is not None and isinstance(pattern, ast.Constant):
                 wider: ast.expr = ast.Constant(before + text + after)

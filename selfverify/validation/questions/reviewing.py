@@ -109,7 +109,9 @@ def _deciding_clause(probe: Probe, edges: Sequence[Edge], sandbox: Sandbox) -> s
 
 
 def _inline(args: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in args.items())
+    """A long input is shown whole below its summary, so a part of it would add nothing."""
+    text = ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in args.items())
+    return text if len(text) <= _SUMMARY // 2 else "this input"
 
 
 def _one_line(text: str, width: int = _SUMMARY) -> str:

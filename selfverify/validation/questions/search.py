@@ -13,7 +13,7 @@ from selfverify.validation.questions.blind_spots import BLIND_SPOTS, BlindSpot
 from selfverify.validation.questions.choose import Choice, choose
 from selfverify.validation.questions.doubts import Doubt
 from selfverify.validation.questions.edges import Edge, edges_among, landmarks_of
-from selfverify.validation.questions.edits import Edit
+from selfverify.validation.questions.edits import Edit, builds_patterns
 from selfverify.validation.questions.harness import Arguments, Harness, conditions_of
 from selfverify.validation.questions.pool import Pool, Probe, mixed, size_of
 from selfverify.validation.questions.results import Pinned, Proposal
@@ -60,6 +60,7 @@ class Search:
         self._try_on_labels(edits)
         self._rivals = {rival: [] for rival in rivals}
         calls = _CALLS * _NODES // max(len(list(ast.walk(self._tree))), _NODES)
+        calls //= 3 if builds_patterns(self._tree) else 1
         seeds = self._short_records()
         self._add_proposals(proposed)
         near = self.pool.vary(seeds, _FIRST_ROUND)
@@ -95,7 +96,8 @@ class Search:
         yield from doubts.edge_doubts(self.edges, self._landmarks)
         if not self._harness.timed_out:  # else an input with no answer may just not have been tried
             yield from doubts.failure_doubts(probes)
-        yield from doubts.idle_doubts(self.pool)
+        yield from doubts.idle_doubts(self.pool, prose)
+        yield from doubts.unused_number_doubts(probes, self.edges, prose)
         yield from doubts.change_doubts(surprise, prose, self._explained)
 
     def _try_on_labels(self, edits: Sequence[Edit]) -> None:

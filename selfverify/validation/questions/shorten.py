@@ -11,8 +11,9 @@ from selfverify.validation.variations.texts import occurrences
 _SHORT = 48  # characters; a text this short is left alone
 _SHORTEST = 16  # nor are words dropped below this: what is left should still read as language
 _ITEMS = 2
-_ROUNDS = 60  # for one record
-_TRIES = 24  # in one round
+_TRIES = 400  # shorter forms of one record
+_PLACES = 24  # at which pieces are dropped, in one round
+_WITH_COUNTS = 3  # of those, that are also tried with lower counts
 _LINES, _SENTENCES, _WORDS = r"[^\n]*\n+|[^\n]+", r"(?s).+?(?:[.!?,;:]\s+|\n+|$)", r"\s*\S+\s*"
 
 FirstAlike = Callable[[list[Arguments]], int | None]
@@ -21,15 +22,16 @@ FirstAlike = Callable[[list[Arguments]], int | None]
 
 def shortened(arguments: Arguments, first_alike: FirstAlike) -> Arguments:
     """Drops list items, then lines, sentences and words: many at a time, then fewer."""
-    rounds = 0
+    tries = 0
     for unit in (None, _LINES, _SENTENCES, _WORDS):
         for path in [path for path, value in walk(arguments) if isinstance(value, str if unit else list)]:
             share = 2  # of the pieces, one in so many is dropped
-            while rounds < _ROUNDS and len(pieces := _pieces(dict(walk(arguments)).get(path), unit)) > 1:
+            while tries < _TRIES and len(pieces := _pieces(dict(walk(arguments)).get(path), unit)) > 1:
                 size = max(len(pieces) // share, 1)
                 smaller = list(_without_some(arguments, path, pieces, size, unit))
-                rounds += 1
-                if smaller and (at := first_alike(smaller)) is not None:
+                at = first_alike(smaller) if smaller else None
+                tries += len(smaller) if at is None else at + 1
+                if at is not None:
                     arguments = smaller[at]
                 elif size == 1:
                     break
@@ -47,8 +49,8 @@ def _pieces(value: Any, unit: str | None) -> list[Any]:
 def _without_some(
     arguments: Arguments, path: Path, pieces: list[Any], size: int, unit: str | None
 ) -> Iterator[Arguments]:
-    starts = spread(range(0, len(pieces), size), _TRIES)
-    for start in [starts[-1], *starts[:-1]]:  # from the ends first, which keeps the rest in one piece
+    starts = spread(range(0, len(pieces), size), _PLACES)
+    for turn, start in enumerate([starts[-1], *starts[:-1]]):  # the ends first, which keeps the rest in one piece
         rest = pieces[:start] + pieces[start + size :]
         if not unit:
             yield replaced(arguments, path, rest)
@@ -57,7 +59,7 @@ def _without_some(
         if len(text) >= _SHORTEST:
             changed = _in_every_field(arguments, path, "".join(pieces), text)
             yield changed
-            yield from _with_lower_counts(changed)
+            yield from _with_lower_counts(changed) if turn < _WITH_COUNTS else ()
 
 
 def _in_every_field(arguments: Arguments, path: Path, old: str, new: str) -> Arguments:

@@ -28,6 +28,7 @@ class Topic(Enum):
     ORDER = "order"
     REPEAT = "a repeat"
     EMPTY = "an empty value"
+    MIXTURE = "a mixture of items"
     NO_ITEMS = "an empty list"
     SIZE = "size"
     LENGTH = "the length"

@@ -27,6 +27,7 @@ from selfverify.validation.variations.wording import read_wording
 _PLACES = 60  # values changed in one record
 _OTHERS = 6  # other values that one is set beside, or borrows from
 _LONGEST_LIST = 50
+_LARGEST_COUNT = 20
 _ITSELF = "its value"
 _ANYWHERE = (
     "at zero",
@@ -94,6 +95,8 @@ class Varier:
                 yield path, replaced(record, path, change.value), change
             if isinstance(value, str) and not self._listed(path):
                 yield from self._changed_in_both(record, path, value, others)
+            elif is_number(value):
+                yield from self._renumbered(record, path, value, others)
         yield from self._moved_together(record)
 
     def _changes(self, path: Path, value: Any, others: list[tuple[Path, Any]]) -> Iterator[Change]:
@@ -158,7 +161,7 @@ class Varier:
             if 0 < len(item) <= _PIECE and not self._listed(other)
         }
         counts = [*self._wording.numbers, *(item for _, item in others if type(item) is int)]
-        lengths = [int(count) for count in counts[:_OTHERS]]
+        lengths = [int(count) for count in counts[:_OTHERS] if self._wording.counts_text]
         yield from texts.any_text_changes(text)
         if self._habits.is_choice(path):
             return
@@ -194,6 +197,11 @@ class Varier:
             yield Change(items[:at] + items[at + 1 :], Topic.SIZE, "an item taken out", f"without item {at + 1}", at)
             yield Change([*items, items[at]], Topic.REPEAT, "an item repeated", f"with item {at + 1} repeated", at)
             yield Change([items[at]], Topic.SIZE, "one item", f"with item {at + 1} alone", at)
+            if isinstance(item := items[at], dict):
+                flags = {key: value for key, value in item.items() if isinstance(value, bool)}
+                for key, value in flags.items():
+                    how = f"with a copy of item {at + 1} whose {key} is {str(not value).lower()}"
+                    yield Change([*items, item | {key: not value}], Topic.MIXTURE, f"{flags} but for {key}", how, at)
         known = self._listed((*path, 0)) or self._habits.seen((*path, 0))
         fresh = [item for item in known if item not in items]
         for item in spread(fresh, _OTHERS):
@@ -219,6 +227,23 @@ class Varier:
                 for topic, how, new in _rewordings(piece.strip(), self._wording.examples):
                     both = replaced(replaced(record, path, new), other, new.join(pattern.split(text)))
                     yield path, both, Change(None, topic, f"{how}, in both", f"{how}, there and in {name_of(other)}")
+
+    def _renumbered(
+        self, record: _Record, path: Path, number: float, others: list[tuple[Path, Any]]
+    ) -> Iterator[tuple[Path, _Record, Change]]:
+        """A number that a text states, changed there too. A small whole number is more likely a count."""
+        if all(
+            type(seen) is int and 0 <= seen <= _LARGEST_COUNT for seen in self._habits.seen(path) if seen is not None
+        ):
+            return
+        for other, text in others:
+            for written, value, new in texts.renumberings(text, number) if isinstance(text, str) else ():
+                how = f"set to {value}, and written {written} in {name_of(other)}"
+                yield (
+                    path,
+                    replaced(replaced(record, path, value), other, new),
+                    Change(None, Topic.NUMERALS, how, how, written),
+                )
 
     def _moved_together(self, record: _Record) -> Iterator[tuple[Path, _Record, Change]]:
         """The dates of one object, such as a booking's start and end, and then all the dates, keeping their gaps."""

@@ -91,6 +91,7 @@ _WORDS: tuple[_Way, ...] = (
     (Topic.QUOTES, "in quotation marks", lambda word: f'"{word}"'),
     (Topic.QUOTES, "in curly quotation marks", lambda word: f"“{word}”"),
     (Topic.SPELLING, "before a hyphen", lambda word: f"{word}-based"),
+    (Topic.REPEAT, "twice in one word", lambda word: f"{word}-to-{word}"),
     (Topic.SPELLING, "after a hyphen", lambda word: f"non-{word}"),
     (Topic.SPELLING, "possessive", lambda word: f"{word}'s"),
     (Topic.SPELLING, "with an ending", lambda word: f"{word}{'S' if word.isupper() else 's'}"),
@@ -106,10 +107,10 @@ _WORDS: tuple[_Way, ...] = (
 )
 _NUMERALS: tuple[_Way, ...] = (
     (Topic.NUMERALS, "negative", lambda number: f"-{number}"),
-    (Topic.NUMERALS, "with a fraction", lambda number: f"{number}.5"),
-    (Topic.NUMERALS, "with decimal zeros", lambda number: f"{number}.00"),
-    (Topic.NUMERALS, "in thousands", lambda number: f"{number},000"),
-    (Topic.NUMERALS, "in millions", lambda number: f"{number},000,000"),
+    (Topic.NUMERALS, "with a fraction", lambda number: f"{_whole(number)}.5"),
+    (Topic.NUMERALS, "with decimal zeros", lambda number: f"{_whole(number)}.00"),
+    (Topic.NUMERALS, "in thousands", lambda number: f"{_whole(number) * 1000:,}"),
+    (Topic.NUMERALS, "in millions", lambda number: f"{_whole(number) * 1_000_000:,}"),
     (Topic.NUMERALS, "with a leading zero", lambda number: f"0{number}"),
     (Topic.NUMERALS, "with a digit before it", lambda number: f"1{number}"),
     (Topic.NUMERALS, "with a digit after it", lambda number: f"{number}0"),
@@ -129,6 +130,16 @@ _NUMERALS: tuple[_Way, ...] = (
     (Topic.BOUNDARY, "one lower", lambda number: _stepped(number, -1)),
     (Topic.BOUNDARY, "zero", lambda number: "0"),
 )
+_WRITTEN_NUMBERS = {
+    "1,250": 1250,
+    "1,250,000": 1_250_000,
+    "$1,250.50": 1250.5,
+    "12.00": 12,
+    "-12": -12,
+    "-$12": -12,
+    "0.5": 0.5,
+    "0": 0,
+}
 _CHARACTERS = {
     "a small letter": "x",
     "a capital": "Q",
@@ -224,6 +235,15 @@ def insertions(text: str, piece: str, called: str, topic: Topic) -> Iterator[Cha
         yield _without(text, found, Topic.CONTENT, called)
         yield _splice(text, found, f"{found[0]} {found[0]}", Topic.REPEAT, called, "repeated")
         yield _splice(text, found, found[0].swapcase(), Topic.CASE, called, "in the other case")
+
+
+def renumberings(text: str, number: float) -> Iterator[tuple[str, float, str]]:
+    """If the text writes `number`: other ways to write a number there, each with its value and the new text."""
+    for found in re.finditer(r"-?[$€£]?-?\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?", text):
+        if float(re.sub(r"[^\d.]", "", found[0])) == abs(number):
+            for written, value in _WRITTEN_NUMBERS.items():
+                yield written, value, text[: found.start()] + written + text[found.end() :]
+            return
 
 
 def occurrences(text: str, piece: str) -> re.Pattern[str] | None:
@@ -324,6 +344,10 @@ def _without(text: str, found: re.Match[str], topic: Topic, what: str) -> Change
 def _swap(text: str, first: re.Match[str], second: re.Match[str], kind: str) -> Change:
     changed = text[: first.start()] + second[0] + text[first.end() : second.start()] + first[0] + text[second.end() :]
     return Change(changed, Topic.ORDER, kind, f"with {quoted(first[0])} and {quoted(second[0])} swapped", first.start())
+
+
+def _whole(number: str) -> int:
+    return int(re.split("[.:]", number)[0].replace(",", "")[:15])
 
 
 def _stepped(number: str, step: int) -> str:

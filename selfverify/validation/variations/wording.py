@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _SPELT = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -37,6 +40,7 @@ class Wording:
     units: tuple[str, ...]  # of time, in the singular
     examples: tuple[str, ...]  # quoted words, and tokens such as 10:30 or [name] that can only be examples
     clock_times: tuple[tuple[int, int], ...]
+    counts_text: bool  # its numbers may be lengths of a text
 
 
 @lru_cache(maxsize=64)
@@ -55,7 +59,12 @@ def read_wording(prose: str) -> Wording:
     times = [(int(hour), int(minute)) for hour, minute in re.findall(r"\b([01]?\d|2[0-3]):([0-5]\d)\b", prose)]
     for hour, half in re.findall(r"(?<![\d:])(1[0-2]|[1-9]) ?([ap])\.?m\b", prose.lower()):
         times.append((int(hour) % 12 + 12 * (half == "p"), 0))
-    return Wording(*(tuple(dict.fromkeys(found))[:_MOST] for found in (numbers, units, examples, times)))  # type: ignore[arg-type]
+    counts_text = bool(re.search(r"\b(?:word|character|letter|digit)s\b|\blong|length", prose, re.IGNORECASE))
+    return Wording(_distinct(numbers), _distinct(units), _distinct(examples), _distinct(times), counts_text)
+
+
+def _distinct(found: list[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(found))[:_MOST]
 
 
 def sentences(prose: str) -> list[str]:
