@@ -17,7 +17,7 @@ from selfverify import ModelError, connect
 from selfverify._base import digest
 from selfverify._store import Store
 from selfverify.llm import Message, Request, complete
-from selfverify.qaap.structured import Shape, obtain
+from selfverify.qaap.structured import Shape, request_data
 
 HELLO = (Message(role="user", content="Hello"),)
 ASK = Request(messages=HELLO, max_tokens=5)
@@ -211,7 +211,7 @@ class Named(Shape):
 )
 def test_slips_in_json_are_mended(text):
     model = Scripted(lambda request: text)
-    assert obtain(model, Named, HELLO, max_tokens=50) == Named(name="Ada {1}", years=[1990])
+    assert request_data(model, Named, HELLO, max_tokens=50) == Named(name="Ada {1}", years=[1990])
     assert len(model.requests) == 1
 
 
@@ -234,9 +234,9 @@ def test_what_is_missing_from_json_is_not_made_up_or_cached(server, text, cause)
     server.play = [completion(text)]
     with connect("m", base_url=server.url) as client:
         with pytest.raises(ModelError, match=cause):
-            obtain(client, Named, HELLO, max_tokens=50)
+            request_data(client, Named, HELLO, max_tokens=50)
         server.play = [completion("{'name': None, 'years': []}")]
-        assert obtain(client, Named, HELLO, max_tokens=50).name is None
+        assert request_data(client, Named, HELLO, max_tokens=50).name is None
 
 
 class RawServer:

@@ -8,6 +8,7 @@ from selfverify.runtime.replies import code_in
 from selfverify.specs import load_spec
 from selfverify.validation import Suite, judge
 from selfverify.validation.strength import measure
+from selfverify_sandbox.host import Health
 
 RIGHT = r"""import re
 from datetime import date
@@ -232,3 +233,11 @@ def test_code_that_forgets_punctuation_fails_against_a_reference(line):
     write("specs/rule/reference.py", fault["reference"])
     suite = Suite(load_spec("rule"))
     assert judge(fault["code"], suite).failure and not judge(fault["reference"], suite).failure
+
+
+def test_list_calls_no_winner_ok_if_the_sandbox_cannot_run_code(monkeypatch):
+    health = Health({"process": True, "seccomp": False}, {"seccomp": "it is refused"}, ("seccomp",), "It raises.")
+    monkeypatch.setattr("selfverify.runtime.listing.probe", lambda: health)
+    found = selfverify.inventory()
+    assert {entry.state for entry in found.specs} == {"broken", "rules only"}
+    assert "seccomp did not start: it is refused" in found.sandbox_problems[0]

@@ -12,7 +12,7 @@ from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.direct import ShortAnswer, read_directly, reading_prompt
 from selfverify.qaap.replies import reply_text
 from selfverify.qaap.results import Result
-from selfverify.qaap.structured import Shape, conversation, obtain
+from selfverify.qaap.structured import Shape, conversation, request_data
 from selfverify.runtime.replies import code_in
 from selfverify_sandbox.host import Refused, Sandbox
 
@@ -48,7 +48,7 @@ class _Step(Shape):
 def chain_of_thought(model: Model, question: str, passages: Sequence[Passage] = ()) -> str | int | None:
     """Reason, then answer. Closed-book unless given passages."""
     messages = conversation(render("cot.j2", reading=bool(passages)), [], reading_prompt(question, passages))
-    return obtain(model, _Reasoned, messages, max_tokens=300).answer
+    return request_data(model, _Reasoned, messages, max_tokens=300).answer
 
 
 def program(model: Model, question: str, passages: Sequence[Passage]) -> str | int | float | None:
@@ -70,7 +70,7 @@ def react(model: Model, question: str, search: Callable[[str], Sequence[Passage]
     page: list[str] = []
     seen: set[str] = set()
     for _ in range(REACT_STEPS):
-        step = obtain(model, _Step, messages, max_tokens=200)
+        step = request_data(model, _Step, messages, max_tokens=200)
         if step.action == "finish":
             return step.argument or None
         if step.action == "search":
@@ -98,7 +98,7 @@ def model_choice(model: Model, question: str, result: Result) -> str | int | Non
         return None
     listed = "\n".join(facts)
     messages = conversation(render("choice.j2"), [], f"Text: {listed}\nQuestion: {question}")
-    return obtain(model, ShortAnswer, messages, max_tokens=60).answer
+    return request_data(model, ShortAnswer, messages, max_tokens=60).answer
 
 
 BASELINES: dict[str, Callable[[Setting], Any]] = {

@@ -21,7 +21,7 @@ from selfverify.qaap.extract.task import Task
 from selfverify.qaap.facts import fold
 from selfverify.qaap.results import Result
 from selfverify.qaap.sources.passages import PASSAGE_WORDS
-from selfverify.qaap.structured import conversation, obtain, render, shape_of
+from selfverify.qaap.structured import conversation, render, request_data, shape_of
 
 EXCERPT_WORDS = 450  # for direct reading; all the passages would double a question's prompt tokens
 CANDIDATES, QUOTES = 8, 3  # that the model is shown: the best answers, and the quotes of each
@@ -107,7 +107,7 @@ def _choose(task: Task, case: Case, result: Result, answers: list[str]) -> str |
     shown = {name: list(dict.fromkeys(own))[:QUOTES] for name, own in quotes.items()}
     one_of: Any = Literal[tuple(shown)]
     messages = conversation(render("tie.j2"), [], render("candidates.j2", candidates=shown, question=case.question))
-    chosen: str | None = obtain(
+    chosen: str | None = request_data(
         task.model, shape_of("Choice", answer=one_of | None), messages, max_tokens=60
     ).model_dump()["answer"]
     return chosen

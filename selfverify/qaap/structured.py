@@ -48,7 +48,7 @@ def conversation(instructions: str, shown: Sequence[tuple[str, Any]], task: str)
     return (*messages, Message(role="user", content=task))
 
 
-def obtain(model: Model, shape: type[S], messages: tuple[Message, ...], *, max_tokens: int, **steering: Any) -> S:
+def request_data(model: Model, shape: type[S], messages: tuple[Message, ...], *, max_tokens: int, **steering: Any) -> S:
     """A reply that does not fit is asked for once more, and is not cached."""
     request = Request(messages=messages, max_tokens=max_tokens, json_schema=shape.model_json_schema(), **steering)
 

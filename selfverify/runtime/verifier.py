@@ -33,15 +33,17 @@ class Verifier:
     def defines(self, function: str) -> bool:
         return function in self._runner.functions
 
-    def map(self, function: str, calls: Sequence[tuple[Any, ...]], *, misfit: Misfit | None = None) -> list[Any]:
+    def map(
+        self, function: str, calls: Sequence[tuple[Any, ...]], *, result_problem: Misfit | None = None
+    ) -> list[Any]:
         """Call one function on many inputs, in one trip to the sandbox. The first failure is a VerifierError.
 
-        So is a result that `misfit` refuses. Without it, the result of one of the spec's rules must have its type.
+        So is a result that `result_problem` refuses. Without it, the result of one of the spec's rules must have its type.
         """
         results = self._run(function, calls, give_up=True)
         for arguments, result in zip(calls, results, strict=False):
-            if misfit and not isinstance(result, Failed):
-                problem = misfit(arguments, result)
+            if result_problem and not isinstance(result, Failed):
+                problem = result_problem(arguments, result)
             else:
                 problem = self.problem(function, result)
             if problem:

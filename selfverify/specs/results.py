@@ -6,7 +6,7 @@ from selfverify.specs.model import Spec
 from selfverify.specs.types import conforms, show, type_name
 
 
-def misfit(spec: Spec, function: str, arguments: tuple[Any, ...], value: Any) -> str | None:
+def result_problem(spec: Spec, function: str, arguments: tuple[Any, ...], value: Any) -> str | None:
     """Why `value` cannot be a result of `function`, continuing "the code ...". None if it can."""
     if function == "match":
         fine, wanted = _is_score(value), "a number from 0 to 1"

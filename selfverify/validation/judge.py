@@ -6,7 +6,7 @@ from typing import Any
 
 from selfverify._base import Frozen
 from selfverify.errors import SpecError, VerifierError
-from selfverify.specs.results import misfit
+from selfverify.specs.results import result_problem
 from selfverify.specs.types import same, show, show_call
 from selfverify.validation.reasons import mismatch, reasons_of
 from selfverify.validation.suite import UNKNOWN, Suite, Trial
@@ -224,7 +224,7 @@ def is_exception(result: Any) -> bool:
 def _problem(suite: Suite, function: str, trial: Trial, result: Any) -> str | None:
     if isinstance(result, Failed):
         return result.reason
-    if problem := misfit(suite.spec, function, trial.arguments, result):
+    if problem := result_problem(suite.spec, function, trial.arguments, result):
         return problem
     if trial.expected is UNKNOWN or same(_essence(function, result), _essence(function, trial.expected)):
         return None
@@ -244,7 +244,11 @@ class _CallFailed(Exception):
 def _test_laws(sandbox: Sandbox, suite: Suite, function: str) -> Failure | None:
     def call(*arguments: Any) -> Any:
         (result,) = sandbox.map(function, [arguments], audit=True)
-        if problem := result.reason if isinstance(result, Failed) else misfit(suite.spec, function, arguments, result):
+        if (
+            problem := result.reason
+            if isinstance(result, Failed)
+            else result_problem(suite.spec, function, arguments, result)
+        ):
             raise _CallFailed(arguments, problem)
         return result
 

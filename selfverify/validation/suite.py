@@ -12,7 +12,7 @@ from selfverify._store import Store
 from selfverify.errors import SpecError
 from selfverify.specs import Spec, trusted
 from selfverify.specs.load import record_hashes
-from selfverify.specs.results import misfit
+from selfverify.specs.results import result_problem
 from selfverify.specs.types import same, show, show_call
 from selfverify.validation import drawing
 from selfverify.validation.inputs import Inputs
@@ -107,7 +107,7 @@ class Suite:
         if reference := self.reference.functions.get(function):
             try:
                 expected = reference(*arguments)
-                problem = misfit(self.spec, function, arguments, expected)
+                problem = result_problem(self.spec, function, arguments, expected)
             except ValueError:
                 return None
             except Exception as error:

@@ -9,7 +9,7 @@ from selfverify.qaap.facts import Fact, Query
 from selfverify.qaap.values import plain_value
 from selfverify.runtime.verifier import Verifier
 from selfverify.specs import Spec
-from selfverify.specs.results import misfit
+from selfverify.specs.results import result_problem
 
 
 class Claim(NamedTuple):
@@ -84,4 +84,6 @@ class Constraint:
     def _map(self, function: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         if not calls:
             return []
-        return self._verifier.map(function, calls, misfit=functools.partial(misfit, self.spec, function))
+        return self._verifier.map(
+            function, calls, result_problem=functools.partial(result_problem, self.spec, function)
+        )

@@ -12,7 +12,7 @@ from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.labels import Labeller, options
 from selfverify.qaap.extract.nearest import nearest_sentences
 from selfverify.qaap.extract.task import Draft, Extraction, Task
-from selfverify.qaap.structured import Shape, conversation, obtain, render, span_grammar
+from selfverify.qaap.structured import Shape, conversation, render, request_data, span_grammar
 
 SENTENCES = 8  # that are read for a question; twice as many for an order or a count, which need every fact
 NAME_WORDS = 16
@@ -50,7 +50,7 @@ class SentenceExtractor:
             text = " ".join(texts[at : at + SENTENCES])
             messages = conversation(render("names.j2"), examples, self._task.prompt(text))
             steering = {"opening": '{"answers":', "grammar": _NAMES_GRAMMAR + span_grammar(text)}
-            names += obtain(self._task.model, _Names, messages, max_tokens=200, **steering).answers
+            names += request_data(self._task.model, _Names, messages, max_tokens=200, **steering).answers
         names = [name for name in dict.fromkeys(names) if len(name.split()) <= NAME_WORDS]
         return [dated_drafts(self._task, _named_in(text, names), text, compete=True) for text in texts]
 

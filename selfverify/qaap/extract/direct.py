@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from selfverify.llm import Model
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.structured import Shape, conversation, obtain, render
+from selfverify.qaap.structured import Shape, conversation, render, request_data
 
 _EXAMPLE = {
     "text": "Mira Oduya led the Harbour Players from 1979. In 1988 she left for the Tarn Philharmonic.",
@@ -24,4 +24,4 @@ def reading_prompt(question: str, passages: Sequence[Passage]) -> str:
 def read_directly(model: Model, question: str, passages: Sequence[Passage]) -> str | int | None:
     shown = [(render("reading.j2", **_EXAMPLE), {"answer": "Harbour Players"})]
     messages = conversation(render("direct.j2"), shown, reading_prompt(question, passages))
-    return obtain(model, ShortAnswer, messages, max_tokens=60).answer
+    return request_data(model, ShortAnswer, messages, max_tokens=60).answer

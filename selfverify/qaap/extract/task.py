@@ -15,7 +15,7 @@ from selfverify.qaap.cases import Passage
 from selfverify.qaap.facts import Fact
 from selfverify.qaap.few_shot import ExampleSentence
 from selfverify.qaap.parse.question import Parsed
-from selfverify.qaap.structured import conversation, list_of, obtain, render, shape_of
+from selfverify.qaap.structured import conversation, list_of, render, request_data, shape_of
 from selfverify.qaap.values import read_stated
 from selfverify.specs.fields import PeriodField
 from selfverify.specs.values import BadValue
@@ -52,7 +52,7 @@ class Task:
         instructions = render("facts.j2", quoting=quoting, fields=fields, specs=self.parsed.specs)
         turns = [(render("task.j2", **example._asdict()), {"facts": example.facts}) for example in examples]
         messages = conversation(instructions, turns, self.prompt(text))
-        reply = obtain(
+        reply = request_data(
             self.model, shape, messages, max_tokens=PASSAGE_REPLY_TOKENS if quoting else SENTENCE_REPLY_TOKENS
         )
         return list(reply.model_dump(mode="json")["facts"])

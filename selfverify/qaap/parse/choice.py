@@ -11,7 +11,7 @@ from selfverify.llm import Model, profile_of
 from selfverify.qaap import few_shot
 from selfverify.qaap.parse.asked import Asked, read_question
 from selfverify.qaap.parse.values import query_fields, whole_words
-from selfverify.qaap.structured import conversation, list_of, obtain, render, shape_of
+from selfverify.qaap.structured import conversation, list_of, render, request_data, shape_of
 from selfverify.specs import Spec
 from selfverify.specs.fields import PeriodField, QuantityField
 
@@ -62,7 +62,7 @@ def _chosen_by_model(model: Model, asked: Asked, specs: Sequence[Spec], root: Ro
         for question, names in _examples(specs, root)
     ]
     kinds = " | ".join(f'"\\"{name}\\""' for name in by_name)
-    reply = obtain(
+    reply = request_data(
         model,
         shape_of("Kinds", constraints=list_of(Literal[tuple(by_name)])),
         conversation(render("constraint.j2", specs=specs), examples, _with_hint(asked, specs)),

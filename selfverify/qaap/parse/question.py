@@ -14,7 +14,7 @@ from selfverify.qaap.parse import account
 from selfverify.qaap.parse.asked import Asked, read_question
 from selfverify.qaap.parse.choice import pick_constraints
 from selfverify.qaap.parse.values import as_in_a_case, query_fields, read_values, without_constraint
-from selfverify.qaap.structured import Shape, conversation, obtain, render, span_grammar
+from selfverify.qaap.structured import Shape, conversation, render, request_data, span_grammar
 from selfverify.specs import Spec
 
 __all__ = ["Asked", "Parsed", "parse", "pick_constraints", "read_question"]
@@ -74,4 +74,4 @@ def _parts(model: Model, timeless: str, specs: Sequence[Spec]) -> _Parts:
     ]
     messages = conversation(render("parse.j2"), [*few_shot.general("parse"), *further], timeless)
     grammar = _GRAMMAR + span_grammar(timeless)
-    return obtain(model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=grammar)
+    return request_data(model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=grammar)

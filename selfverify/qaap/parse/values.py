@@ -9,7 +9,7 @@ from selfverify.language.limits import spelt
 from selfverify.llm import Model, profile_of
 from selfverify.qaap import few_shot
 from selfverify.qaap.parse.asked import Asked
-from selfverify.qaap.structured import conversation, obtain, render, shape_of
+from selfverify.qaap.structured import conversation, render, request_data, shape_of
 from selfverify.specs import Spec
 from selfverify.specs.fields import AnchorField, Field, PeriodField, QuantityField, RecordField
 
@@ -92,4 +92,4 @@ def _by_model(model: Model, question: str, spec: Spec, fields: dict[str, Field],
         )
     shape = shape_of("Value", **{name: field.written for name, field in fields.items()})
     messages = conversation(render("value.j2", spec=spec, fields=fields), examples, question)
-    return obtain(model, shape, messages, max_tokens=80).model_dump(mode="json")
+    return request_data(model, shape, messages, max_tokens=80).model_dump(mode="json")
