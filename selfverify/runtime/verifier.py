@@ -12,7 +12,7 @@ from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 LEVELS = ("untested", "agreement", "examples", "examples and agreement", "reference")  # weakest first
 
-Misfit = Callable[[tuple[Any, ...], Any], str | None]
+ResultProblem = Callable[[tuple[Any, ...], Any], str | None]
 """Given a call's arguments and result, says what is wrong with the result, continuing "the code ...", or None."""
 
 
@@ -34,11 +34,11 @@ class Verifier:
         return function in self._runner.functions
 
     def map(
-        self, function: str, calls: Sequence[tuple[Any, ...]], *, result_problem: Misfit | None = None
+        self, function: str, calls: Sequence[tuple[Any, ...]], *, result_problem: ResultProblem | None = None
     ) -> list[Any]:
         """Call one function on many inputs, in one trip to the sandbox. The first failure is a VerifierError.
 
-        So is a result that `result_problem` refuses. Without it, the result of one of the spec's rules must have its type.
+        So is a result that `result_problem` refuses. Without it, a rule's result must have the rule's type.
         """
         results = self._run(function, calls, give_up=True)
         for arguments, result in zip(calls, results, strict=False):
