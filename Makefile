@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	"$(BIN)/pip" install --quiet --editable ".[dev]"
+	"$(BIN)/pip" install --quiet $(PIP_FLAGS) --editable ".[dev]"
 	touch $@
 
 # Works in build/demo, so that the committed winner stays as it is.
@@ -23,7 +23,7 @@ test: install
 # The sandbox depends on the interpreter's details. To try another: make test-python PYTHON=python3.15
 test-python:
 	"$(PYTHON)" -m venv --clear build/other
-	build/other/bin/pip install --quiet . pytest
+	build/other/bin/pip install --quiet $(PIP_FLAGS) . pytest
 	build/other/bin/pytest -p no:cacheprovider tests/test_sandbox*.py
 	build/other/bin/selfverify list
 	build/other/bin/selfverify verify examples/time.jsonl --table
