@@ -68,9 +68,13 @@ def test_installed_outside_the_checkout(source, tmp_path, server):
     python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
     assert run(python, "-c", "import selfverify_sandbox as s; print(s.__file__)").startswith(site)
 
-    server.play = [completion("".join((ROOT / f"specs/{name}/reference.py").read_text() for name in ("text", "time")))]
     cases = ROOT / "examples/time.jsonl"
     built_in = run(python, "-m", "selfverify", "verify", cases)
-    run(python, "-m", "selfverify", "synthesize", "--constraint", "time", "--model", "m", "--base-url", server.url)
+    assert '"verified"' in built_in
+    if source != "wheel":  # both hold the same files
+        return
+    server.play = [completion("".join((ROOT / f"specs/{name}/reference.py").read_text() for name in ("text", "time")))]
+    by_steps = ["--model", "m", "--base-url", server.url, "--profile", "small"]
+    run(python, "-m", "selfverify", "synthesize", "--constraint", "time", *by_steps)
     assert json.loads((tmp_path / "work/generated/time/lock.json").read_text())["origin"]["model"] == "m"
     assert run(python, "-m", "selfverify", "verify", cases) == built_in
