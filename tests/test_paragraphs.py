@@ -13,6 +13,7 @@ from conftest import Scripted, case, cli, fact, lines, write
 from selfverify import Question, SynthesisError, VerifierError, adopt, new_spec, synthesize, validate
 from selfverify.specs import load_spec
 from selfverify.validation import Suite, judge
+from selfverify.validation.questions import Proposal, review
 
 RULE = "A parcel ships if it weighs at most 30 kilos."
 WEIGHTS = [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]
@@ -146,6 +147,15 @@ def test_an_error_fails_on_a_real_record_and_is_a_warning_on_a_generated_one(shi
     write(stored, stored.read_text() + lines({"label": "", "kilos": 3}))
     assert not validate(code(f"label[0] != '?' and {RIGHT}"), "ships").passed
     assert not validate(code(f"{RIGHT} if kilos != 30 else None"), "ships").passed
+
+
+def test_a_question_on_which_the_code_gives_no_verdict_can_be_asked(ships):
+    rule = load_spec("ships").entry_rule
+    found = review(
+        code(f"{RIGHT} if kilos != 30 else None"), rule, proposed=[Proposal(arguments=("a", 30), expected=True)]
+    )
+    asked = [Question.about(rule, finding) for finding in found.questions if finding.args["kilos"] == 30]
+    assert asked and all(question.options == () and "no bool" in question.finding.error for question in asked)
 
 
 def test_generated_records_keep_their_shape():

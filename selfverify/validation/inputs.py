@@ -16,9 +16,11 @@ from selfverify.validation import drawing
 from selfverify.validation.fact_inputs import FactInputs, Given
 from selfverify.validation.record_inputs import Arguments, RecordInputs
 from selfverify.validation.typed_values import TypedValues, edited, neighbours, widened
+from selfverify.validation.variations import Topic
 from selfverify.validation.variations.change import spread
 
 CHANGES_OF_A_TOPIC = 120  # that are always tried on a signature, whose examples are few
+BOUNDARIES = 300  # that are always tried on a paragraph
 STAND_INS = 24  # drawn inputs that take the place of records, for a rule that has none
 
 
@@ -63,6 +65,8 @@ class Inputs:
         ]
         if guessed and not rule.is_paragraph:
             found += _at_named_values(rule, examples[:8])
+        if guessed and rule.is_paragraph:
+            found += spread(self._records(function).changed_once.get(Topic.BOUNDARY, []), BOUNDARIES)
         if guessed and (not rule.is_paragraph or self._spec.inputs):
             for changed in self._records(function).changed_once.values():
                 found += spread(changed, CHANGES_OF_A_TOPIC)

@@ -9,7 +9,7 @@ from selfverify._syntax import parse_module
 from selfverify.specs import Rule
 from selfverify.specs.model import CLAUSES
 from selfverify.specs.records import as_json, as_record
-from selfverify.specs.types import conforms, same
+from selfverify.specs.types import conforms, same, show, type_name
 from selfverify.validation.questions.choose import Choice
 from selfverify.validation.questions.edges import Edge, summary_of
 from selfverify.validation.questions.edits import edits_of
@@ -84,6 +84,8 @@ def _question(choice: Choice, rule: Rule, sandbox: Sandbox, search: Search, abou
     """The answer comes from the code as it is, not from the copy that carries the edits."""
     probe = choice.probe
     (answer,) = sandbox.map(rule.name, [probe.arguments])
+    if not isinstance(answer, Failed) and not conforms(answer, rule.returns):
+        answer = Failed(f"returns {show(answer):.60}, which is no {type_name(rule.returns)}")
     args = as_record(rule, probe.arguments)
     return Question(
         args=args,
