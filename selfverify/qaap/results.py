@@ -18,6 +18,7 @@ class Sourced(Frozen):
     passage: int  # its index in the case
     id: str | int | None = None  # the passage's, as is `meta`
     meta: dict[str, Any] | None = None
+    span: tuple[int, int] | None = None  # the characters of the passage that state it, if they were found
 
 
 class Implied(Frozen):
@@ -28,6 +29,13 @@ class Implied(Frozen):
     reason: str
 
 
+class Dates(Frozen):
+    """A period. Each end is YYYY, YYYY-MM or YYYY-MM-DD, or None if it is open."""
+
+    start: str | None = None
+    end: str | None = None
+
+
 class Candidate(Sourced):
     """A fact that passed Check. `note` says why it cannot make an answer verified."""
 
@@ -36,10 +44,12 @@ class Candidate(Sourced):
     note: str | None = None
     implied: tuple[Implied, ...] = ()
     excluded_by: Literal["stated", "implied"] | None = None  # the kind of value that gave it a score of 0
+    period: Dates | None = None  # as it was scored: with the implied ends, and without a blanked one
 
 
 class Dropped(Sourced):
     condition: str
+    sentence: str | None = None  # that condition's English
 
 
 class Audit(Frozen):
@@ -67,6 +77,8 @@ class Result(Frozen):
     error: str | None = None
     reason: str | None = None  # why the answer is not verified, or why a plain rule is false
     audit: Audit | None = None  # if the case has a `claim`
+    why: str | None = None  # what decided the answer, in words
+    asked: Dates | None = None  # the period that the facts were compared with: the question's, or its anchor's
 
 
 class Answer(Result):

@@ -14,7 +14,9 @@ from selfverify.qaap.choose.audit import audit
 from selfverify.qaap.choose.check import Check, Checks
 from selfverify.qaap.choose.checked import Checked
 from selfverify.qaap.choose.choice import Choice
+from selfverify.qaap.choose.conditions import sentence_of
 from selfverify.qaap.choose.context import Contexts
+from selfverify.qaap.choose.explain import asked_period, scored_period, why
 from selfverify.qaap.choose.grounding import Grounding
 from selfverify.qaap.choose.match import best_first, match
 from selfverify.qaap.choose.resolve import resolve_anchors, resolve_values
@@ -22,8 +24,8 @@ from selfverify.qaap.choose.select import select
 from selfverify.qaap.choose.timeline import with_implied_bounds
 from selfverify.qaap.choose.versions import date_by_documents, doubt_unread
 from selfverify.qaap.choose.wall import Constraint
-from selfverify.qaap.facts import Anchor, Fact, Query
-from selfverify.qaap.results import Candidate, Dropped, Implied, Result
+from selfverify.qaap.facts import Anchor, Query
+from selfverify.qaap.results import Candidate, Dates, Dropped, Implied, Result
 from selfverify.runtime.verifier import LEVELS, Verifier
 from selfverify.specs import Spec
 from selfverify.specs.fields import PeriodField
@@ -51,7 +53,7 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     if case.unread and choice.status == "verified":
         choice = choice._replace(status="unverified", reason=f"not understood: {case.unread[0]}")
 
-    result = _result(case, choice, kept, facts, min((v.evidence_level for v in verifiers), key=LEVELS.index))
+    result = _result(case, query, choice, kept, facts, verifiers)
     if case.claim is None:
         return result
     return result.model_copy(
@@ -102,13 +104,24 @@ def _decide(
     has_anchor = any(any(query.asked(name, Anchor)) for name in query.values)
     counts = wanted == "how often" or (wanted == "how many" and limits_things and not has_anchor)
     if counts and kept and not choices.are_numbers(kept):
-        return choices.number_of_matches(meeting, facts, wanted), kept
+        return choices.number_of_matches(meeting, facts, wanted, [c.spec for c in constraints]), kept
     if not meeting:
         return nothing, kept
     return choices.every_match(meeting) if wanted == "all" else choices.best_match(meeting), kept
 
 
-def _result(case: Case, choice: Choice, kept: Sequence[Checked], facts: Sequence[Checked], level: str) -> Result:
+def _result(
+    case: Case,
+    query: Query,
+    choice: Choice,
+    kept: Sequence[Checked],
+    facts: Sequence[Checked],
+    verifiers: Sequence[Verifier],
+) -> Result:
+    specs, asked = [verifier.spec for verifier in verifiers], asked_period(query)
+    dropped = tuple(
+        Dropped(**_sourced(c), condition=c.failed, sentence=sentence_of(c.failed, specs)) for c in facts if c.failed
+    )
     candidates = {id(checked): _candidate(checked) for checked in kept}
     return Result(
         id=case.id,
@@ -119,15 +132,27 @@ def _result(case: Case, choice: Choice, kept: Sequence[Checked], facts: Sequence
         score=choice.score,
         evidence=tuple(candidates[id(checked)] for checked in choice.evidence),
         candidates=tuple(candidates.values()),
-        dropped=tuple(Dropped(**_sourced(c.fact), condition=c.failed) for c in facts if c.failed),
-        evidence_level=level,
+        dropped=dropped,
+        evidence_level=min((verifier.evidence_level for verifier in verifiers), key=LEVELS.index),
+        why=why(query, choice, kept, len(dropped), specs),
+        asked=Dates(**asked.spelt()) if asked else None,
     )
 
 
-def _sourced(fact: Fact) -> dict[str, Any]:
-    passage = fact.span.passage
+def _sourced(checked: Checked) -> dict[str, Any]:
+    fact, passage = checked.fact, checked.fact.span.passage
     where = {"source": passage.source, "passage": fact.span.index, "id": passage.id, "meta": passage.meta}
-    return {"fact": fact.written, "quote": fact.quote, **where}
+    return {"fact": fact.written, "quote": fact.quote, "span": _span(checked), **where}
+
+
+def _span(checked: Checked) -> tuple[int, int] | None:
+    """Where its quote stands, or with none the sentences that were found to state it."""
+    quoted = checked.fact.span
+    if quoted.end:
+        return quoted.start, quoted.end
+    if checked.evidence and checked.position is not None:
+        return checked.position, checked.position + len(checked.evidence)
+    return None
 
 
 def _candidate(checked: Checked) -> Candidate:
@@ -138,10 +163,11 @@ def _candidate(checked: Checked) -> Candidate:
         if known.implied_by
     ]
     return Candidate(
-        **_sourced(checked.fact),
+        **_sourced(checked),
         answer=checked.answer,
         score=checked.score,
         note=checked.doubt,
         implied=tuple(implied),
         excluded_by=checked.excluded_by,
+        period=Dates(**scored_period(checked).spelt()) if checked.fact.periods else None,
     )

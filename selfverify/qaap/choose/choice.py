@@ -3,14 +3,18 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from selfverify.language.asking import Wanted
 from selfverify.qaap.choose.checked import Checked, distinct_answers
+from selfverify.qaap.choose.conditions import sentence_of
 from selfverify.qaap.choose.match import standing
 from selfverify.qaap.choose.select import Selected
 from selfverify.qaap.facts import fold
 from selfverify.qaap.results import Status
+from selfverify.specs import Spec
+
+Basis = Literal["best match", "every match", "count", "selection", "model"]
 
 
 class Choice(NamedTuple):
@@ -19,10 +23,13 @@ class Choice(NamedTuple):
     score: float = 0.0
     evidence: Sequence[Checked] = ()
     reason: str | None = None  # why it is not verified
+    basis: Basis = "best match"  # how the answers were arrived at
 
 
-def _resting_on(answers: Sequence[Any], score: float, evidence: Sequence[Checked], doubt: str | None) -> Choice:
-    return Choice("unverified" if doubt else "verified", answers, score, evidence, doubt)
+def _resting_on(
+    answers: Sequence[Any], score: float, evidence: Sequence[Checked], doubt: str | None, basis: Basis
+) -> Choice:
+    return Choice("unverified" if doubt else "verified", answers, score, evidence, doubt, basis)
 
 
 def _first_doubt(facts: Sequence[Checked]) -> str | None:
@@ -46,7 +53,7 @@ def best_match(meeting: Sequence[Checked]) -> Choice:
     if not doubt and any(not period.end for period in best.fact.periods.values()):
         later = [c for c in meeting if c.placed and c not in evidence and _starts_with_or_after(c, best)]
         doubt = f"it states no end, and {later[0].answer}, undated, is told after it" if later else None
-    return _resting_on(distinct_answers(meeting), best.score, evidence, doubt)
+    return _resting_on(distinct_answers(meeting), best.score, evidence, doubt, "best match")
 
 
 def _starts_with_or_after(checked: Checked, other: Checked) -> bool:
@@ -54,16 +61,22 @@ def _starts_with_or_after(checked: Checked, other: Checked) -> bool:
 
 
 def every_match(meeting: Sequence[Checked]) -> Choice:
-    return _resting_on(distinct_answers(meeting), meeting[0].score, meeting, _doubt_about_any(meeting))
+    return _resting_on(distinct_answers(meeting), meeting[0].score, meeting, _doubt_about_any(meeting), "every match")
 
 
-def number_of_matches(meeting: Sequence[Checked], facts: Sequence[Checked], wanted: Wanted) -> Choice:
+def number_of_matches(
+    meeting: Sequence[Checked], facts: Sequence[Checked], wanted: Wanted, specs: Sequence[Spec]
+) -> Choice:
     """Of the answers, or for "how often" of their spells. `facts` are all of the case's."""
     spells = {(fold(checked.answer), *checked.fact.periods.values()) for checked in meeting}
     count = len(spells) if wanted == "how often" else len(distinct_answers(meeting))
-    uncounted = (f"{c.answer} failed {c.failed}, and was not counted" for c in facts if c.failed and c.answer)
+    uncounted = (
+        f'{c.answer} was not counted, as it fails "{sentence_of(c.failed, specs).rstrip(".")}"'
+        for c in facts
+        if c.failed and c.answer
+    )
     doubt = _doubt_about_any([c for c in facts if not c.failed]) or next(uncounted, None)
-    return _resting_on([count], 1.0, meeting, doubt if count else "nothing that was read meets the constraint")
+    return _resting_on([count], 1.0, meeting, doubt if count else "nothing that was read meets the constraint", "count")
 
 
 def are_numbers(facts: Sequence[Checked]) -> bool:
@@ -74,8 +87,11 @@ def are_numbers(facts: Sequence[Checked]) -> bool:
 def selection(selected: Selected, wanted: Wanted) -> Choice:
     """It rests on every fact that it used."""
     if len(selected.answers) > 1 and wanted != "all":
-        return Choice("ambiguous", selected.answers, selected.score, selected.used, "different answers tie")
-    return _resting_on(selected.answers, selected.score, selected.used, _first_doubt(selected.used) or selected.doubt)
+        return Choice(
+            "ambiguous", selected.answers, selected.score, selected.used, "different answers tie", "selection"
+        )
+    doubt = _first_doubt(selected.used) or selected.doubt
+    return _resting_on(selected.answers, selected.score, selected.used, doubt, "selection")
 
 
 def with_tie_broken(choice: Choice, kept: Sequence[Checked], chosen: str | None) -> Choice:
@@ -85,4 +101,4 @@ def with_tie_broken(choice: Choice, kept: Sequence[Checked], chosen: str | None)
         return choice
     others = [answer for answer in choice.answers if fold(answer) != fold(evidence[0].answer)]
     reason = "the dates do not decide, so the model chose among what they leave open"
-    return Choice("chosen", [evidence[0].answer, *others], evidence[0].score, evidence, reason)
+    return Choice("chosen", [evidence[0].answer, *others], evidence[0].score, evidence, reason, "model")

@@ -1,0 +1,56 @@
+"""A result says in words what decided it, and carries each fact as it was scored."""
+
+import pytest
+
+import selfverify
+from conftest import case, fact
+
+
+@pytest.fixture(scope="module")
+def verify():
+    with selfverify.Verifiers() as verifiers:
+        yield verifiers.verify
+
+
+CAREER = [fact("Ada", "1980", "1990"), fact("Bo", "1990", "1995"), fact("Cy", "1996", "1999")]
+AFTER_ADA = {"relative": {"signal": "after", "anchor": "Ada"}}
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        (case(CAREER), "Only Bo (1990 to 1995) meets the question. Ruled out: 2 facts by what the text states."),
+        (case(CAREER, "1992", "1996"), "than Cy (1996 to 1999): it covers more of the period asked about"),
+        (case([*CAREER, fact("Di", "1970", "1999")]), "than Di (1970 to 1999): less of it lies outside the period"),
+        (case(CAREER, "1991", None), "than Cy (1996 to 1999): it starts nearer to 1991"),
+        (
+            case([*CAREER, fact("Di", "1990", "1995")]),
+            "Bo (1990 to 1995) and Di (1990 to 1995) fit the question equally",
+        ),
+        (case([*CAREER, fact("Di", "1990", "1995")], choice="Di"), "chose Di (1990 to 1995) over Bo"),
+        (case(CAREER, "2005", "2005"), "No fact meets the question"),
+        (case(CAREER, text="Nothing."), "Check dropped 3 facts"),
+        (case(CAREER, "1990", "1990", question="Who were all the chairs in 1990?"), "all that meet it: Bo and Ada"),
+        (case(CAREER, constraint="relative", asked=AFTER_ADA), "it starts nearer to Ada (1980 to 1990)"),
+        (case(CAREER, constraint="ordinal", asked={"ordinal": 2}), "after Ada (1980 to 1990) and before Cy"),
+        (case(CAREER, constraint="as_of"), "It is the last to start by 1994"),
+    ],
+)
+def test_the_deciding_reason(verify, given, words):
+    assert words in verify(given).why
+
+
+def test_a_winner_with_the_lower_score_is_explained(verify):
+    result = verify(case([fact("Ada", "1993", "1994"), fact("Bo", "1994", "2004")]))
+    assert result.answer == "Bo" and result.score < result.candidates[1].score
+    assert "before Ada (1993 to 1994), which hands over in 1994" in result.why
+
+
+def test_a_fact_is_carried_as_it_was_scored(verify):
+    text = "Canada has no chair. Ada has chaired it since 1990. Bo was never there."
+    result = verify(case([fact("Ada", "1990", "1997"), fact("Bo", "1970")], text=text))
+    (ada,), (bo,) = result.candidates, result.dropped
+    assert (ada.period.start, ada.period.end) == ("1990", None)
+    assert text[slice(*ada.span)].strip() == "Ada has chaired it since 1990."
+    assert bo.sentence.startswith("If the fact has a start, the passage holds its year")
+    assert (result.asked.start, result.asked.end) == ("1994", "1994")
