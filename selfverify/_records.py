@@ -89,10 +89,13 @@ def read_rows(path: Path, *, columns: Collection[str] = ()) -> Iterator[Record]:
         raise InputError(f"{path}: {error}.") from None
 
 
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz").removesuffix(".gzip")).suffix
+
+
 def _is_table(file: IO[str], path: Path) -> bool:
     """The file's ending decides. With none that we know, as on stdin, JSON is what starts with a bracket."""
-    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".gzip")).suffix
-    if suffix in (".csv", ".tsv", ".json", ".jsonl", ".ndjson"):
+    if (suffix := _suffix(path)) in (".csv", ".tsv", ".json", ".jsonl", ".ndjson"):
         return suffix in (".csv", ".tsv")
     start = cast(io.BufferedReader, cast(io.TextIOWrapper, file).buffer).peek(1)
     return start.removeprefix(codecs.BOM_UTF8).lstrip()[:1] not in (b"{", b"[", b"")
@@ -105,7 +108,7 @@ def _json_records(file: IO[str], path: Path) -> Iterator[Record]:
             continue
         if not started and "\0" in line:
             raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.")
-        if not started and (line.strip() in ("{", "[") or "".join(line[:99].split()).startswith("[{")):
+        if not started and _spreads(line, path):
             yield from _spread(path, line + file.read(ARRAY_CHARACTERS), number)
             return
         started = True
@@ -115,6 +118,20 @@ def _json_records(file: IO[str], path: Path) -> Iterator[Record]:
         while line and not line.endswith("\n"):
             line = file.readline(RECORD_CHARACTERS)
         yield Record(number, problem=_TOO_LONG)
+
+
+def _spreads(first_line: str, path: Path) -> bool:
+    """A line that stops halfway goes on in a .json file. In JSON Lines it is one damaged record."""
+    line = first_line.strip()
+    if line in ("{", "[") or "".join(line[:99].split()).startswith("[{"):
+        return True
+    if _suffix(path) != ".json" or not line.startswith("{"):
+        return False
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, json.JSONDecodeError) and error.pos == len(line)
+    return False
 
 
 def read_stored(path: Path, model: type[M], *, newest: int, what: str) -> Iterator[M]:

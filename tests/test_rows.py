@@ -54,6 +54,16 @@ def test_the_kind_of_file_comes_from_its_ending_or_else_its_start(tmp_path):
     assert read(tmp_path, "") == []
 
 
+@pytest.mark.parametrize("text", ['{"a": 1,\n "b": [2]}', '{"a": 1, "b": [\r\n2]}\r\n', '{"a": 1\n, "b": [2]\n}'])
+def test_an_object_may_be_wrapped_by_hand_in_a_json_file(tmp_path, text):
+    assert [record.data for record in read(tmp_path, text, "a.json")] == [{"a": 1, "b": [2]}]
+
+
+@pytest.mark.parametrize(("name", "first"), [("a.jsonl", '{"a": 1,'), ("a.json", '{"a": oops}')])
+def test_a_damaged_first_line_costs_only_its_record(tmp_path, name, first):
+    assert [record.data for record in read(tmp_path, first + '\n{"a": 2}\n', name)] == [None, {"a": 2}]
+
+
 def test_one_column_of_prose_is_not_split(tmp_path):
     records = read(tmp_path, "reply\nYes, sir\nNo, sir\n", columns=["reply"])
     assert [record.data for record in records] == [{"reply": "Yes, sir"}, {"reply": "No, sir"}]
