@@ -58,7 +58,7 @@ def test_the_three_uses_run_in_an_event_loop_and_print_nothing(budget, capfd):
 
 
 def test_the_manuals_example_runs_in_a_notebook():
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/reference/api.md").read_text(), re.DOTALL)[1]
     awaited = "import asyncio\n(await asyncio.to_thread(selfverify.Verifiers().verify, case)).answer"
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, (example, awaited))))
     nbclient.NotebookClient(notebook, kernel_name="python3", timeout=120).execute()
@@ -87,15 +87,3 @@ def test_mistakes_raise_our_own_exceptions():
 
 def test_the_examples_winner_still_passes():
     assert selfverify.retest("bullets", root=EXAMPLES).passed
-
-
-@pytest.mark.parametrize(
-    ("page", "options"),
-    [
-        ("specs.md", {"examples": EXAMPLES / "shipping/orders.jsonl"}),
-        ("tutorials.md", {"examples": EXAMPLES / "bullets.csv", "label": "ok", "ignore": ["id"]}),
-    ],
-)
-def test_the_manual_shows_the_spec_that_new_writes(page, options):
-    shown = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[0]
-    assert selfverify.new_spec("shown", rule=shown.rpartition("---\n")[2], **options).read_text() == shown

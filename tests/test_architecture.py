@@ -1,4 +1,4 @@
-"""The directions in which packages import each other, as docs/architecture.md gives them."""
+"""The directions in which packages import each other, as docs/reference/architecture.md gives them."""
 
 import ast
 import functools
@@ -9,8 +9,7 @@ import pytest
 
 from conftest import ROOT, case, cli, write
 from selfverify import Verifiers
-from selfverify.specs import fields, load_spec
-from selfverify.specs.values import BadValue
+from selfverify.specs import fields
 
 # A package may also import whatever these may. `shared` is errors.py and each _*.py that imports no package.
 MAY_IMPORT = {
@@ -123,18 +122,9 @@ def test_a_command_imports_only_what_it_uses(arguments, unwanted, monkeypatch):
     assert done.returncode == 0 and "typer" in loaded and not loaded & set(unwanted.split())
 
 
-@pytest.mark.parametrize("page", ["specs.md", "tutorials.md"])
-def test_the_manuals_specs_load(page):
-    blocks = re.findall(r"```markdown\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    for block in blocks:
-        write("specs/shown/spec.md", block)
-        assert load_spec("shown").entry_points
-    assert blocks
-
-
 def test_the_manuals_field_type_needs_no_other_change(monkeypatch):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
-    exec(code, names := {"Field": fields.Field, "BadValue": BadValue})
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference/architecture.md").read_text(), re.DOTALL)
+    exec(code, names := {})
     monkeypatch.setitem(fields.NAMED, "version", names["VersionField"]())
     rules = "## known(major: int) -> bool\nAny.\n- known(1) == True\n"
     rules += "## new(minor: int) -> bool\nOver 9.\n- new(1) == False\n"

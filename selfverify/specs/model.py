@@ -76,7 +76,7 @@ class Condition(Frozen):
 class Spec(Frozen):
     name: str
     description: str = ""
-    cue: str | None = None  # a regular expression for words that suggest this spec; see docs/reading.md
+    cue: str | None = None  # a regular expression for words that suggest this spec
     words: dict[str, dict[Any, str]] = {}  # by field of the query: each value, with the pattern that says it
     notes: str = ""  # the text above the first rule, which tells a model what the fields mean
     paragraph: str | None = None  # the English of the entry, Match or Select; None in a spec made of signatures

@@ -1,4 +1,4 @@
-"""Find the few inputs whose true verdict would say most about a verifier. See docs/review.md."""
+"""Find the few inputs whose true verdict would say most about a verifier. See docs/reference/review.md."""
 
 from selfverify.validation.questions.results import Pinned, Proposal, Question, Review
 from selfverify.validation.questions.reviewing import review
