@@ -13,12 +13,14 @@ from selfverify.errors import InputError, SpecError
 from selfverify.specs import examples as records
 from selfverify.specs.english import EXAMPLES, entry_name
 from selfverify.specs.examples import SOURCE, Row
+from selfverify.specs.front_matter import SIDES
 from selfverify.specs.inference import infer, parameter_name
 from selfverify.specs.labelling import replace_file
-from selfverify.specs.load import NAME, SIDES, SPEC_BYTES, folders, is_own, load_texts
+from selfverify.specs.load import NAME, SPEC_BYTES, folders, is_own, load_texts
 from selfverify.specs.markdown import FORMAT, Document
-from selfverify.specs.model import LABEL, Rule, Spec
+from selfverify.specs.model import LABEL, Spec
 from selfverify.specs.records import is_blank
+from selfverify.specs.signatures import require_consistent
 from selfverify.specs.types import field_names, records_in, type_name
 from selfverify.specs.values import folded
 
@@ -209,14 +211,16 @@ def _head(front: dict[str, Any], remarks: list[str]) -> str:
 
 def _stored_rows(spec: Spec, rows: list[Row], path: Path) -> list[dict[str, Any]]:
     """The file's records, which replace those copied before, and then the user's replies that they do not relabel."""
-    rule: Rule = spec.rules[spec.entry or spec.match or spec.select or ""]
+    rule = spec.main_rule
     if not rule.is_paragraph:
         raise InputError(f'"{spec.name}" is tested against its reference, and takes no records.')
-    records.with_examples(rule, rows, spec.label)  # refuses contradictions
-    copied, labelled = [], set()
+    copied, examples = [], []
     for row in rows:
         arguments, example = records.read_row(rule, row, spec.label)
         copied.append(records.as_row(rule, arguments, example, spec.label) | {SOURCE: Path(row.where).name})
-        labelled |= {repr(arguments)} if example else set()
+        if example:
+            examples.append(example)
+    require_consistent(examples)
+    labelled = {repr(example.arguments) for example in examples}
     replies = [row for row in records.rows_of(path) if SOURCE not in row.data] if path.exists() else []
     return copied + [row.data for row in replies if repr(records.read_row(rule, row, spec.label)[0]) not in labelled]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from selfverify._base import Root, builtin_root, digest, read_text
 from selfverify.specs.examples import FILE_BYTES, rows_of, with_examples
-from selfverify.specs.front_matter import SIDES as SIDES
 from selfverify.specs.joining import join
 from selfverify.specs.model import Rule, Spec
 

@@ -113,6 +113,12 @@ class Spec(Frozen):
         return self.rules[self.entry]
 
     @property
+    def main_rule(self) -> Rule:
+        """The rule that decides: a plain spec's entry, or a constraint type's rule for Match or Select."""
+        spec = self.runnable()
+        return spec.rules[spec.entry or spec.match or spec.select or ""]
+
+    @property
     def steps(self) -> list[str]:
         """The rules that only help a small model. In a spec made of signatures there are none: each is the English."""
         return [name for name, rule in self.rules.items() if self.paragraph and not rule.is_paragraph]

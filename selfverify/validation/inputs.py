@@ -129,7 +129,7 @@ class Inputs:
     def _given(self, entry: str) -> SearchStrategy[Given]:
         """What a paragraph is tested on; for signatures, the arguments of an example, or none."""
         spec = self._spec
-        if entry != "check" and (rule := spec.rules[spec.match or spec.select or ""]).is_paragraph:
+        if entry != "check" and (rule := spec.main_rule).is_paragraph:
             return self.calls(rule.name).map(lambda arguments: dict(zip(rule.parameters, arguments, strict=True)))
         examples = [
             dict(zip(rule.parameters, example.arguments, strict=True))
