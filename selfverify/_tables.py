@@ -34,8 +34,13 @@ class _Header(NamedTuple):
     rank: tuple[int, bool, float]  # of the readings with each separator, the highest wins
 
 
+def folded(name: object) -> str:
+    """A field's name without what varies between files: letter case, spaces and marks."""
+    return re.sub(r"[\W_]+", "", str(name)).casefold()
+
+
 def column_key(name: str) -> str:
-    """What two spellings of a column's name share: `Start Month`, `start-month` and `start_month`."""
+    """A name in snake case, to look up fixed keys. Other marks stay, so that a data set's `_id` is not its `id`."""
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
@@ -46,7 +51,7 @@ def read_table(file: IO[str], path: Path, *, columns: Collection[str], limit: in
     head = lines.head()
     if any("\0" in line for line in head[:1]):
         raise InputError(f"{path}: {_NOT_UTF8}.")
-    wanted = {column_key(name) for name in columns}
+    wanted = {folded(name) for name in columns} - {""}  # which every empty cell would match
     header = _find_header(head, wanted, prefer="\t" if ".tsv" in path.name.lower() else ",")
     if header is None:
         return
@@ -113,7 +118,7 @@ def _header_with(separator: str, head: list[str], wanted: set[str]) -> _Header |
     rows = [(cells, reader.line_num) for cells in reader if _trimmed(cells)]
     if not rows:
         return None
-    named = [len(wanted.intersection(column_key(_unquoted(cell)) for cell in cells)) for cells, _ in rows]
+    named = [len(wanted.intersection(folded(cell) for cell in cells)) for cells, _ in rows]
     at = named.index(max(named))
     if named[at] == 0 or (named[at] == 1 and not _are_names(rows[at][0])):  # a value may spell a name by chance
         at = _first_wide_row([cells for cells, _ in rows])
@@ -149,7 +154,7 @@ def _names(header: _Header, wanted: set[str], path: Path) -> list[str]:
         if name != name.encode("utf-8", "replace").decode():
             raise InputError(f"{path}:{header.last_line}: {_NOT_UTF8}.")
         if name and name in seen:
-            if not wanted or column_key(name) in wanted:
+            if not wanted or folded(name) in wanted:
                 raise InputError(f'{path}:{header.last_line}: the column "{name}" is given twice.')
             name = f"{name} (column {number})"
         names.append(name)

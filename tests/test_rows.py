@@ -64,6 +64,14 @@ def test_a_damaged_first_line_costs_only_its_record(tmp_path, name, first):
     assert [record.data for record in read(tmp_path, first + '\n{"a": 2}\n', name)] == [None, {"a": 2}]
 
 
+def test_the_header_is_found_by_the_names_that_match_a_field(tmp_path):
+    text = "Orders,by month\nStartMonth,Price ($)\n4,2\n"
+    records = read(tmp_path, text, columns=["start_month", "price"])
+    assert [record.data for record in records] == [{"StartMonth": "4", "Price ($)": "2"}]
+    with pytest.raises(InputError, match="given twice"):
+        read(tmp_path, "StartMonth,StartMonth\n4,5\n", columns=["start_month"])
+
+
 def test_one_column_of_prose_is_not_split(tmp_path):
     records = read(tmp_path, "reply\nYes, sir\nNo, sir\n", columns=["reply"])
     assert [record.data for record in records] == [{"reply": "Yes, sir"}, {"reply": "No, sir"}]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from selfverify._tables import folded
 from selfverify.errors import InputError
 from selfverify.runtime import chat
 from selfverify.runtime.arguments import is_text
@@ -11,7 +12,7 @@ from selfverify.runtime.columns import REPLY_NAMES, Row, Sources, column_names, 
 from selfverify.runtime.rubric import Rubric
 from selfverify.runtime.rules import RuleVerifier
 from selfverify.runtime.verdicts import Verdict, no_verdict
-from selfverify.specs.values import folded, nested_value
+from selfverify.specs.values import nested_value
 
 COMPLETION = "completion"
 """The column that holds the completion. A data set's own column of that name, its reference text, is hidden."""

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from selfverify._base import Root, file_errors, read_text
+from selfverify._tables import folded
 from selfverify.errors import InputError, SpecError
 from selfverify.specs import examples as records
 from selfverify.specs.english import EXAMPLES, entry_name
@@ -22,7 +23,6 @@ from selfverify.specs.model import LABEL, Spec
 from selfverify.specs.records import is_blank
 from selfverify.specs.signatures import require_consistent
 from selfverify.specs.types import field_names, records_in, type_name
-from selfverify.specs.values import folded
 
 STARTERS = Path(__file__).with_name("starters")
 REMARK = "# Check this: "

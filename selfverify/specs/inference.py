@@ -10,13 +10,14 @@ from operator import or_
 from types import NoneType
 from typing import Any, Literal, NamedTuple
 
+from selfverify._tables import folded
 from selfverify.errors import InputError
 from selfverify.specs import spellings
 from selfverify.specs.examples import Row
 from selfverify.specs.records import is_blank
 from selfverify.specs.spellings import DateOrder
 from selfverify.specs.types import BUILT_IN_NAMES, record_type
-from selfverify.specs.values import folded, nested_value
+from selfverify.specs.values import nested_value
 
 DEPTH = 20
 # A text field is one of a few choices if it has at most this many short values, each seen this often on average.

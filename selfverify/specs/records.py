@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
+from selfverify._tables import folded
 from selfverify.specs.model import Rule
-from selfverify.specs.values import BadValue, Reader, folded
+from selfverify.specs.values import BadValue, Reader
 
 
 def column_for(name: str, row: Mapping[str, Any]) -> str | None:

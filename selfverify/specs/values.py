@@ -3,13 +3,13 @@
 import ast
 import contextlib
 import json
-import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from selfverify._syntax import parse_expression
+from selfverify._tables import folded as folded
 from selfverify.specs import spellings
 from selfverify.specs.periods import widen
 from selfverify.specs.types import choices, conforms, fields_of, may_be_missing, type_name, without_none
@@ -26,11 +26,6 @@ class BadValue(ValueError):
 def read_plain(raw: Any, kind: Any) -> Any:
     """A JSON value as a value of `kind`: dates are spelt as text, tuples as lists, and choices in any letter case."""
     return Reader().read(raw, kind)
-
-
-def folded(name: object) -> str:
-    """A field's name without what varies between files: letter case, spaces and marks."""
-    return re.sub(r"[\W_]+", "", str(name)).casefold()
 
 
 def nested_value(text: str) -> Any:

@@ -6,10 +6,11 @@ from itertools import islice, product
 from types import NoneType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
+from selfverify._tables import folded
 from selfverify.specs import Rule
 from selfverify.specs.records import as_json, as_record, column_for, read_arguments
 from selfverify.specs.types import choices, same, type_name
-from selfverify.specs.values import BadValue, folded
+from selfverify.specs.values import BadValue
 from selfverify.validation.differences.results import KEPT, Comparison, Difference, Outcome, Source
 from selfverify_sandbox.host import Failed, Sandbox
 
