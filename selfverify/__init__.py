@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from selfverify._diffing import diff as diff
     from selfverify._reports import write_report as write_report
+    from selfverify._scoring import score as score
     from selfverify.errors import InputError as InputError
     from selfverify.errors import ModelError as ModelError
     from selfverify.errors import SelfverifyError as SelfverifyError
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Summary as Summary
     from selfverify.evaluation.pass_rates import ScoreSummary as ScoreSummary
     from selfverify.evaluation.runs import evaluate as evaluate
-    from selfverify.evaluation.score_file import score as score
     from selfverify.evaluation.verifiers import Verifiers as Verifiers
     from selfverify.integrations.assertions import assert_fails as assert_fails
     from selfverify.integrations.assertions import assert_passes as assert_passes
@@ -50,12 +50,12 @@ if TYPE_CHECKING:
 _HOMES = {
     "_diffing": "diff",
     "_reports": "write_report",
+    "_scoring": "score",
     "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
     "evaluation.audits": "audit",
     "evaluation.metrics": "Summary",
     "evaluation.pass_rates": "ScoreSummary",
     "evaluation.runs": "evaluate",
-    "evaluation.score_file": "score",
     "evaluation.verifiers": "Verifiers",
     "integrations.assertions": "assert_fails assert_passes",
     "integrations.rewards": "reward",

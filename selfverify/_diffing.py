@@ -10,6 +10,7 @@ from typing import Any
 
 from selfverify._base import Root, file_errors
 from selfverify._records import read_records, read_rows
+from selfverify._report_file import given_file, write_page
 from selfverify.errors import InputError, VerifierError
 from selfverify.evaluation.verifiers import Verifiers
 from selfverify.qaap.results import Result
@@ -39,12 +40,14 @@ _DRAWS = 200
 
 
 @file_errors()
-def diff(constraint: str, *, on: str | Path | None = None, root: Root = None) -> Diff:
+def diff(constraint: str, *, on: str | Path | None = None, report: str | Path | None = None, root: Root = None) -> Diff:
     """What changed with the last winner: in the English, in the fields and in the verdicts.
 
     Verdicts are compared on the labelled records, on the records or cases in the file `on`, and on small generated
-    inputs. Both verifiers run in the sandbox. Raises VerifierError if there is no earlier winner.
+    inputs. Both verifiers run in the sandbox. `report` gets an HTML page. Raises VerifierError if there is no
+    earlier winner.
     """
+    page = given_file(report) if report else None
     spec = load_spec(constraint, root=root).runnable()
     after, before = lock.find_winner(spec.name, root), lock.previous_winner(spec.name, root)
     if after is None:
@@ -65,7 +68,7 @@ def diff(constraint: str, *, on: str | Path | None = None, root: Root = None) ->
             files: dict[Source, Path | None] = {"labelled": own if own.exists() else None, "given": path}
             comparisons = [_of_cases(source, file, before, after, root) for source, file in files.items() if file]
             comparisons.append(_of_entry_points(spec, old_code, new_code))
-    return Diff(
+    found = Diff(
         constraint=spec.name,
         before=str(before.lock.origin),
         after=str(after.lock.origin),
@@ -74,6 +77,11 @@ def diff(constraint: str, *, on: str | Path | None = None, root: Root = None) ->
         fields=tuple(_field_changes(old, new)),
         comparisons=tuple(comparisons),
     )
+    if page:
+        from selfverify.report import html
+
+        write_page(page, html.differences(found, before, after))
+    return found
 
 
 def _loaded(winner: lock.Winner, called: str) -> Sandbox:

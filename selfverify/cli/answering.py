@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -10,18 +11,14 @@ from typer import Argument, Exit, Option
 
 import selfverify
 from selfverify.cli.options import (
-    BaseUrl,
     Json,
-    ModelCommand,
-    ModelName,
-    ProfileName,
+    ModelOptions,
     Seed,
-    Timeout,
     VerifierPath,
-    connect_model,
     say,
     show,
     show_json,
+    with_option_groups,
 )
 from selfverify.errors import InputError
 from selfverify.report import answers, text
@@ -59,6 +56,37 @@ Workers = Annotated[
     int | None, Option(min=1, max=1024, help="Processes for Check and Match. Default: one for each core.")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run Check and Match on this Dask cluster instead.")]
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    """What to read, and how. `--docs a b` gives `a` to the option, and leaves `b` in `more`."""
+
+    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None
+    docs: Docs = None
+    wikipedia: Wikipedia = False
+    wiki_url: WikiUrl = None
+    constraint: Constraints = None
+    today: Today = None
+    fiscal_year_start: FiscalYearStart = "January"
+    extract: Extract = None
+    verifier: VerifierPath = None
+
+    @property
+    def has_stray_paths(self) -> bool:
+        return bool(self.more and not self.docs)
+
+    def arguments(self) -> dict[str, Any]:
+        """As `ask`, `audit` and `evaluate` take them."""
+        return {
+            "docs": [*(self.docs or ()), *(self.more or ())],
+            "wikipedia": self.wiki_url or self.wikipedia,
+            "constraint": self.constraint or (),
+            "today": _day(self.today),
+            "fiscal_year_start": _month(self.fiscal_year_start),
+            "extract": self.extract,
+            "verifier": self.verifier,
+        }
 
 
 def _workers(given: int | None, path: Path) -> int:
@@ -130,47 +158,24 @@ def verify(
     raise Exit(1 if complaints.count else 0)
 
 
+@with_option_groups
 def ask(
     question: str,
-    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    *,
     check: Annotated[
         str | None, Option(metavar="ANSWER", help="Audit this answer: supported, contradicted or undetermined.")
     ] = None,
-    docs: Docs = None,
-    wikipedia: Wikipedia = False,
-    wiki_url: WikiUrl = None,
+    reading: ReadingOptions,
     memory: Memory = None,
-    constraint: Constraints = None,
-    today: Today = None,
-    fiscal_year_start: FiscalYearStart = "January",
     judge: Judge = True,
-    extract: Extract = None,
-    verifier: VerifierPath = None,
-    model: ModelName = None,
-    base_url: BaseUrl = None,
-    model_command: ModelCommand = None,
-    profile: ProfileName = None,
-    timeout: Timeout = 600,
+    models: ModelOptions,
     json: Json = False,
 ) -> None:
     """Answer a question from documents, with its evidence."""
-    if more and not docs:
+    if reading.has_stray_paths:
         raise InputError("Put quotes round the question, and --docs before any paths.")
-    with connect_model(model, base_url, model_command, profile, timeout) as client:
-        answer = selfverify.ask(
-            question,
-            client,
-            check=check,
-            docs=[*(docs or ()), *(more or ())],
-            wikipedia=wiki_url or wikipedia,
-            memory=memory,
-            constraint=constraint or (),
-            today=_day(today),
-            fiscal_year_start=_month(fiscal_year_start),
-            judge=judge,
-            extract=extract,
-            verifier=verifier,
-        )
+    with models.connect() as client:
+        answer = selfverify.ask(question, client, check=check, memory=memory, judge=judge, **reading.arguments())
     problems = [problem for problem in (*answer.problems, answer.error) if problem and problem not in answer.notices]
     _warn(answer.notices)
     for problem in problems:
@@ -180,44 +185,28 @@ def ask(
     raise Exit(1 if problems else 0)
 
 
+@with_option_groups
 def audit(
     file: Annotated[Path, Argument(help="JSON Lines, JSON, CSV or TSV with question, answer and perhaps context.")],
-    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    *,
     column: Annotated[str, Option(metavar="NAME", help="The column of the answers to audit.")] = "answer",
     concurrency: Concurrency = 4,
-    docs: Docs = None,
-    wikipedia: Wikipedia = False,
-    wiki_url: WikiUrl = None,
-    constraint: Constraints = None,
-    today: Today = None,
-    fiscal_year_start: FiscalYearStart = "January",
-    extract: Extract = None,
-    verifier: VerifierPath = None,
-    model: ModelName = None,
-    base_url: BaseUrl = None,
-    model_command: ModelCommand = None,
-    profile: ProfileName = None,
-    timeout: Timeout = 600,
+    reading: ReadingOptions,
+    models: ModelOptions,
     json: Annotated[bool, Option("--json", help="Print one JSON result a line.")] = False,
 ) -> None:
     """Judge each answer in a file by the documents: supported, contradicted or undetermined."""
-    if more and not docs:
+    if reading.has_stray_paths:
         raise InputError("audit takes one FILE.")
     complaints, rows = _Complaints(), []
-    with connect_model(model, base_url, model_command, profile, timeout) as client:
+    with models.connect() as client:
         for result in selfverify.audit(
             file,
             client,
             column=column,
             concurrency=concurrency,
-            docs=[*(docs or ()), *(more or ())],
-            wikipedia=wiki_url or wikipedia,
-            constraint=constraint or (),
-            today=_day(today),
-            fiscal_year_start=_month(fiscal_year_start),
-            extract=extract,
-            verifier=verifier,
             notice=lambda notice: _warn([notice]),
+            **reading.arguments(),
         ):
             complaints.add(result.error)
             if json:
@@ -230,9 +219,10 @@ def audit(
     raise Exit(1 if complaints.count else 0)
 
 
+@with_option_groups
 def evaluate(
     file: Annotated[Path, Argument(help="Labelled records, cases, questions, or an earlier run's folder.")],
-    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    *,
     out: Annotated[Path | None, Option(metavar="DIR", help="Keep the run here.")] = None,
     method: Annotated[
         list[str] | None,
@@ -243,35 +233,24 @@ def evaluate(
     concurrency: Concurrency = 4,
     workers: Workers = None,
     scheduler: Scheduler = None,
-    verifier: VerifierPath = None,
     checks: Checks = "all",
-    constraint: Constraints = None,
-    docs: Docs = None,
-    wikipedia: Wikipedia = False,
-    wiki_url: WikiUrl = None,
+    reading: ReadingOptions,
     memory: Memory = None,
-    today: Today = None,
-    fiscal_year_start: FiscalYearStart = "January",
     judge: Judge = True,
-    extract: Extract = None,
-    model: ModelName = None,
-    base_url: BaseUrl = None,
-    model_command: ModelCommand = None,
-    profile: ProfileName = None,
-    timeout: Timeout = 600,
+    models: ModelOptions,
     json: Json = False,
 ) -> None:
     """Score labelled records, cases or questions. The same command resumes an interrupted run."""
     from selfverify.report.progress import counting
 
-    if more and not docs:
+    if reading.has_stray_paths:
         raise InputError("eval takes one FILE.")
     complaints = _Complaints()
     with contextlib.ExitStack() as stack:
         advance = stack.enter_context(counting(limit))
 
         def connect() -> Any:
-            client = stack.enter_context(connect_model(model, base_url, model_command, profile, timeout))
+            client = stack.enter_context(models.connect())
             stack.callback(lambda: say(text.usage(client.usage)))
             return client
 
@@ -290,17 +269,11 @@ def evaluate(
             concurrency=concurrency,
             workers=_workers(workers, file),
             scheduler=scheduler,
-            verifier=verifier,
             checks=checks,
-            constraint=constraint or (),
-            docs=[*(docs or ()), *(more or ())],
-            wikipedia=wiki_url or wikipedia,
             memory=memory,
-            today=_day(today),
-            fiscal_year_start=_month(fiscal_year_start),
             judge=judge,
-            extract=extract,
             progress=progress,
+            **reading.arguments(),
         )
     _warn(summary.settings["skipped"])
     for problem in summary.settings["unreadable"]:
@@ -312,10 +285,14 @@ def evaluate(
 
 
 def report(
-    path: Annotated[Path, Argument(help="The folder of an eval run or of a winner, or a constraint's name.")],
-    out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="Where to write.")] = Path("report.html"),
+    path: Annotated[
+        Path, Argument(help="The folder of an eval run or of a winner, a constraint's name, or what score --out wrote.")
+    ],
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FILE", help="Where to write. Default: SUBJECT.report.html.")
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Write one self-contained HTML page about an eval run or a synthesis."""
+    """Write one self-contained HTML page about an eval run, a verifier or a scored file."""
     written = selfverify.write_report(path, out)
     show_json(report=written) if json else show(str(written))

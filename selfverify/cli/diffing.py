@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import selfverify
-from selfverify.cli.options import Constraint, Json, show, show_json
+from selfverify.cli.options import Constraint, Json, Report, show, show_json
 from selfverify.report.diff import diff_lines
 
 
@@ -15,10 +15,11 @@ def diff(
     on: Annotated[
         Path | None, Option(metavar="RECORDS", help="More records to compare on; for a constraint type, cases.")
     ] = None,
+    report: Report = None,
     json: Json = False,
 ) -> None:
     """Show where the winner differs from the one before it, beside the change in the English."""
-    found = selfverify.diff(constraint, on=on)
+    found = selfverify.diff(constraint, on=on, report=report)
     if json:
         show_json(found)
     else:

@@ -1,7 +1,11 @@
 """Options and output that several commands share."""
 
+import inspect
 import json
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -15,6 +19,7 @@ if TYPE_CHECKING:
 
 Constraint = Annotated[str, Option("--constraint", "-c", metavar="NAME", help="The spec's name.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Report = Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")]
 Seed = Annotated[int, Option(min=0, max=2**31, help="Seeds sampling and test inputs.")]
 ModelName = Annotated[
     str | None,
@@ -46,13 +51,48 @@ VerifierPath = Annotated[
 ]
 
 
-def connect_model(
-    model: str | None, base_url: str | None, model_command: str | None, profile: str | None, timeout: float
-) -> "Client":
-    """The model that the options of these names describe."""
-    from selfverify.llm import connect
+@dataclass(frozen=True)
+class ModelOptions:
+    model: ModelName = None
+    base_url: BaseUrl = None
+    model_command: ModelCommand = None
+    profile: ProfileName = None
+    timeout: Timeout = 600
 
-    return connect(model, base_url=base_url, command=model_command, profile=profile, timeout=timeout, progress=True)
+    def connect(self) -> "Client":
+        from selfverify.llm import connect
+
+        return connect(
+            self.model,
+            base_url=self.base_url,
+            command=self.model_command,
+            profile=self.profile,
+            timeout=self.timeout,
+            progress=True,
+        )
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options as one parameter. Typer has no groups, so it is shown the fields."""
+    groups: dict[str, Any] = {}
+    shown: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            shown += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            shown.append(parameter)
+
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
+        command(**given)
+
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
+    by_name = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shown]
+    run.__signature__ = inspect.Signature(by_name)  # type: ignore[attr-defined]
+    return run
 
 
 def say(text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Exit, Option
 
 import selfverify
-from selfverify.cli.options import Constraint, Json, VerifierPath, say, show, show_json
+from selfverify.cli.options import Constraint, Json, Report, VerifierPath, say, show, show_json
 from selfverify.errors import InputError
 from selfverify.report import scores
 
@@ -60,6 +60,7 @@ def score(
     out: Annotated[
         Path | None, Option("--out", "-o", metavar="FILE", help="Write rows and verdicts: .jsonl, .json, .csv or .tsv.")
     ] = None,
+    report: Report = None,
     fail_under: Annotated[
         float | None, Option(metavar="SHARE", parser=_share, help="Exit 1 if fewer rows pass, such as 0.9.")
     ] = None,
@@ -80,6 +81,7 @@ def score(
         columns=_pairs("--map", columns),
         values=_pairs("--set", values),
         out=out,
+        report=report,
         pass_at=pass_at,
         workers=workers or cores(),
         scheduler=scheduler,

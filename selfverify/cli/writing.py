@@ -1,6 +1,6 @@
 """Commands that make and test verifiers."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,14 +12,13 @@ from selfverify.cli.options import (
     Constraint,
     Json,
     ModelCommand,
-    ModelName,
-    ProfileName,
+    ModelOptions,
     Seed,
     Timeout,
-    connect_model,
     say,
     show,
     show_json,
+    with_option_groups,
 )
 from selfverify.cli.terminal import Terminal, is_attended
 from selfverify.errors import InputError, VerifierError
@@ -85,16 +84,15 @@ def _drafted(path: Path) -> str:
     return winners.drafted(path, load_spec(path.parent.name), remarks_in(path))
 
 
+@with_option_groups
 def synthesize(
     constraint: Constraint,
+    *,
     rule: RuleText = None,
     examples: Examples = None,
     label: Label = None,
     ignore: Ignore = None,
-    model: ModelName = None,
-    base_url: BaseUrl = None,
-    model_command: ModelCommand = None,
-    profile: ProfileName = None,
+    models: ModelOptions,
     seed: Seed = 0,
     ask: Ask = None,
     strict: Annotated[bool, Option("--strict", help="Exit 1 if samples disagree and nobody has settled it.")] = False,
@@ -104,7 +102,6 @@ def synthesize(
         int | None, Option(min=1, help="For each rule. Default: 18 for a paragraph, or 48 with a small model.")
     ] = None,
     max_tokens: Annotated[int | None, Option(min=1, help="Give up once the model has generated this many.")] = None,
-    timeout: Timeout = 600,
     json: Json = False,
 ) -> None:
     """Have a model write a verifier, test it, and lock it in ./generated. With --rule, first write the spec."""
@@ -112,7 +109,7 @@ def synthesize(
     from selfverify.synthesis.validating import recorded_review
 
     replaced = _current_code(constraint)
-    with connect_model(model, base_url, model_command, profile, timeout) as client:
+    with models.connect() as client:
         if rule is not None or examples or label or ignore:
             path = selfverify.new_spec(
                 constraint, rule=rule, examples=examples, label=label, ignore=_names(ignore), update=True
@@ -196,7 +193,8 @@ def validate(
         raise InputError("--same-meaning goes with --relock.")
     wants_model = model or base_url or model_command
     results, problems = [], []
-    with connect_model(model, base_url, model_command, None, timeout) if wants_model else nullcontext() as client:
+    models = ModelOptions(model, base_url, model_command, timeout=timeout)
+    with models.connect() if wants_model else nullcontext() as client:
         oracle = _reviewer(ask, constraint if not json else None)
         for name in [constraint] if constraint else winner_names():
             try:
@@ -217,11 +215,22 @@ def validate(
             results.append(result)
             if not json:
                 show(winners.validation(result, winner=not file))
+            if file and result.replies and not result.locked:
+                _warn_of_stale_winner(name)
     passed = not problems and all(result.passed for result in results)
     if json:
         questions = [question.model_dump() for result in results for question in result.questions]
         show_json(passed=passed, questions=questions, results=[item.model_dump() for item in results], errors=problems)
     raise Exit(0 if passed else 1)
+
+
+def _warn_of_stale_winner(name: str) -> None:
+    """Replies about other code are saved into the spec, which the locked winner then no longer matches."""
+    from selfverify.runtime.lock import find_winner
+
+    with suppress(VerifierError):
+        if (winner := find_winner(name)) and (changed := winner.changes()):
+            say(f"warning: {winner.complaint(changed)}")
 
 
 def _reviewer(ask: bool | None, constraint: str | None) -> Terminal | None:

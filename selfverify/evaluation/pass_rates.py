@@ -98,6 +98,16 @@ class Totals:
             for sentence, detail in unmet.items():
                 self._add_reason((name, sentence), line, detail)
 
+    def summary(self, file: str, constraints: dict[str, RulePassRate]) -> ScoreSummary:
+        return ScoreSummary(
+            **dict(self.overall.rate()),
+            file=file,
+            out=None,
+            constraints=constraints,
+            reasons=self.reasons(),
+            first_errors=tuple(self.first_errors),
+        )
+
     def reasons(self) -> tuple[Reason, ...]:
         return tuple(
             Reason(constraint=name, sentence=sentence, count=count, examples=tuple(self._examples[name, sentence]))

@@ -1,27 +1,25 @@
 """Score a file of records against rules. No labels are needed."""
 
-import contextlib
 import functools
 import itertools
 import shlex
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from selfverify._base import Root, digest, file_errors
+from selfverify._base import digest
 from selfverify._records import Record, read_rows
 from selfverify.errors import InputError
 from selfverify.evaluation.parallel import spread
 from selfverify.evaluation.pass_rates import RulePassRate, ScoreSummary, Totals
-from selfverify.evaluation.scored_rows import ScoredRows
+from selfverify.evaluation.scored_rows import RowReader
 from selfverify.runtime import chat
 from selfverify.runtime.arguments import chat_in_cell, is_text
-from selfverify.runtime.catalogue import REFERENCE
 from selfverify.runtime.columns import REPLY_NAMES, Row, column_names, likeliest_column, listed, steps
-from selfverify.runtime.rubric import Constraints, Rubric
+from selfverify.runtime.rubric import Rubric
 from selfverify.runtime.rules import RuleVerifier
 from selfverify.runtime.verdicts import Verdict, combined, no_verdict
 from selfverify.specs.spellings import evident_order
@@ -37,51 +35,34 @@ class Scored(NamedTuple):
     by_rule: dict[str, Verdict]
 
 
-@file_errors()
-def score(
-    path: str | Path,
-    constraint: Constraints,
+def score_rows(
+    path: Path,
+    rubric: Rubric,
+    readers: Sequence[RowReader],
     *,
-    columns: Mapping[str, str] | None = None,
-    values: Mapping[str, Any] | None = None,
-    out: str | Path | None = None,
-    pass_at: float | None = None,
-    workers: int = 1,
-    scheduler: str | None = None,
-    verifier: str | Path | None = None,
-    root: Root = None,
-    progress: Callable[[int], None] | None = None,
+    workers: int,
+    scheduler: str | None,
+    progress: Callable[[int], None] | None,
 ) -> ScoreSummary:
-    """The pass rate of a JSON Lines, JSON, CSV or TSV file, and the commonest reasons for failing.
+    """Each of `readers` is given every row with its verdicts, in the file's order."""
+    chunks = _chunks(read_rows(path, columns=_header_names(rubric)))
+    first = list(itertools.islice(chunks, 1))
+    if not first:
+        raise InputError(f"{path}: holds no rows.")
+    if rows := [record.data for record in first[0] if not record.problem]:
+        _find_columns(rubric, rows, path)
+        _find_date_order(rubric, rows)
 
-    `columns` gives a field another column or a nested path, and `values` the same value in every row.
-    `out` gets the rows with their verdicts. `progress` is told how many rows are done.
-    """
-    path = Path(path)
-    if scheduler and verifier == REFERENCE:
-        raise InputError("A cluster is sent winners and verifier files, never a reference. Drop one of the options.")
-    with contextlib.ExitStack() as stack:
-        rubric = Rubric(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
-        stack.callback(rubric.close)
-        written = stack.enter_context(ScoredRows(Path(out), source=path)) if out else None
-        chunks = _chunks(read_rows(path, columns=_header_names(rubric)))
-        first = list(itertools.islice(chunks, 1))
-        if not first:
-            raise InputError(f"{path}: holds no rows.")
-        if rows := [record.data for record in first[0] if not record.problem]:
-            _find_columns(rubric, rows, path)
-            _find_date_order(rubric, rows)
-
-        totals, done = Totals(list(rubric.sources)), 0
-        for chunk, results in _scored(rubric, itertools.chain(first, chunks), workers, scheduler):
-            for record, (overall, by_rule) in zip(chunk, results, strict=True):
-                totals.add(record.line, overall, by_rule)
-                if written:
-                    written.add(record, overall, by_rule)
-            done += len(chunk)
-            if progress:
-                progress(done)
-    return _summary(rubric, totals, path, out)
+    totals, done = Totals(list(rubric.sources)), 0
+    for chunk, results in _scored(rubric, itertools.chain(first, chunks), workers, scheduler):
+        for record, (overall, by_rule) in zip(chunk, results, strict=True):
+            totals.add(record.line, overall, by_rule)
+            for reader in readers:
+                reader(record, overall, by_rule)
+        done += len(chunk)
+        if progress:
+            progress(done)
+    return _summary(rubric, totals, path)
 
 
 def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -176,7 +157,7 @@ def _advice(rule: RuleVerifier, field: str, column: str, rows: list[Row]) -> str
     return "Use --map FIELD=COLUMN, or --set FIELD=VALUE for one value in every row."
 
 
-def _summary(rubric: Rubric, totals: Totals, path: Path, out: str | Path | None) -> ScoreSummary:
+def _summary(rubric: Rubric, totals: Totals, path: Path) -> ScoreSummary:
     constraints = {}
     for rule in rubric.rules:
         sources, program = rubric.sources[rule.name], rule.grader.verifier.program
@@ -188,11 +169,4 @@ def _summary(rubric: Rubric, totals: Totals, path: Path, out: str | Path | None)
             columns={field: sources.path(field) for field in rule.fields if field not in sources.values},
             values=dict(sources.values),
         )
-    return ScoreSummary(
-        **dict(totals.overall.rate()),
-        file=str(path),
-        out=str(out) if out else None,
-        constraints=constraints,
-        reasons=totals.reasons(),
-        first_errors=tuple(totals.first_errors),
-    )
+    return totals.summary(str(path), constraints)

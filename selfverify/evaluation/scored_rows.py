@@ -1,4 +1,4 @@
-"""Write rows back with their verdicts, as JSON Lines, JSON, CSV or TSV."""
+"""Write rows back with their verdicts, as JSON Lines, JSON, CSV or TSV, and read the first two again."""
 
 import csv
 import json
@@ -6,14 +6,15 @@ import pickle
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Self
 
-from selfverify._records import Record
+from selfverify._records import Record, read_records
 from selfverify._tables import column_key
 from selfverify.errors import InputError
-from selfverify.runtime.verdicts import Verdict
+from selfverify.evaluation.pass_rates import RulePassRate, ScoreSummary, Totals
+from selfverify.runtime.verdicts import Verdict, combined
 from selfverify.specs.records import as_json
 
 FORMAT = 1
@@ -22,6 +23,9 @@ ENDINGS = (".jsonl", ".ndjson", ".json", *SEPARATORS)
 MOST_COLUMNS = 16_384  # a spreadsheet's limit
 PREFIX = "selfverify_"
 
+RowReader = Callable[[Record, Verdict, Mapping[str, Verdict]], None]  # a row, its verdict, and that of each rule
+
+_OURS = ("passed", "score", "reason", "error", "line", "verdicts", "verdicts_format")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
 _encoder = json.JSONEncoder(ensure_ascii=False, default=str)
@@ -36,7 +40,8 @@ class ScoredRows:
     def __init__(self, path: Path, *, source: Path) -> None:
         self._path, self._ending = path, path.suffix.lower()
         if self._ending not in ENDINGS:
-            raise InputError(f"{path}: the name must end in one of {', '.join(ENDINGS)}.")
+            advice = " For a page, use --report." if self._ending in (".html", ".htm") else ""
+            raise InputError(f"{path}: the name must end in one of {', '.join(ENDINGS)}.{advice}")
         if path.exists() and source.exists() and path.samefile(source):
             raise InputError(f"{path}: this is the file being scored. Write to another.")
         if path.is_dir():
@@ -90,6 +95,46 @@ class ScoredRows:
         for _ in range(self._count):
             row, verdict = pickle.load(self._waiting)
             yield row | ({prefix + name: value for name, value in verdict.items()} if prefix else verdict)
+
+
+def read_scored(path: Path, reader: RowReader) -> ScoreSummary:
+    """Sum up a file that `ScoredRows` wrote. It does not hold the rules' English, nor how they were tested."""
+    totals = None
+    for record in () if path.suffix.lower() in SEPARATORS else read_records(path):
+        row, by_rule = _taken_apart(record, path)
+        totals = totals or Totals(list(by_rule))
+        if by_rule.keys() != totals.by_rule.keys():
+            raise InputError(f"{path}:{record.line}: it was scored by other rules than the rows before it.")
+        # A row that could not be read has that one error for all its rules.
+        overall = combined(by_rule) if row.data else next(iter(by_rule.values()))
+        totals.add(row.line, overall, by_rule)
+        reader(row, overall, by_rule)
+    if totals is None:
+        raise _not_scored(str(path))
+    unknown: dict[str, Any] = {"rule": "", "evidence_level": "", "code": None, "columns": {}, "values": {}}
+    rules = {name: RulePassRate(**dict(count.rate()), **unknown) for name, count in totals.by_rule.items()}
+    return totals.summary(str(path), rules).model_copy(update={"out": str(path)})
+
+
+def _taken_apart(record: Record, path: Path) -> tuple[Record, dict[str, Verdict]]:
+    """The row as it was given, and its verdicts. Ours is the last key of its name, since a row may be scored twice."""
+    try:
+        prefix = [key for key in record.data if key.endswith("verdicts_format")][-1].removesuffix("verdicts_format")
+        row = dict(record.data)
+        ours = {name: row.pop(prefix + name) for name in _OURS}
+        by_rule = {name: Verdict.model_validate(verdict) for name, verdict in ours["verdicts"].items()}
+        if by_rule and ours["verdicts_format"] <= FORMAT:
+            return Record(int(ours["line"]), row), by_rule
+    except (LookupError, TypeError, ValueError, AttributeError):
+        pass
+    raise _not_scored(f"{path}:{record.line}")
+
+
+def _not_scored(where: str) -> InputError:
+    return InputError(
+        f"{where}: not the JSON that `selfverify score --out` writes. For a page about records, run: "
+        "selfverify score RECORDS --constraint NAME --report FILE"
+    )
 
 
 def _nested(by_rule: Mapping[str, Verdict]) -> dict[str, Any]:

@@ -6,56 +6,34 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from selfverify.report.facts import as_scored, implied, outcomes, place, source, stated
 from selfverify.report.text import table
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Score, Summary
     from selfverify.qaap.cases import Case
-    from selfverify.qaap.results import Answer, Candidate, Result, Sourced
+    from selfverify.qaap.results import Answer, Candidate, Result
 
 NAMED_LINES = 20
 
 
 def results(found: Sequence[Result]) -> str:
-    rows = [(r.line, r.id, r.status, r.error or r.answer, f"{r.score:.3g}", len(r.dropped)) for r in found]
-    return table([("line", "id", "status", "answer", "score", "dropped"), *rows])
-
-
-def place(meta: dict[str, Any] | None, otherwise: Any = "") -> str:
-    """Where a passage comes from."""
-    meta = meta or {}
-    page = f", page {meta['page']}" if meta.get("page") else ""
-    return f"{meta.get('url') or meta.get('file') or otherwise}{page}"
-
-
-def source(fact: Sourced) -> str:
-    return (
-        "the model's memory" if fact.source == "model" else place(fact.meta, fact.id or f"passage {fact.passage + 1}")
-    )
-
-
-def stated(fields: dict[str, Any]) -> str:
-    """The constrained values of a fact or a query."""
-
-    def spelt(value: Any) -> str:
-        if isinstance(value, dict) and value.keys() <= {"start", "end"}:
-            return f"{value.get('start') or '?'} to {value.get('end') or '?'}" if any(value.values()) else "undated"
-        if isinstance(value, dict):
-            return ", ".join(f"{key} {spelt(item)}" for key, item in value.items() if item is not None)
-        return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-    return "; ".join(
-        spelt(value) for key, value in fields.items() if key not in ("subject", "relation", "object", "quote")
-    )
+    """A plain rule's result has no status to speak of: it is what the code returned."""
+    if not any(result.why for result in found):
+        rows = [(r.line, r.id, "error" if r.error else r.answer, r.error or r.reason) for r in found]
+        return table([("line", "id", "result", "why"), *rows])
+    answers = [(r.line, r.id, r.status, r.answer, r.error or r.why or r.reason) for r in found]
+    return table([("line", "id", "status", "answer", "why"), *answers])
 
 
 def answer(found: Answer) -> str:
     lines = [*_audit(found), _headline(found)]
     for fact in found.evidence:
         lines += _quotes(fact)
+    lines += [f"Why: {found.why}"] if found.why else []
     if found.status != "ambiguous" and (others := [other for other in found.answers if other not in _shown(found)]):
         lines.append(f"Also meeting the constraint: {', '.join(map(str, others))}")
-    return "\n".join([*lines, "", *_question(found.case), *_timeline(found)])
+    return "\n".join([*lines, "", *_question(found.case), *_facts(found)])
 
 
 def _audit(found: Answer) -> list[str]:
@@ -96,18 +74,20 @@ def _question(case: Case) -> list[str]:
     return lines
 
 
-def implied(fact: Candidate) -> str:
-    return "; ".join(f"{date.side} {date.date}: {date.reason}" for date in fact.implied)
-
-
-def _timeline(found: Answer) -> list[str]:
+def _facts(found: Answer) -> list[str]:
     lines, key = [], found.case.answer_key or "object"
-    kept = sorted((stated(c.fact), c.answer, f"{c.score:.3g}", source(c), implied(c)) for c in found.candidates)
+    kept = [
+        (fact.answer, as_scored(fact), "; ".join([words, *implied(fact)]), source(fact))
+        for fact, _, words in outcomes(found)
+    ]
     if kept:
-        header = ("stated", "candidate", "score", "source", "implied" if any(row[-1] for row in kept) else "")
-        lines += ["", table([header, *kept])]
-    if dropped := [(stated(fact.fact), fact.fact.get(key), fact.condition, source(fact)) for fact in found.dropped]:
-        lines += ["", table([("stated", "dropped", "failed", "source"), *dropped])]
+        lines += ["", table([("candidate", "as scored", "outcome", "source"), *kept])]
+    by_sentence: dict[str, list[str]] = {}
+    for gone in found.dropped:
+        line = f"  {gone.fact.get(key) or '(blank)'} ({stated(gone.fact) or 'no values'}), from {source(gone)}"
+        by_sentence.setdefault(gone.sentence or gone.condition, []).append(line)
+    for sentence, dropped in by_sentence.items():
+        lines += ["", f"Dropped for failing this condition: {sentence}", *dropped]
     return lines
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from selfverify.report.review import as_text
 from selfverify.report.text import printable
@@ -11,7 +11,7 @@ from selfverify.report.text import printable
 if TYPE_CHECKING:
     from selfverify.validation.differences.results import Comparison, Diff, Difference, FieldChange, Outcome
 
-_SOURCES = {"labelled": "labelled records", "given": "given records", "generated": "generated inputs"}
+SOURCES = {"labelled": "labelled records", "given": "given records", "generated": "generated inputs"}
 _LISTED = 10  # differences of each source
 _LISTED_BRIEFLY = 3
 _VALUE = 300  # characters
@@ -47,40 +47,62 @@ def short_lines(diff: Diff) -> list[str]:
     return _safe(lines)
 
 
+class WordChange(NamedTuple):
+    is_same: bool
+    removed: list[str]
+    added: list[str]
+
+
+def word_changes(before: str, after: str) -> list[WordChange]:
+    old, new = before.split(), after.split()
+    return [
+        WordChange(tag == "equal", old[old_start:old_end], new[new_start:new_end])
+        for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    ]
+
+
 def marked_words(before: str, after: str) -> str:
     """One text with `[-removed-]` and `{+added+}` words, as `git diff --word-diff` writes them."""
-    old, new, parts = before.split(), after.split(), []
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        removed, added = old[old_start:old_end], new[new_start:new_end]
-        if tag == "equal":
+    parts = []
+    for is_same, removed, added in word_changes(before, after):
+        if is_same:
             parts += added if len(added) <= 3 * _CONTEXT else [*added[:_CONTEXT], "…", *added[-_CONTEXT:]]
         else:
             parts.append(f"[-{' '.join(removed)}-]" * bool(removed) + f"{{+{' '.join(added)}+}}" * bool(added))
     return " ".join(parts)
 
 
+def turn(difference: Difference) -> str:
+    return f"from {outcome(difference.before)} to {outcome(difference.after)}"
+
+
+def agrees(given: Outcome, label: Any) -> bool | None:
+    """None unless the label is true or false. Other values have their own ways of being the same."""
+    return given.answer is label if isinstance(label, bool) else None
+
+
 def _changes_of_spec(diff: Diff) -> list[str]:
     lines = [f"Changed in {each.part}: {marked_words(each.before, each.after)}" for each in diff.english]
-    return [*(lines or ["The English is the same."]), *map(_field_line, diff.fields)]
+    return [*(lines or ["The English is the same."]), *map(field_line, diff.fields)]
 
 
-def _field_line(change: FieldChange) -> str:
+def field_line(change: FieldChange) -> str:
     if change.before and change.after:
         return f"Field changed: {change.before} -> {change.after}"
     return f"Field added: {change.after}" if change.after else f"Field removed: {change.before}"
 
 
 def _count(comparison: Comparison) -> str:
-    return f"{comparison.changed:,} of {comparison.compared:,} {_SOURCES[comparison.source]}"
+    return f"{comparison.changed:,} of {comparison.compared:,} {SOURCES[comparison.source]}"
 
 
 def _headline(difference: Difference) -> str:
     label = "" if difference.expected is None else f" (labelled {_cut(as_text(difference.expected))})"
-    return f"{difference.summary}: {_outcome(difference.before)} -> {_outcome(difference.after)}{label}"
+    return f"{difference.summary}: {outcome(difference.before)} -> {outcome(difference.after)}{label}"
 
 
-def _outcome(outcome: Outcome) -> str:
-    return _cut(f"no answer ({outcome.error})" if outcome.error else as_text(outcome.answer))
+def outcome(given: Outcome) -> str:
+    return _cut(f"no answer ({given.error})" if given.error else as_text(given.answer))
 
 
 def _cut(text: str) -> str:

@@ -2,33 +2,45 @@
 
 from __future__ import annotations
 
-import ast
 import base64
 import hashlib
-import itertools
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
-from selfverify._syntax import parse_module
-from selfverify.report.questions import question
-from selfverify.report.review import as_text
-from selfverify.report.winners import NOT_PROOF, labels
+from selfverify._report_file import MARK
+from selfverify.report import code, diff, evidence, scored_rows, scores, terms, tries, values
+from selfverify.report.pairs import pairs
+from selfverify.report.questions import PART, IsRight, Questions
+from selfverify.report.text import counted, printable
+from selfverify.report.winners import NOT_PROOF
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Row, Summary
+    from selfverify.evaluation.pass_rates import ScoreSummary
+    from selfverify.runtime.laws import Law
     from selfverify.runtime.lock import Winner
     from selfverify.runtime.transcript import Step
     from selfverify.specs import Spec
+    from selfverify.validation.differences.results import Diff
 
-MARK = '<meta name="generator" content="selfverify">'
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def _render(template: str, /, **values: Any) -> str:
+class Tests(NamedTuple):
+    """What a winner was tested with, as far as its spec's folder still shows."""
+
+    spec: Spec  # with its labelled records, if they are still those of the lock
+    laws: Sequence[Law] = ()
+    laws_changed: bool = False  # properties.py is no longer the one in the lock
+    references: Mapping[str, str] = {}  # by NAME/reference.py, the sources that are still those of the lock
+
+
+def _render(template: str, /, scripts: Sequence[str] = (), **given: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -36,72 +48,88 @@ def _render(template: str, /, **values: Any) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["as_json"] = as_text
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("style.css", "questions.js"))
+    environment.filters |= {
+        "as_json": lambda value: printable(values.shortened(values.as_json(value))),
+        "counted": counted,
+        "number": "{:,}".format,
+        "unwrapped": values.unwrapped,
+        "percent": scores.percent,
+        "shortened": values.shortened,
+    }
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    style, script = _text("style.css"), "\n".join(map(_text, scripts))
     policy = f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}"
-    ours = {"mark": Markup(MARK), "style": Markup(style), "script": Markup(script), "policy": policy}
-    return environment.get_template(template).render(values | ours)
+    ours = {"mark": Markup(MARK), "style": Markup(style), "script": Markup(script), "policy": policy, "terms": terms}
+    return environment.get_template(template).render(given | ours)
+
+
+def _text(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def _allowed(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def evaluation(summary: Summary, rows: Iterable[Row]) -> str:
-    """The rows come as a run keeps them: for each record, one for each method."""
-    stream, methods = iter(rows), 1 + len(summary.baselines)
-    records = iter(lambda: list(itertools.islice(stream, methods)), [])
-    return _render("evaluation.html.j2", summary=summary, questions=list(map(question, records)))
+def evaluation(summary: Summary, rows: Iterable[Row], is_right: IsRight) -> str:
+    return _render(
+        "evaluation.html.j2",
+        scripts=("list.js", "timeline.js", "questions.js"),
+        summary=summary,
+        questions=Questions(rows, 1 + len(summary.baselines), is_right),
+        part=PART,
+    )
 
 
-def synthesis(winner: Winner, steps: Sequence[Step], *, stale: str | None) -> str:
-    spec, lock = winner.spec, winner.lock
+def synthesis(winner: Winner, tests: Tests, steps: Sequence[Step], *, stale: str | None) -> str:
+    spec, lock = tests.spec, winner.lock
     return _render(
         "synthesis.html.j2",
-        **_histories(spec, steps, _functions(winner.code), with_steps=lock.origin.steps),
-        winner=winner,
+        spec=spec,
         lock=lock,
         stale=stale,
-        labels=lock.tested.labels and labels(lock.tested.labels),
+        tests=tests,
+        whole=code.numbered(winner.code),
+        pairs=pairs(spec, winner.code, with_steps=lock.origin.steps),
+        against=evidence.TESTED_AGAINST[lock.evidence],
+        tested=list(evidence.tested(lock, spec)),
+        not_tested=list(evidence.not_tested(lock)),
+        survivors=list(evidence.survivors(lock, spec, tests.references)),
+        history=tries.history(spec, steps),
         not_proof=NOT_PROOF,
     )
 
 
 def failed_synthesis(spec: Spec, steps: Sequence[Step], error: str) -> str:
-    with_steps = any(step.rule in spec.steps for step in steps)
-    return _render("synthesis.html.j2", **_histories(spec, steps, {}, with_steps=with_steps), lock=None, error=error)
+    return _render(
+        "failure.html.j2",
+        spec=spec,
+        defeat=tries.defeat(error, spec, steps),
+        pairs=pairs(spec, "", with_steps=any(step.rule in spec.steps for step in steps)),
+        history=tries.history(spec, steps),
+    )
 
 
-def _histories(spec: Spec, steps: Sequence[Step], code: dict[str, str], *, with_steps: bool) -> dict[str, Any]:
-    """What was tried for each rule, and at each stage that is no rule."""
-
-    def history(name: str | None) -> dict[str, Any]:
-        own = [step for step in steps if step.rule == name]
-        return {
-            "samples": sum(step.code is not None for step in own),
-            "rejected": [step for step in own if step.failure and not step.duplicate]
-            + [
-                {"code": code, "failure": f"It contradicts the answer {step.answered}.", "passed_examples": True}
-                for step in own
-                for code in step.refuted
-            ],
-            "answered": [step.answered for step in own if step.answered],
-        }
-
-    rules = [rule for rule in spec.rules.values() if with_steps or rule.name not in spec.steps]
-    others = dict.fromkeys(step.rule for step in steps if step.rule and step.rule not in spec.rules)
-    return {
-        "spec": spec,
-        "rules": [{"rule": rule, "code": code.get(rule.name)} | history(rule.name) for rule in rules],
-        "stages": [{"name": name} | history(name) for name in others],
-    }
+def score(summary: ScoreSummary, rows: scored_rows.ListedRows) -> str:
+    read = [column for rule in summary.constraints.values() for column in rule.columns.values()]
+    return _render(
+        "score.html.j2",
+        scripts=("list.js", "rows.js"),
+        summary=summary,
+        listed=rows.counts,
+        data={"rows": rows.entries(summary), "read": read},
+        limits=scored_rows,
+        against=evidence.TESTED_AGAINST,
+    )
 
 
-def _functions(source: str) -> dict[str, str]:
-    """The code is only parsed. An edited winner may not even do that."""
-    try:
-        body = parse_module(source).body
-    except SyntaxError:
-        return {}
-    return {node.name: ast.get_source_segment(source, node) or "" for node in body if isinstance(node, ast.FunctionDef)}
+def differences(found: Diff, before: Winner, after: Winner) -> str:
+    return _render(
+        "diff.html.j2",
+        diff=found,
+        english=[(each.part, diff.word_changes(each.before, each.after)) for each in found.english],
+        paragraph=after.spec.paragraph,
+        code=code.changed_lines(before.code, after.code),
+        words=diff,
+        turns={each.source: Counter(map(diff.turn, each.differences)).most_common() for each in found.comparisons},
+    )

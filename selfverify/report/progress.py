@@ -15,7 +15,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from selfverify.report.text import printable
+from selfverify.report.text import counted, printable
 
 if TYPE_CHECKING:
     from selfverify.synthesis.sampler import Progress
@@ -45,7 +45,7 @@ def synthesis_progress() -> Iterator[tuple[Callable[[Progress], None], Callable[
             live.update(_table(list(steps.values()), console.height - 3), refresh=True)
         else:
             last = f"; last counterexample: {progress.counterexample:.300}" if progress.counterexample else ""
-            tries = f" after {progress.tries} tries" if progress.tries else ""
+            tries = f" after {counted(progress.tries, 'try', 'tries')}" if progress.tries else ""
             print(printable(f"{progress.step}: {progress.state}{tries}{last}"), file=sys.stderr, flush=True)
 
     def paused(function: Callable[[Any], Any]) -> Callable[[Any], Any]:

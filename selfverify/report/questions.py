@@ -1,40 +1,114 @@
-"""One question of an eval run as the data that the page's script draws."""
+"""The questions of an eval run as the data of its page.
+
+The page reads a short entry for every question when it opens. The rest comes in parts, each read when one of its
+questions is opened.
+"""
 
 from __future__ import annotations
 
+import itertools
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from selfverify.report.answers import implied, place, source, stated
+from selfverify.report import facts
+from selfverify.report.timeline import lanes
+from selfverify.report.values import shown_fields
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Row
     from selfverify.qaap.cases import Case
-    from selfverify.qaap.results import Result, Sourced
 
-EXCERPT = 60  # characters on each side of the answer, for a fact that has no quote
+PART = 200  # questions
+# A browser opens some tens of megabytes at once. The page says when it has left out what lies past these.
+TIMELINE_CHARACTERS = 40_000_000
+PASSAGE_CHARACTERS = 20_000_000
 
-Span = tuple[float | None, float | None]  # in years; None is an open side
+IsRight = Callable[[str, Sequence[str]], bool]  # whether an answer is one of the expected ones
 
 
-def question(rows: Sequence[Row]) -> dict[str, Any]:
-    """From one record's rows, the first method's first."""
-    main, result = rows[0], rows[0].result
-    drawn = next((row for row in rows if row.method == "pipeline"), main)
-    return {
-        "id": f"line {result.line}" if result.id is None else str(result.id),
-        "text": main.question or _untitled(main.case),
-        "gold": None if main.gold is None else " | ".join(main.gold),
-        "answer": _spelt(result.answer),
-        "status": result.status,
-        "stage": main.lost_at or "right",
-        "types": main.types,
-        "error": result.error,
-        "others": [(row.method, row.result.error or _spelt(row.result.answer), row.em) for row in rows[1:]],
-        "lanes": _lanes(drawn.case, drawn.result) if drawn.case and drawn.case.query else [],
-    }
+class Questions:
+    def __init__(self, rows: Iterable[Row], methods: int, is_right: IsRight) -> None:
+        """The rows come as a run keeps them: for each record, one for each method."""
+        self.entries: list[dict[str, Any]] = []
+        self.parts: list[dict[str, Any]] = []
+        self.without_timeline = self.without_passages = self.without_why = 0
+        self._is_right = is_right
+        self._keys: set[str] = set()
+        self._timeline_room, self._passage_room = TIMELINE_CHARACTERS, PASSAGE_CHARACTERS
+        self._passages: dict[str, int] = {}  # of the last part, each with its place there
+        stream = iter(rows)
+        while record := list(itertools.islice(stream, methods)):
+            self._add(record)
+
+    def _add(self, rows: Sequence[Row]) -> None:
+        if len(self.entries) % PART == 0:
+            self.parts.append({"details": [], "passages": []})
+            self._passages = {}
+        main, result = rows[0], rows[0].result
+        others = [(row.method, row.result.error or _spelt(row.result.answer), row.em) for row in rows[1:]]
+        drawn = next((row for row in rows if row.method == "pipeline"), main)
+        timeline = lanes(drawn.case, drawn.result) if drawn.case and drawn.case.query else []
+        answers = [*map(str, result.answers), *(answer for _, answer, _ in others)]
+        for lane in timeline[1:]:
+            answers.append(lane["name"])
+            if main.gold and not main.em and self._is_right(lane["name"], main.gold):
+                lane["expected"] = True
+        self.entries.append(
+            {
+                "key": self._key(f"line-{result.line}" if result.id is None else str(result.id)),
+                "text": main.question or _untitled(main.case),
+                "gold": None if main.gold is None else " | ".join(main.gold),
+                "answer": _spelt(result.answer),
+                "status": result.status,
+                "stage": main.lost_at or "right",
+                "more": " ".join(dict.fromkeys(filter(None, [*main.types, *answers]))),
+            }
+        )
+        self.without_why += bool(drawn.result.candidates and not drawn.result.why)
+        detail = {
+            "types": main.types,
+            "error": result.error,
+            "why": drawn.result.why,
+            "whose": None if drawn is main else drawn.method,
+            "reason": result.reason,
+            "others": others,
+            "fields": shown_fields(main.case.args) if main.case and main.case.args is not None else None,
+        }
+        self.parts[-1]["details"].append(_without_blanks(detail | self._within_limits(timeline, drawn.case)))
+
+    def _key(self, name: str) -> str:
+        """What names the question in the page's address. Ids may repeat."""
+        key = f"{name}~{len(self.entries) + 1}" if name in self._keys else name
+        self._keys.add(key)
+        return key
+
+    def _within_limits(self, timeline: list[dict[str, Any]], case: Case | None) -> dict[str, Any]:
+        if not timeline or not case:
+            return {}
+        timeline = list(map(_without_blanks, timeline))
+        if (size := len(json.dumps(timeline))) > self._timeline_room:
+            self.without_timeline += 1
+            return {"too_long": True}
+        self._timeline_room -= size
+        passages = [
+            (facts.place(passage.meta, passage.id or f"passage {index + 1}"), self._passage(passage.text))
+            for index, passage in enumerate(case.passages or ())
+        ]
+        self.without_passages += any(place is None for _, place in passages)
+        return {"lanes": timeline, "passages": passages}
+
+    def _passage(self, text: str) -> int | None:
+        """Its place in the part; None if there is no room. Questions about one document share its passages."""
+        if text not in self._passages and len(text) <= self._passage_room:
+            self._passage_room -= len(text)
+            self._passages[text] = len(self._passages)
+            self.parts[-1]["passages"].append(text)
+        return self._passages.get(text)
+
+
+def _without_blanks(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if value or value == 0}
 
 
 def _spelt(value: Any) -> str | None:
@@ -44,76 +118,6 @@ def _spelt(value: Any) -> str | None:
 def _untitled(case: Case | None) -> str:
     if case and case.query:
         return ", ".join(str(case.query[side]) for side in ("subject", "relation", "object") if case.query.get(side))
-    return json.dumps(case.args, ensure_ascii=False) if case and case.args is not None else "(no question)"
-
-
-def _lanes(case: Case, result: Result) -> list[dict[str, Any]]:
-    """The query, then the facts in order of time."""
-    key = case.answer_key or "object"
-
-    def lane(fact: Sourced, state: str, verdict: str) -> dict[str, Any]:
-        name = str(fact.fact.get(key) or "")
-        return {
-            "name": name or "(blank)",
-            "state": state,
-            "verdict": verdict,
-            "stated": stated(fact.fact),
-            "span": _span(fact.fact),
-            "quote": f"“{fact.quote}”" if fact.quote else _excerpt(case, fact.passage, name),
-            "source": source(fact),
-        }
-
-    chosen = set(map(_identity, result.evidence))
-    facts = [
-        lane(
-            kept,
-            "chosen" if _identity(kept) in chosen else "kept",
-            "; ".join(
-                filter(
-                    None, [f"score {kept.score:.3g}", kept.note, f"implied {implied(kept)}" if kept.implied else None]
-                )
-            ),
-        )
-        for kept in result.candidates
-    ] + [lane(gone, "dropped", f"failed {gone.condition}") for gone in result.dropped]
-    facts.sort(key=lambda fact: (not fact["span"], next(filter(None, fact["span"] or ()), 0)))
-    anchors = [_span(gone.fact) for gone in result.dropped if gone.condition == "is_the_anchor"]
-    asked = {
-        "name": " + ".join(case.constraint),
-        "state": "asked",
-        "stated": stated(case.query or {}),
-        "span": _span(case.query) or min(filter(None, anchors), key=lambda span: span[0] or span[1] or 0, default=None),
-    }
-    match (case.meta or {}).get("events"):
-        case [{"quote": str(quote), "meta": dict() | None as meta}, *_]:
-            asked |= {"quote": f"“{quote}”", "source": place(meta, "a passage")}
-    return [asked, *facts]
-
-
-def _identity(fact: Sourced) -> str:
-    return json.dumps([fact.passage, fact.fact], default=str)
-
-
-def _excerpt(case: Case, passage: int, answer: str) -> str:
-    text = "".join(found.text for found in (case.passages or ())[passage : passage + 1])
-    if not answer.strip() or not (found := re.search(re.escape(answer.strip()), text, re.IGNORECASE)):
-        return ""
-    start, end = max(0, found.start() - EXCERPT), found.end() + EXCERPT
-    return f"No quote. In the passage: {'…' * (start > 0)}{text[start:end]}{'…' * (end < len(text))}"
-
-
-def _span(value: Any) -> Span | None:
-    """The first dated period inside a query or a fact."""
-    if not isinstance(value, dict):
-        return None
-    span = _year(value.get("start"), end=False), _year(value.get("end"), end=True)
-    return span if any(span) else next(filter(None, map(_span, value.values())), None)
-
-
-def _year(written: Any, *, end: bool) -> float | None:
-    """Near enough to draw: every month has 31 days."""
-    if not (found := re.fullmatch(r"\s*(\d{1,4})(?:-(\d\d?)(?:-(\d\d?))?)?\s*", str(written))):
-        return None
-    year, *rest = (int(part) for part in found.groups() if part)
-    units = (1, 1 / 12, 1 / 372)[: 1 + len(rest)]
-    return round(year + sum((part - 1) * unit for part, unit in zip(rest, units[1:], strict=True)) + end * units[-1], 4)
+    if case and case.args is not None:
+        return " · ".join(f"{name}: {value}" for name, value in shown_fields(case.args))
+    return "(no question)"

@@ -1,119 +1,55 @@
-"use strict";
-// Only one page of questions is in the document, and a timeline is drawn when it is opened.
-// Data enters the document as text nodes, never as markup.
-const PAGE = 50;
-const byId = (id) => document.getElementById(id);
-const questions = JSON.parse(byId("data").textContent);
-const words = questions.map((q) => [q.id, q.text, q.gold, q.answer, ...q.types].join("\n").toLowerCase());
-let matching = questions;
-let first = 0;
+// The questions of an eval run, or the labelled records of a rule.
+const run = readData("data");
+const parts = new Map();
+run.questions.forEach((question, at) => (question.at = at));
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children.filter(Boolean));
-  return made;
+function partOf(question) {
+  const number = Math.floor(question.at / run.part);
+  if (!parts.has(number)) parts.set(number, readData(`part-${number}`));
+  return parts.get(number);
 }
 
-function axis(lanes) {
-  const years = lanes.flatMap((lane) => lane.span ?? []).filter((year) => year !== null);
-  if (!years.length) return null;
-  const [earliest, latest] = [Math.min(...years), Math.max(...years)];
-  const margin = Math.max((latest - earliest) * 0.08, 0.05);
-  const [low, high] = [earliest - margin, latest + margin];
-  const step = [1, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 2400, 6000, 12000, 24000].find(
-    (months) => ((high - low) * 12) / months <= 7,
-  );
-  const ticks = [];
-  for (let month = Math.ceil((low * 12) / step) * step; month <= high * 12; month += step) {
-    const suffix = step < 12 ? `-${String((month % 12) + 1).padStart(2, "0")}` : "";
-    if (month >= 12) ticks.push({ year: month / 12, label: Math.floor(month / 12) + suffix });
+function questionSummary(question) {
+  const right = question.stage === "right";
+  const expected = !right && question.gold !== null && ` — expected ${question.gold || "no answer"}`;
+  const stage = run.isRule && question.stage === "match" ? "wrong" : question.stage;
+  return [
+    element("span", `tag ${right ? "right" : "wrong"}`, stage),
+    element("span", "", question.text),
+    element("span", "", question.answer ?? "no answer", expected && element("span", "quiet", expected)),
+  ];
+}
+
+function questionDetail(question) {
+  const part = partOf(question);
+  const detail = part.details[question.at % run.part];
+  const line = (term, ...words) => [element("dt", "", term), element("dd", "", words)];
+  const reason = detail.reason && `${detail.reason[0].toUpperCase()}${detail.reason.slice(1)}.`;
+  const lines = detail.fields
+    ? [detail.reason && line("Fails", detail.reason)]
+    : [
+        detail.why && line(detail.whose ? `Why, in ${detail.whose}` : "Why", element("span", "why", detail.why)),
+        line("Status", element("b", "", question.status), ". ", reason ?? run.statuses[question.status]),
+        question.stage !== "right" && line("Lost at", element("b", "", question.stage), ". ", run.stages[question.stage]),
+      ];
+  for (const [method, answer, right] of detail.others ?? []) {
+    lines.push(line(method, answer ?? "no answer", " ", element("span", right ? "right" : "wrong", right ? "(right)" : "(wrong)")));
   }
-  function place(className, [start, end], label) {
-    const [a, b] = [start ?? low, end ?? high].map((year) => (100 * (year - low)) / (high - low));
-    const made = element("div", className, label);
-    made.style.left = `${Math.min(a, b)}%`;
-    if (!label) made.style.width = `${Math.abs(b - a)}%`;
-    made.classList.toggle("no-start", start === null);
-    made.classList.toggle("no-end", end === null);
-    return made;
-  }
-  return { ticks, place };
+  const passages = (detail.passages ?? []).map(([source, at]) => [source, part.passages[at]]);
+  return [
+    element("p", "quiet", [question.key, ...(detail.types ?? [])].join(" · ")),
+    detail.error && element("p", "warning", detail.error),
+    element("dl", "", lines),
+    detail.fields && fieldList(detail.fields),
+    detail.lanes && timeline(detail.lanes, passages),
+    detail.too_long && element("p", "note", "Its facts were left out, to keep the page quick."),
+  ];
 }
 
-function timeline(lanes) {
-  const scale = axis(lanes);
-  const asked = lanes[0].span;
-  const rows = lanes.map((lane) => {
-    const about = [lane.stated, lane.verdict].filter(Boolean).join(" · ");
-    const quote = [lane.quote, lane.source].filter(Boolean).join(" — ");
-    const text = element(
-      "div", "",
-      element("span", "state", lane.state), " ", element("b", "", lane.name), " ", about,
-      element("div", "quote", quote),
-    );
-    const track = scale && element(
-      "div", "track",
-      ...scale.ticks.map((tick) => scale.place("grid", [tick.year, tick.year])),
-      asked && scale.place("band", asked),
-      lane.span && scale.place("bar", lane.span),
-    );
-    return element("div", `lane ${lane.state}`, text, track);
-  });
-  if (lanes.length === 1) rows.push(element("p", "quiet", "No facts."));
-  if (!scale) return rows;
-  const labels = scale.ticks.map((tick) => scale.place("tick", [tick.year, tick.year], tick.label));
-  return [element("div", "lane", element("div", ""), element("div", "track", ...labels)), ...rows];
-}
-
-function detail(q) {
-  const others = q.others.map(([method, answer, right]) =>
-    element("p", "", `${method}: `, element("span", right ? "right" : "wrong", answer ?? "no answer")),
-  );
-  return element(
-    "div", "detail",
-    element("p", "quiet", [q.id, q.status, ...q.types].join(" · ")),
-    q.error && element("p", "warning", q.error),
-    ...others,
-    ...(q.lanes.length ? timeline(q.lanes) : []),
-  );
-}
-
-function row(q) {
-  const right = q.stage === "right";
-  const expected = !right && q.gold !== null && element("span", "quiet", ` — expected ${q.gold || "no answer"}`);
-  const made = element("details", "question", element(
-    "summary", "",
-    element("span", `tag ${right ? "right" : "wrong"}`, q.stage),
-    element("span", "", q.text),
-    element("span", "", q.answer ?? "no answer", expected),
-  ));
-  made.addEventListener("toggle", () => made.append(detail(q)), { once: true });
-  return made;
-}
-
-function show(from) {
-  first = from;
-  const page = matching.slice(first, first + PAGE);
-  byId("questions").replaceChildren(...page.map(row));
-  byId("shown").textContent = page.length ? `${first + 1} to ${first + page.length} of ${matching.length}` : "None";
-  byId("back").disabled = first === 0;
-  byId("next").disabled = first + PAGE >= matching.length;
-}
-
-function filter() {
-  const stage = document.querySelector("[name=stage]:checked").value;
-  const wanted = byId("search").value.trim().toLowerCase();
-  const atStage = (q) => stage === "all" || q.stage === stage || (stage === "wrong" && q.stage !== "right");
-  matching = questions.filter((q, at) => atStage(q) && words[at].includes(wanted));
-  show(0);
-}
-
-for (const [id, step] of [["back", -PAGE], ["next", PAGE]]) {
-  byId(id).addEventListener("click", () => {
-    show(first + step);
-    byId("filters").scrollIntoView();
-  });
-}
-byId("filters").addEventListener("input", filter);
-filter();
+showList({
+  items: run.questions,
+  isShownBy: (question, show) => question.stage === show || (show === "wrong" && question.stage !== "right"),
+  searched: (question) => [question.key, question.text, question.gold, question.answer, question.status, question.more],
+  summary: questionSummary,
+  detail: questionDetail,
+});

@@ -1,0 +1,120 @@
+"""The samples that a synthesis rejected, from its transcript."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from selfverify.report.code import Line, numbered
+
+if TYPE_CHECKING:
+    from selfverify.runtime.transcript import Step
+    from selfverify.specs import Spec
+
+IMPORT_LINES = 3  # a single rule is tested below these and above its helpers, and its failure counts from the top
+
+_RAISED_AT = re.compile(r"(?<= \()line (\d+)(?=\)\.$)")
+_ANY_LINE = re.compile(r"\b[Ll]ine (\d+)")
+
+
+class Try(NamedTuple):
+    cause: str
+    failure: str
+    code: list[Line]
+    blamed: set[int]  # the lines that the failure names
+
+
+class Task(NamedTuple):
+    """A rule, the whole verifier, or the last test of the assembled code."""
+
+    name: str
+    samples: int
+    passed: int
+    rejected: list[Try]  # without repeats
+    answered: list[str]  # by the user, during the synthesis
+
+
+class History(NamedTuple):
+    tasks: list[Task]
+    samples: int
+    passed: int
+    causes: list[tuple[str, int]]  # the commonest first
+
+
+def history(spec: Spec, steps: Sequence[Step]) -> History:
+    by_task: dict[str, list[Step]] = {}
+    for step in steps:
+        if step.rule:
+            by_task.setdefault(step.rule, []).append(step)
+    tasks = [_task(name, own, is_rule=name in spec.rules) for name, own in by_task.items()]
+    causes = Counter(rejected.cause for task in tasks for rejected in task.rejected)
+    return History(tasks, sum(task.samples for task in tasks), sum(task.passed for task in tasks), causes.most_common())
+
+
+def _task(name: str, steps: Sequence[Step], *, is_rule: bool) -> Task:
+    rejected = []
+    for step in steps:
+        if step.failure and not step.duplicate:
+            code = numbered(step.code) if step.code else []
+            failure, blamed = _in_own_lines(step.failure, len(code), IMPORT_LINES if is_rule else 0)
+            rejected.append(Try(_cause(step), failure, code, blamed))
+        for refuted in step.refuted:
+            failure = f"It contradicts the answer {step.answered}."
+            rejected.append(Try("contradicted an answer that the user gave", failure, numbered(refuted), set()))
+    samples = [step for step in steps if step.code is not None]
+    answered = [step.answered for step in steps if step.answered]
+    return Task(name, len(samples), sum(not step.failure for step in samples), rejected, answered)
+
+
+def _cause(step: Step) -> str:
+    failure = step.failure or ""
+    if step.code is None:
+        return "failed on fresh inputs, once assembled"
+    if not step.code or failure.startswith("The code does not define"):
+        return "held no usable function"
+    if " is refused: " in failure:
+        return "was not valid Python, or used what the sandbox forbids"
+    if " breaks the law " in failure:
+        return "broke a law"
+    if re.search(r"\) raises \w+", failure):
+        return "raised an error"
+    return "passed the examples, and failed on another input" if step.passed_examples else "failed on an example"
+
+
+def _in_own_lines(failure: str, length: int, offset: int) -> tuple[str, set[int]]:
+    """The failure with its line numbers counted from the sample's first line, and those numbers."""
+    blamed = set()
+
+    def renumbered(found: re.Match[str]) -> str:
+        if not 1 <= (line := int(found[1]) - offset) <= length:
+            return "in a helper rule" if offset else found[0]
+        blamed.add(line)
+        return f"{found[0][:4]} {line}"
+
+    problem, right, expected = failure.partition(" The right result is ")
+    call, refused, refusal = problem.partition(" is refused: ")
+    problem = call + refused + _ANY_LINE.sub(renumbered, refusal) if refused else _RAISED_AT.sub(renumbered, problem)
+    return problem + right + expected, blamed
+
+
+class Defeat(NamedTuple):
+    """Why a synthesis found no winner."""
+
+    headline: str
+    closest: Try | None
+    advice: list[str]
+
+
+def defeat(error: str, spec: Spec, steps: Sequence[Step]) -> Defeat:
+    """The error quotes the closest sample and then its failure, each as a paragraph."""
+    for step in steps:
+        headline, code, rest = error.partition(f"\n\n{(step.code or '').rstrip()}\n\n")
+        if step.code and code:
+            lines, (failure, *advice) = numbered(step.code), rest.split("\n\n")
+            first, newline, where = failure.partition("\n")
+            first, blamed = _in_own_lines(first, len(lines), IMPORT_LINES if step.rule in spec.rules else 0)
+            return Defeat(headline, Try(_cause(step), first + newline + where, lines, blamed), advice)
+    headline, *advice = error.split("\n\n")
+    return Defeat(headline, None, advice)
