@@ -33,6 +33,8 @@ AFTER_ADA = {"relative": {"signal": "after", "anchor": "Ada"}}
         (case(CAREER, "1990", "1990", question="Who were all the chairs in 1990?"), "all that meet it: Bo and Ada"),
         (case(CAREER, constraint="relative", asked=AFTER_ADA), "it starts nearer to Ada (1980 to 1990)"),
         (case(CAREER, constraint="ordinal", asked={"ordinal": 2}), "after Ada (1980 to 1990) and before Cy"),
+        (case(CAREER, constraint="ordinal", asked={"ordinal": -1}), "It is the last to start, after Bo"),
+        (case(CAREER, "1985", "1985", constraint="as_of"), "It has started by 1985, and Bo (1990 to 1995) has not"),
         (case(CAREER, constraint="as_of"), "It is the last to start by 1994"),
     ],
 )

@@ -27,7 +27,7 @@ def outcomes(result: Result) -> Iterator[Outcome]:
         is_tied = result.status == "ambiguous" and fact.score and math.isclose(fact.score, result.score, rel_tol=1e-9)
         if is_tied:
             yield Outcome(fact, "tied", "ties for the answer")
-        elif _identity(fact) in chosen:
+        elif _identity(fact) in chosen and result.status != "ambiguous":
             yield Outcome(fact, "chosen", "gives the answer")
         elif fact.score:
             yield Outcome(fact, "runner-up", "meets the question, but was not chosen")

@@ -72,6 +72,7 @@ class Questions:
             "why": drawn.result.why,
             "whose": None if drawn is main else drawn.method,
             "reason": result.reason,
+            "direct": drawn.case and drawn.case.direct_answer,
             "others": others,
             "fields": shown_fields(main.case.args) if main.case and main.case.args is not None else None,
         }

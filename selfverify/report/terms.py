@@ -22,7 +22,7 @@ FACTS = {
     "Match": "The second test: how well a fact that passed Check fits the question.",
     "chosen, tied": "The answer comes from this fact, or this fact is one of several that fit equally well.",
     "runner-up": "It meets the question, but another fact was chosen.",
-    "ruled out": "It passed Check, but does not meet the question.",
+    "ruled out": "It passed Check, but does not meet the question, or the rule selects another fact.",
     "dropped": "It failed a condition of Check.",
     "implied": "A date that the text does not state for this fact. It comes from other facts, or its document.",
 }

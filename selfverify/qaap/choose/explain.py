@@ -142,11 +142,15 @@ def _place_in_time(query: Query, chosen: Checked, kept: Sequence[Checked]) -> st
     others.sort(key=lambda checked: scored_period(checked).first)
     earlier = [checked for checked in others if scored_period(checked).first < own.first]
     later = [checked for checked in others if scored_period(checked).first > own.first]
-    if asked.end and earlier and own.first <= asked.last and all(scored_period(c).first > asked.last for c in later):
-        return f" It is the last to start by {asked.end}, after {_told(earlier[-1])}."
-    neighbours = [f"after {_told(checked)}" for checked in earlier[-1:]]
-    neighbours += [f"before {_told(checked)}" for checked in later[:1]]
-    return f" It starts {' and '.join(neighbours)}." if neighbours else ""
+    if asked.end and own.first <= asked.last and all(scored_period(c).first > asked.last for c in later):
+        if earlier:
+            return f" It is the last to start by {asked.end}, after {_told(earlier[-1])}."
+        return f" It has started by {asked.end}, and {_told(later[0])} has not." if later else ""
+    if earlier and later:
+        return f" It starts after {_told(earlier[-1])} and before {_told(later[0])}."
+    if later:
+        return f" It is the first to start, before {_told(later[0])}."
+    return f" It is the last to start, after {_told(earlier[-1])}." if earlier else ""
 
 
 def _by_model(choice: Choice, meeting: Sequence[Checked]) -> str:
@@ -195,7 +199,8 @@ def _told(checked: Checked) -> str:
 
 def _spelt(value: Any) -> str:
     if isinstance(value, Quantity):
-        return f"{value.amount:,.10g} {value.unit}".strip()
+        amount = f"{round(value.amount, 3):,.15g}" if abs(value.amount) >= 1 else f"{value.amount:.3g}"
+        return f"{amount} {value.unit}".strip()
     if isinstance(value, Place):
         return ", ".join(value.enclosing)
     if not isinstance(value, Period):

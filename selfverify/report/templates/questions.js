@@ -21,6 +21,11 @@ function questionSummary(question) {
 }
 
 function questionDetail(question) {
+  if (document.readyState === "loading") {
+    const waiting = element("p", "quiet", "Loading…");
+    addEventListener("DOMContentLoaded", () => waiting.replaceWith(element("div", "", questionDetail(question))));
+    return waiting;
+  }
   const part = partOf(question);
   const detail = part.details[question.at % run.part];
   const line = (term, ...words) => [element("dt", "", term), element("dd", "", words)];
@@ -32,6 +37,7 @@ function questionDetail(question) {
         line("Status", element("b", "", question.status), ". ", reason ?? run.statuses[question.status]),
         question.stage !== "right" && line("Lost at", element("b", "", question.stage), ". ", run.stages[question.stage]),
       ];
+  if (detail.direct) lines.push(line("Read directly", `The model's own answer from the text was ${detail.direct}.`));
   for (const [method, answer, right] of detail.others ?? []) {
     lines.push(line(method, answer ?? "no answer", " ", element("span", right ? "right" : "wrong", right ? "(right)" : "(wrong)")));
   }
