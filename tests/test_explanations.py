@@ -4,6 +4,7 @@ import pytest
 
 import selfverify
 from conftest import case, fact
+from selfverify.report import answers
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +57,10 @@ def test_a_fact_is_carried_as_it_was_scored(verify):
     assert text[slice(*ada.span)].strip() == "Ada has chaired it since 1990."
     assert bo.sentence.startswith("If the fact has a start, the passage holds its year")
     assert (result.asked.start, result.asked.end) == ("1994", "1994")
+
+
+def test_the_terminal_says_why_in_words(verify):
+    given = case([*CAREER[:2], fact("Borel Labs", "1994")])
+    text = answers.answer(selfverify.Answer(**dict(verify(given)), case=given))
+    assert "Why: Only Bo (1990 to 1995) meets the question." in text
+    assert "The answer is not the name that the question itself gives" in text and "differs_from_given" not in text

@@ -118,6 +118,8 @@ def read_scored(path: Path, reader: RowReader) -> ScoreSummary:
 
 def _taken_apart(record: Record, path: Path) -> tuple[Record, dict[str, Verdict]]:
     """The row as it was given, and its verdicts. Ours is the last key of its name, since a row may be scored twice."""
+    if record.problem:
+        raise InputError(f"{path}:{record.line}: {record.problem}.")
     try:
         prefix = [key for key in record.data if key.endswith("verdicts_format")][-1].removesuffix("verdicts_format")
         row = dict(record.data)

@@ -12,7 +12,7 @@ from selfverify.report.text import table
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Score, Summary
     from selfverify.qaap.cases import Case
-    from selfverify.qaap.results import Answer, Candidate, Result
+    from selfverify.qaap.results import Answer, Candidate, Dropped, Result
 
 NAMED_LINES = 20
 
@@ -82,13 +82,19 @@ def _facts(found: Answer) -> list[str]:
     ]
     if kept:
         lines += ["", table([("candidate", "as scored", "outcome", "source"), *kept])]
-    by_sentence: dict[str, list[str]] = {}
+    by_heading: dict[str, list[str]] = {}
     for gone in found.dropped:
         line = f"  {gone.fact.get(key) or '(blank)'} ({stated(gone.fact) or 'no values'}), from {source(gone)}"
-        by_sentence.setdefault(gone.sentence or gone.condition, []).append(line)
-    for sentence, dropped in by_sentence.items():
-        lines += ["", f"Dropped for failing this condition: {sentence}", *dropped]
+        by_heading.setdefault(_why_dropped(gone), []).append(line)
+    for heading, dropped in by_heading.items():
+        lines += ["", heading, *dropped]
     return lines
+
+
+def _why_dropped(fact: Dropped) -> str:
+    if fact.condition == "is_the_anchor":
+        return "The question measures from:"
+    return f"Dropped for failing this condition: {fact.sentence or fact.condition}"
 
 
 def audits(found: Sequence[Result]) -> str:

@@ -17,6 +17,7 @@ from selfverify.specs import Spec
 from selfverify.specs.fields import Place
 
 NAMED = 4  # answers that a sentence lists before it says "and 3 more"
+CURRENCY_SIGNS = ("$", "£", "€", "¥")  # which stand before their amount
 
 
 def why(query: Query, choice: Choice, kept: Sequence[Checked], dropped: int, specs: Sequence[Spec]) -> str:
@@ -122,10 +123,11 @@ def _outside(period: Period, asked: Period) -> int:
 
 def _selected(query: Query, choice: Choice, kept: Sequence[Checked], specs: Sequence[Spec]) -> str:
     used = _listed([_told(checked) for checked in choice.evidence])
-    rules = " and ".join(f'"{spec.name}"' for spec in specs if spec.kind == "select")
-    if any(spec.answer for spec in specs):
+    rules = " and then ".join(f'"{spec.name}"' for spec in specs if spec.kind == "select" and not spec.answer)
+    if computing := next((spec for spec in specs if spec.answer), None):
+        chosen = f", which the rule {rules} chose" if rules else ""
         differing = " They give different answers." if choice.status == "ambiguous" else ""
-        return f"The rule {rules} works the answer out from {used}.{differing}"
+        return f'The rule "{computing.name}" works the answer out from {used}{chosen}.{differing}'
     if len(choice.answers) > 1:
         return f"The rule {rules} chooses {used} alike. Nothing in the facts decides between them."
     if len(distinct_answers(kept)) == 1:
@@ -200,7 +202,7 @@ def _told(checked: Checked) -> str:
 def _spelt(value: Any) -> str:
     if isinstance(value, Quantity):
         amount = f"{round(value.amount, 3):,.15g}" if abs(value.amount) >= 1 else f"{value.amount:.3g}"
-        return f"{amount} {value.unit}".strip()
+        return f"{value.unit}{amount}" if value.unit in CURRENCY_SIGNS else f"{amount} {value.unit}".strip()
     if isinstance(value, Place):
         return ", ".join(value.enclosing)
     if not isinstance(value, Period):
