@@ -31,12 +31,14 @@ def lanes(case: Case, result: Result) -> list[Lane]:
 def _asked(case: Case, result: Result) -> Lane:
     anchors = filter(None, (_bar(gone.fact) for gone in result.dropped if gone.condition == "is_the_anchor"))
     earliest_anchor = min(anchors, key=lambda bar: bar[0] or bar[1] or 0, default=None)
+    values = facts.stated(case.query or {})
+    read = [line for line in case.reading if line.partition(": ")[2] not in values.split("; ")]  # or it says no more
     lane: Lane = {
         "state": "asked",
         "name": " + ".join(case.constraint),
-        "values": facts.stated(case.query or {}),
+        "values": values,
         "bar": _bar(dict(result.asked)) if result.asked else _bar(case.query) or earliest_anchor,
-        "notes": [*(f"Read: {line}" for line in case.reading), *(f"Not understood: {line}" for line in case.unread)],
+        "notes": [*(f"Read: {line}" for line in read), *(f"Not understood: {line}" for line in case.unread)],
     }
     match (case.meta or {}).get("events"):
         case [{"quote": str(quote), "meta": dict() | None as meta}, *_]:

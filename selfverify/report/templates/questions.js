@@ -43,7 +43,7 @@ function questionDetail(question) {
   }
   const passages = (detail.passages ?? []).map(([source, at]) => [source, part.passages[at]]);
   return [
-    element("p", "quiet", [question.key, ...(detail.types ?? [])].join(" · ")),
+    element("p", "quiet", [`Id: ${question.key}`, ...(detail.types ?? [])].join(" · ")),
     detail.error && element("p", "warning", detail.error),
     element("dl", "", lines),
     detail.fields && fieldList(detail.fields),

@@ -54,7 +54,7 @@ function track(lane, asked, scale) {
     asked && scale.place("band", asked),
     lane.bar && scale.place(lane.implied ? "bar implied" : "bar", lane.bar),
     lane.solid && scale.place("bar", lane.solid),
-    !lane.bar && element("span", "undated", "no dates"),
+    !lane.bar && lane.state !== "asked" && element("span", "undated", "no dates"),
   );
 }
 
@@ -104,7 +104,7 @@ function timeline(lanes, passages) {
       rest.length > 0 && disclosure("", counted(rest.length, "more fact"), () => element("div", "", rows(rest))),
     ),
     lanes.length === 1 && element("p", "", "No fact was extracted."),
-    scale && legend(lanes),
+    scale && (lanes[0].bar || lanes.some((lane) => lane.implied || lane.bar?.includes(null))) && legend(lanes),
     passages.length > 0 && disclosure("source", `All that was read: ${counted(passages.length, "passage")}`, read),
   ];
 }
