@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from selfverify._base import digest
 from selfverify._records import Record, read_rows
+from selfverify._tables import folded
 from selfverify.errors import InputError
 from selfverify.evaluation.parallel import spread
 from selfverify.evaluation.pass_rates import RulePassRate, ScoreSummary, Totals
@@ -24,7 +25,6 @@ from selfverify.runtime.rules import RuleVerifier
 from selfverify.runtime.verdicts import Verdict, combined, no_verdict
 from selfverify.specs.spellings import evident_order
 from selfverify.specs.types import choices, type_name, without_none
-from selfverify.specs.values import folded
 
 CHUNK_ROWS, CHUNK_CHARACTERS = 1000, 1 << 20  # one trip to the sandbox, and all that is held of the file
 CHUNKS_HERE = 10  # done in this process, since starting a worker takes about as long

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, Literal, get_origin
 
+from selfverify._tables import folded
 from selfverify.runtime import chat
 from selfverify.runtime.clean import NotClean, read_clean, read_clean_cells
 from selfverify.specs import Rule
 from selfverify.specs.types import choices, without_none
-from selfverify.specs.values import BadValue, Reader, folded, nested_value
+from selfverify.specs.values import BadValue, Reader, nested_value
 
 PROMPT_NAMES = ("prompt", "question", "request", "instruction", "query", "input", "task", "problem")
 _CHAT_IN_A_CELL = re.compile(r"""\[\s*\{\s*["'](role|content)["']""")

@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from selfverify._tables import folded
 from selfverify.specs.records import column_for
 from selfverify.specs.spellings import DateOrder
-from selfverify.specs.values import BadValue, folded, nested_value
+from selfverify.specs.values import BadValue, nested_value
 
 Row = Mapping[str, Any]
 

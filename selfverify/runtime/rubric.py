@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from selfverify._base import Root
+from selfverify._tables import folded
 from selfverify.errors import InputError
 from selfverify.runtime.arguments import read_column
 from selfverify.runtime.catalogue import Catalogue
@@ -12,7 +13,7 @@ from selfverify.runtime.columns import Row, Sources
 from selfverify.runtime.rules import RuleVerifier
 from selfverify.runtime.verdicts import Verdict
 from selfverify.runtime.verifier import start
-from selfverify.specs.values import BadValue, folded
+from selfverify.specs.values import BadValue
 
 Constraints = str | Sequence[str]
 
