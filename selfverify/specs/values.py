@@ -9,7 +9,6 @@ from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from selfverify._syntax import parse_expression
-from selfverify._tables import folded as folded
 from selfverify.specs import spellings
 from selfverify.specs.periods import widen
 from selfverify.specs.types import choices, conforms, fields_of, may_be_missing, type_name, without_none
