@@ -38,6 +38,7 @@ class Embedded:
             if closings != self._closings:  # it must not start the server again
                 raise ModelError(f"{self.name} was closed while a request waited for it.")
             server = self._endpoint = self._endpoint or self._start()
+            request = _healed(server, request)
             size = self._batch_size(server, request)
             batches = [
                 request.model_copy(update={"samples": min(size, request.samples - done), "seed": request.seed + done})
@@ -87,6 +88,17 @@ class Embedded:
         if self._endpoint:
             self._endpoint.close()
             self._endpoint = None
+
+
+def _healed(server: Endpoint, request: Request) -> Request:
+    """An opening loses a last newline that is a token by itself.
+
+    Such a tokenizer joins a newline to the indent after it, so the model takes a bare one for the code's end.
+    """
+    shorter = request.opening.removesuffix("\n")
+    if shorter == request.opening or server.count_tokens(shorter) == server.count_tokens(request.opening):
+        return request
+    return request.model_copy(update={"opening": shorter})
 
 
 def _sample(server: Endpoint, request: Request) -> list[Reply]:

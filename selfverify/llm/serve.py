@@ -22,6 +22,7 @@ def main() -> None:
     params.n_parallel = settings["slots"]
     params.n_ctx = settings["context"]
     params.kv_unified = True  # the samples of one request share their prompt's cells
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on a CPU
     params.cache_ram_mib = 2048
     params.verbosity = 1
     params.ui = False
