@@ -24,6 +24,7 @@ from selfverify.errors import InputError, ModelError
 from selfverify.llm.messages import Reply, Request, without_thinking
 
 LARGEST_OUTPUT = 4_000_000  # bytes on either stream; far more than any model writes
+POLL_SECONDS = 0.05
 CHARACTERS_PER_TOKEN = 4  # a program reports no counts, yet token budgets must still run out
 SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"}
 TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
@@ -96,8 +97,8 @@ class Command:
     def _wait(self, process: Process, stdout: IO[bytes], stderr: IO[bytes]) -> int:
         deadline = time.monotonic() + self._timeout
         while True:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(0.05)
+            time.sleep(POLL_SECONDS)  # Popen.wait(timeout) wakes far more often, which adds up over many requests
+            process.poll()
             if max(os.fstat(stream.fileno()).st_size for stream in (stdout, stderr)) > LARGEST_OUTPUT:
                 raise self._failure(f"printed more than {LARGEST_OUTPUT:,} bytes", "")
             if process.returncode is not None:
