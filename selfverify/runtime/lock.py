@@ -49,11 +49,13 @@ class Origin(Frozen):
     steps: bool = False  # the model was shown the spec's steps, and not its English alone
     shown: tuple[str, ...] = ()  # a short hash of each labelled record that was in a prompt
     dropped: tuple[str, ...] = ()  # settings, such as the seed, that the endpoint did not take
+    mended: tuple[str, ...] = ()  # the small edits that synthesis made to a sample, to fit the labels
     edited: bool = False  # the code was changed afterwards, and tested again
     reworded: bool = False  # the English was changed afterwards, and the user said that it means the same
 
     def __str__(self) -> str:
-        return f"{self.model or self.author}{', then edited' if self.edited else ''}"
+        mended = ", mended by selfverify" if self.mended else ""
+        return f"{self.model or self.author}{mended}{', then edited' if self.edited else ''}"
 
 
 class Labels(Frozen):

@@ -54,18 +54,20 @@ class Agreement:
             self.open[task.name] = disputes[0]
         else:
             self._require_variety(votes, best)
-        if len(samples) < 2:
+        written = [sample for sample in samples if not sample.edits]  # edits that fit the labels second nothing
+        if len(written) < 2:
             self.lone.add(task.name)
-        if sum(sample.copies for sample in samples) < 2:
+        if sum(sample.copies for sample in written) < 2:
             self.single.add(task.name)
         return best
 
     def _gather(self, task: Task) -> list[Attempt]:
         """Sample until enough code passes. SynthesisError if none does within the budget."""
         sampler, attempts = self._sampler, self._sampler.attempts[task.name]
-        fruitful = 0
+        fruitful = int(not attempts.passed and sampler.mend(task))  # a reply may have ruled out all that had passed
         while len(attempts.passed) < task.quorum and fruitful < task.patience and sampler.samples_left(task):
-            fruitful += sampler.sample(task)
+            any_passed = sampler.sample(task)
+            fruitful += sampler.mend(task) or any_passed  # even beside a passing sample, to have its rivals
             if not attempts.passed and not self._doubt_the_tests(task):
                 break
         if not attempts.passed:

@@ -4,6 +4,7 @@ import ast
 import textwrap
 from collections.abc import Iterable
 
+from selfverify._syntax import parse_module
 from selfverify.runtime.replies import code_in, parse
 from selfverify.specs import Spec
 from selfverify.specs.wiring import Wiring
@@ -14,12 +15,13 @@ _PROVIDED = {
     "import re",
     *(f"from datetime import {name}" for name in ("date", "datetime", "timedelta")),
 }
+_USUAL = {"string": "import string", "Counter": "from collections import Counter"}  # that models forget to import
 _DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign)
 
 
 def rule_code(reply: str, spec: Spec, name: str) -> str:
     """The function `name` alone. What else it needs from the reply moves inside it, so that rules cannot clash."""
-    source = code_in(reply)
+    source = code_in(reply.rstrip().rstrip("`"))  # a small model may close its fence with two backticks
     tree = parse(source)
     found = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == name] if tree else []
     if not tree or not found:
@@ -30,8 +32,21 @@ def rule_code(reply: str, spec: Spec, name: str) -> str:
     while more := [node for node in spare if node not in needed and _binds(node) & _uses([function, *needed])]:
         needed += more
     if not needed and not function.decorator_list:
-        return ast.get_source_segment(source, function) or ""
+        return with_usual_imports(ast.get_source_segment(source, function) or "")
     function.body[:0] = [node for node in spare if node in needed]
+    return with_usual_imports(ast.unparse(function))
+
+
+def with_usual_imports(code: str) -> str:
+    """One function, which now imports those of the `_USUAL` names that it uses and never defines."""
+    tree = parse(code)
+    if not tree or not isinstance(function := tree.body[0], ast.FunctionDef):
+        return code
+    defined = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    defined |= {name for node in ast.walk(function) if isinstance(node, ast.stmt) for name in _binds(node)}
+    if not (missing := [line for name, line in _USUAL.items() if name in _uses([function]) - defined]):
+        return code
+    function.body[:0] = parse_module("\n".join(missing)).body
     return ast.unparse(function)
 
 

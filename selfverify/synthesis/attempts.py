@@ -15,6 +15,7 @@ class Attempt:
     code: str
     failure: Failure | None
     copies: int = 1  # samples that differ from it only in names and layout, itself included
+    edits: tuple[str, ...] = ()  # that made it from a sample, if the model did not write it so
 
 
 class Attempts:
@@ -29,14 +30,17 @@ class Attempts:
     def failures(self) -> list[Failure]:
         return [attempt.failure for attempt in self.by_fingerprint.values() if attempt.failure]
 
-    def closest(self) -> Attempt | None:
-        """Of the code that fails, that which is right most often; the latest, among equals."""
+    def near_misses(self) -> list[Attempt]:
+        """The model's own code that fails: first that which is right most often, and the latest among equals."""
         failed = [
             ((attempt.failure.passed_examples, attempt.failure.agreement), attempt)
             for attempt in reversed(self.by_fingerprint.values())
-            if attempt.code and attempt.failure
+            if attempt.code and attempt.failure and not attempt.edits
         ]
-        return max(failed, key=lambda pair: pair[0])[1] if failed else None
+        return [attempt for _, attempt in sorted(failed, key=lambda pair: pair[0], reverse=True)]
+
+    def closest(self) -> Attempt | None:
+        return next(iter(self.near_misses()), None)
 
     def obstacle(self) -> tuple[Any, ...] | None:
         """If nothing passes, the input with no known result that most often stops code that passes the examples."""

@@ -44,6 +44,15 @@ def suspicion(miss: Miss) -> str:
     )
 
 
+def about_edits(edits: tuple[str, ...]) -> list[str]:
+    """A warning, if there are any."""
+    warning = (
+        f"The model's code missed some labels, and selfverify edited it to fit them: {'; '.join(edits)}. "
+        "So the labels show less than usual. Read the code, and answer its questions."
+    )
+    return [warning] if edits else []
+
+
 def defeat(
     name: str, task: str, samples: int, code: str, failure: Failure, suspects: list[Miss], profile: Profile
 ) -> str:

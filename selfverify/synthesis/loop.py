@@ -9,7 +9,7 @@ from selfverify.llm import Model
 from selfverify.runtime import transcript
 from selfverify.runtime.lock import Origin, Winner
 from selfverify.specs import load_spec
-from selfverify.synthesis import assembly
+from selfverify.synthesis import assembly, feedback
 from selfverify.synthesis.agreement import Agreement
 from selfverify.synthesis.interview import Oracle
 from selfverify.synthesis.publish import Support, publish
@@ -46,8 +46,11 @@ def synthesize(
     suite = Suite(load_spec(constraint, root=root).runnable(), seed=seed)
     sampler = Sampler(model, suite, max_samples=max_samples, max_tokens=max_tokens, repair=repair, progress=progress)
     agreement = Agreement(sampler, suite, oracle, root)
+    accepted: dict[str, str] = {}  # code, by task
     try:
-        code, fresh, verdict = _write(suite, sampler, agreement, whole=whole, strict=strict, progress=progress)
+        code, fresh, verdict = _write(
+            suite, sampler, agreement, accepted, whole=whole, strict=strict, progress=progress
+        )
     except (SynthesisError, ModelError) as error:
         if not sampler.tries:
             raise
@@ -56,13 +59,14 @@ def synthesize(
         raise
 
     progress(Progress(step=STRENGTH, state="working"))
+    origin = _origin(sampler, suite, accepted)
     support = Support(
         agreed=not (agreement.open or agreement.lone),
         seconded=not agreement.single,
         review=agreement.reviewer.review(code, verdict),
-        warnings=tuple(agreement.warnings),
+        warnings=(*agreement.warnings, *feedback.about_edits(origin.mended)),
     )
-    winner = publish(code, fresh, verdict, _origin(sampler, suite), sampler.records, support, root=root)
+    winner = publish(code, fresh, verdict, origin, sampler.records, support, root=root)
     transcript.forget_failure(constraint, root)
     progress(Progress(step=STRENGTH, state="accepted"))
     return winner
@@ -72,13 +76,13 @@ def _write(
     suite: Suite,
     sampler: Sampler,
     agreement: Agreement,
+    accepted: dict[str, str],
     *,
     whole: bool,
     strict: bool,
     progress: Callable[[Progress], None],
 ) -> tuple[str, Suite, Verdict]:
     """The code, with the fresh tests that it passed and their verdict."""
-    accepted: dict[str, str] = {}
     tasks = plan(suite, sampler.profile, sampler.held_out, accepted, whole=whole)
     for step in (*(task.name for task in tasks), ACCEPTANCE, STRENGTH):
         progress(Progress(step=step, state="waiting"))
@@ -122,7 +126,7 @@ def _culprit(failure: Failure, suite: Suite, tasks: list[Task], accepted: dict[s
     )
 
 
-def _origin(sampler: Sampler, suite: Suite) -> Origin:
+def _origin(sampler: Sampler, suite: Suite, accepted: dict[str, str]) -> Origin:
     is_whole = WHOLE in sampler.tries
     return Origin(
         method="whole" if is_whole else "rules",
@@ -133,4 +137,5 @@ def _origin(sampler: Sampler, suite: Suite) -> Origin:
         steps=suite.needs_steps if is_whole else bool(suite.spec.steps),
         shown=tuple(sorted(sampler.held_out.shown)),
         dropped=getattr(sampler.model, "dropped", ()),
+        mended=sampler.edits_in(accepted),
     )

@@ -92,7 +92,7 @@ def _labels(suite: Suite, origin: Origin) -> Labels | None:
     records = [record_id(rule.name, example.arguments) for rule in rules for example in rule.labelled]
     if not records:
         return None
-    if origin.method == "adopted" or origin.edited:
+    if origin.method == "adopted" or origin.edited or origin.mended:
         return Labels(unknown=len(records))
     shown = sum(record in origin.shown for record in records)
     return Labels(shown=shown, held_out=len(records) - shown)

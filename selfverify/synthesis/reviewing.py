@@ -28,7 +28,7 @@ class Reviewer:
     def rule(self) -> Rule | None:
         """The rule that gives the verdict, if it has no reference and takes values that a person can read."""
         spec = self._suite.spec
-        rule = spec.rules[spec.entry or spec.match or spec.select or ""]
+        rule = spec.main_rule
         is_readable = spec.kind == "plain" or rule.is_paragraph
         return rule if is_readable and self._suite.is_open(rule.name) and not self._suite.reference.complete else None
 

@@ -14,6 +14,7 @@ from selfverify.synthesis import feedback
 from selfverify.synthesis.assembly import fingerprint
 from selfverify.synthesis.attempts import Attempt, Attempts
 from selfverify.synthesis.held_out import HeldOut
+from selfverify.synthesis.mending import can_mend, mend
 from selfverify.synthesis.prompts import with_branch, with_repair, with_variation
 from selfverify.synthesis.tasks import WHOLE, Approach, Task
 from selfverify.validation import Failure, Suite, judge
@@ -21,6 +22,7 @@ from selfverify.validation import Failure, Suite, judge
 State = Literal["waiting", "working", "accepted", "failed"]
 
 TEMPERATURES = (0.7, 0.7, 0.8, 0.8, 0.9, 0.9, 1.0)  # by round; the last repeats
+NEAR_MISSES, MENDED = 12, 6  # samples that are edited at once, and edited ones that are then tested in full
 
 
 class Progress(Frozen):
@@ -48,6 +50,7 @@ class Sampler:
         self._max_samples, self._max_tokens = max_samples, max_tokens
         self._feedback = Store.cached("feedback")
         self._refuted: set[str] = set()  # tasks whose next round repairs code that a reply ruled out
+        self._tried_to_mend: set[tuple[str, int]] = set()  # code, and how many labels there were then
         self.attempts: dict[str, Attempts] = defaultdict(Attempts)
         self.rounds: Counter[str] = Counter()
         self.tries: Counter[str] = Counter()
@@ -74,7 +77,7 @@ class Sampler:
             self.tokens += reply.completion_tokens
             code = "" if reply.cut_off and reply.text.count("```") < 2 else task.extract(reply.text)
             if duplicate := attempts.by_fingerprint.get(key := fingerprint(code)):
-                duplicate.copies += 1
+                duplicate.copies, duplicate.edits = duplicate.copies + (not duplicate.edits), ()
             else:
                 attempts.by_fingerprint[key] = Attempt(code, self._judge(task, code) if code else _no_code(reply))
             failure = attempts.by_fingerprint[key].failure
@@ -90,6 +93,27 @@ class Sampler:
                 }
             )
         return any_passed
+
+    def mend(self, task: Task) -> bool:
+        """Edited near misses join the attempts, if they agree with every label. Says whether any of them passed."""
+        attempts, rule = self.attempts[task.name], self._suite.spec.rules.get(task.name)
+        if not (self._repair and task.mends and rule and self._suite.is_open(rule.name) and can_mend(rule)):
+            return False
+        untried = [
+            near.code for near in attempts.near_misses() if (near.code, len(rule.labelled)) not in self._tried_to_mend
+        ][:NEAR_MISSES]
+        self._tried_to_mend |= {(code, len(rule.labelled)) for code in untried}
+        new = [found for found in mend(untried, rule) if fingerprint(found.code) not in attempts.by_fingerprint]
+        for found in new[:MENDED]:
+            failure = self._judge(task, found.code)
+            attempts.by_fingerprint[fingerprint(found.code)] = Attempt(found.code, failure, edits=found.edits)
+            self.records.append({"rule": task.name, "mended": found.code, "edits": found.edits})
+        return any(attempt.edits for attempt in attempts.passed)
+
+    def edits_in(self, accepted: dict[str, str]) -> tuple[str, ...]:
+        """Those that went into this code, which is given by task."""
+        used = [self.attempts[task].by_fingerprint[fingerprint(code)] for task, code in accepted.items()]
+        return tuple(edit for attempt in used for edit in attempt.edits)
 
     def retest(self, task: Task, codes: Collection[str] | None = None) -> None:
         """Judge these attempts, or all, again: the tests have changed."""
@@ -117,7 +141,7 @@ class Sampler:
         approach = task.approaches[done % len(task.approaches)]
         if task.name in self._refuted:
             self._refuted.remove(task.name)
-            approach = Approach.REPAIR
+            approach = Approach.REPAIR if Approach.REPAIR in task.approaches else approach
         passed = [attempt.code for attempt in attempts.passed]
         if approach is Approach.BRANCH:
             return with_branch(request, passed)

@@ -35,6 +35,7 @@ class Task(Frozen):
     budget: int  # samples in all
     quorum: int = 1  # different samples that are sought, to compare them
     patience: int = 1  # rounds with a passing sample after which fewer will do
+    mends: bool = False  # whether small edits of its near misses are tried
 
 
 def plan(suite: Suite, profile: Profile, held_out: HeldOut, accepted: dict[str, str], *, whole: bool) -> list[Task]:
@@ -73,7 +74,9 @@ def rule_task(suite: Suite, name: str, profile: Profile, held_out: HeldOut, acce
     )
     if rule.is_paragraph:
         plenty = {"batches": (profile.samples,), "budget": PARAGRAPH_ROUNDS * profile.samples}
-        return task.model_copy(update=plenty | {"quorum": 3, "patience": 2})
+        # Asked to repair a paragraph's code, a small model repeats it. Edits of its near misses do better.
+        mending = {"approaches": (Approach.FRESH,), "mends": True}
+        return task.model_copy(update=plenty | (mending if profile.needs_steps else {"quorum": 3, "patience": 2}))
     if suite.is_open(name):
         varied = (Approach.FRESH, Approach.BRANCH, Approach.VARY, Approach.REPAIR)
         return task.model_copy(update={"approaches": varied, "batches": (4, LARGEST_BATCH), "quorum": 3, "patience": 3})

@@ -42,7 +42,10 @@ class Votes:
         return [(at, trial) for at, trial in enumerate(self.trials[rule]) if trial.key not in invalid]
 
     def best(self, samples: Sequence[Attempt]) -> str:
-        """The one whose results most samples share. Among equals, one that gives reasons, and then the shortest."""
+        """The one whose results most samples share. Among equals, one that gives reasons, and then the shortest.
+
+        Code that was edited to fit the labels is taken only if none passed as the model wrote it.
+        """
         support: Counter[str] = Counter()
         for rule in self.trials:
             for at, _ in self.valid_trials(rule):
@@ -50,7 +53,7 @@ class Votes:
                 for sample, result in column:
                     if not isinstance(result, Failed):
                         support[sample.code] += sum(other.copies for other, its in column if same(result, its))
-        codes = (sample.code for sample in samples)
+        codes = [sample.code for sample in samples if not sample.edits] or [sample.code for sample in samples]
         return max(codes, key=lambda code: (support[code], f"def {CLAUSES}(" in code, -len(code)))
 
     def splits(self, samples: Sequence[Attempt]) -> list[Split]:

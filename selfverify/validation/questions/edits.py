@@ -59,11 +59,20 @@ class Edit:
 
     @property
     def description(self) -> str:
+        old, new = self._old_and_new()
+        return f"line {self.node.lineno}: `{old}` could be {f'`{new}`' if new else 'left out'}"
+
+    @property
+    def as_made(self) -> str:
+        old, new = self._old_and_new()
+        return f"`{old}` became `{new}`" if new else f"`{old}` was left out"
+
+    def _old_and_new(self) -> tuple[str, str]:
         old, new = (" ".join(ast.unparse(node).split()) for node in (self.node, self.variant))
         if isinstance(self.variant, ast.Pass):
-            return f"line {self.node.lineno}: `{_cut(old, 0)}` could be left out"
+            return _cut(old, 0), ""
         start = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
-        return f"line {self.node.lineno}: `{_cut(old, start)}` could be `{_cut(new, start)}`"
+        return _cut(old, start), _cut(new, start)
 
 
 def edits_of(tree: ast.Module) -> list[Edit]:
@@ -180,7 +189,7 @@ def _expression_variants(node: ast.expr) -> Iterator[ast.expr]:
                 "{0}.lower() in {1}",
                 "{1}.count({0})",
             ):
-                yield _code(negation + form, left, right)
+                yield filled_in(negation + form, left, right)
         case ast.Compare(ops=operators):
             for at, old in enumerate(operators):
                 for other in _OPERATORS.get(type(old), ()):
@@ -197,11 +206,11 @@ def _expression_variants(node: ast.expr) -> Iterator[ast.expr]:
         case ast.Subscript(value=value, slice=ast.Slice()):
             yield value
         case ast.Subscript(value=value, slice=index) if ast.unparse(index) in ("0", "-1"):
-            yield _code("{0}[-1]" if ast.unparse(index) == "0" else "{0}[0]", value)
+            yield filled_in("{0}[-1]" if ast.unparse(index) == "0" else "{0}[0]", value)
         case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items) if 1 < len(items) <= 12:
             yield from (changed_node(node, elts=items[:at] + items[at + 1 :]) for at in range(len(items)))
         case ast.Attribute(value=ast.Name(id="string"), attr="punctuation"):
-            yield from (ast.Constant(".,!?;:"), _code("{0} + '“”‘’—…'", node))
+            yield from (ast.Constant(".,!?;:"), filled_in("{0} + '“”‘’—…'", node))
         case ast.Attribute(value=ast.Name(id="re"), attr=flag) if flag.isupper():
             yield ast.Constant(0)
         case ast.Attribute(attr=name):
@@ -211,19 +220,19 @@ def _expression_variants(node: ast.expr) -> Iterator[ast.expr]:
             yield from _call_variants(node)
     for at, loop in enumerate(loops := getattr(node, "generators", ())):
         for form in ("list({0})[1:]", "list({0})[:-1]"):
-            shorter = ast.comprehension(loop.target, _code(form, loop.iter), loop.ifs, 0)
+            shorter = ast.comprehension(loop.target, filled_in(form, loop.iter), loop.ifs, 0)
             yield changed_node(node, generators=[*loops[:at], shorter, *loops[at + 1 :]])
 
 
 def _call_variants(call: ast.Call) -> Iterator[ast.expr]:
     if pattern := _pattern_of(call):
         if not isinstance(pattern, ast.Constant):
-            yield changed_node(call, args=[_code("re.escape({0})", pattern), *call.args[1:]])
+            yield changed_node(call, args=[filled_in("re.escape({0})", pattern), *call.args[1:]])
         for before, after in _AROUND_A_PATTERN:
             if (text := _text_of(pattern)) is not None and isinstance(pattern, ast.Constant):
                 wider: ast.expr = ast.Constant(before + text + after)
             else:
-                wider = _code(
+                wider = filled_in(
                     "{0} + {1}", *((ast.Constant(before), pattern) if before else (pattern, ast.Constant(after)))
                 )
             yield changed_node(call, args=[wider, *call.args[1:]])
@@ -231,28 +240,31 @@ def _call_variants(call: ast.Call) -> Iterator[ast.expr]:
         case ast.Call(func=ast.Attribute(value=ast.Name(id="re"), attr="escape" | "sub"), args=[*_, text_node]):
             yield text_node
         case ast.Call(func=ast.Name(id="len"), args=[value]):
-            yield _code("len(set({0}))", value)
+            yield filled_in("len(set({0}))", value)
         case ast.Call(func=ast.Name(id="round" | "sorted"), args=[value, *_]):
             yield value
         case ast.Call(func=ast.Name(id="int"), args=[value]):
-            yield from (_code("round({0})", value), _code("float({0})", value))
+            yield from (filled_in("round({0})", value), filled_in("float({0})", value))
         case ast.Call(func=ast.Name(id="isinstance"), args=[value, kind]):
-            yield from (ast.Constant(True), _code("{0} and type({1}) is not bool", call, value))
-            yield _code("isinstance({0}, ({1}, float))", value, kind)
+            yield from (ast.Constant(True), filled_in("{0} and type({1}) is not bool", call, value))
+            yield filled_in("isinstance({0}, ({1}, float))", value, kind)
         case ast.Call(func=ast.Attribute(value=value, attr="split" | "splitlines"), args=given):
             if given:
-                yield from (_code("{0}.split()", value), _code("{0}.splitlines()", value))
+                yield from (filled_in("{0}.split()", value), filled_in("{0}.splitlines()", value))
             else:
-                yield _code("{0}.split(' ')", value)
-            yield _code("[part for part in {0} if part.strip()]", call)
-            yield _code("[part.strip() for part in {0}]", call)
-            yield _code("[part for part in {0} if any(map(str.isalnum, part))]", call)
+                yield filled_in("{0}.split(' ')", value)
+            yield filled_in("[part for part in {0} if part.strip()]", call)
+            yield filled_in("[part.strip() for part in {0}]", call)
+            yield filled_in("[part for part in {0} if any(map(str.isalnum, part))]", call)
         case ast.Call(func=ast.Attribute(value=value, attr="startswith" | "endswith"), args=[part]):
-            yield from (_code("{1} in {0}", value, part), _code("{0}.strip().{name}({1})", value, part, of=call))
+            yield from (
+                filled_in("{1} in {0}", value, part),
+                filled_in("{0}.strip().{name}({1})", value, part, of=call),
+            )
         case ast.Call(func=ast.Attribute(value=value, attr="count"), args=[part]):
-            yield _code("{0}.split().count({1})", value, part)
+            yield filled_in("{0}.split().count({1})", value, part)
         case ast.Call(func=ast.Attribute(value=value, attr="isupper" | "islower" as name)):
-            yield _code(f"{{0}} == {{0}}.{name[2:]}()", value)
+            yield filled_in(f"{{0}} == {{0}}.{name[2:]}()", value)
         case ast.Call(func=ast.Attribute(value=value, attr=name), args=[_, *_]) if name in _CLEANERS:
             yield from (value, changed_node(call, args=[]))
 
@@ -275,7 +287,7 @@ def _statement_variants(node: ast.stmt) -> Iterator[ast.stmt]:
             yield ast.If(test, [*body, *otherwise], otherwise)
 
 
-def _code(form: str, *parts: ast.expr, of: ast.Call | None = None) -> ast.expr:
+def filled_in(form: str, *parts: ast.expr, of: ast.Call | None = None) -> ast.expr:
     """The expression that `form` spells, with `parts` in its numbered gaps and the method that `of` calls as {name}."""
     name = getattr(of.func, "attr", "") if of else ""
     sources = (f"({ast.unparse(part)})" for part in parts)
