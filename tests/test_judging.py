@@ -12,8 +12,9 @@ from selfverify.language.period import Period
 from selfverify.qaap.casefile import read_query
 from selfverify.qaap.compose import composed
 from selfverify.qaap.parse.question import Parsed
-from selfverify.qaap.sources.formats import Document
-from selfverify.qaap.sources.kept import read_once
+from selfverify.qaap.sources.formats import READERS
+from selfverify.qaap.sources.gather import Sources
+from selfverify.qaap.sources.index import Index
 from selfverify.report import answers as view
 from selfverify.specs import load_spec
 from selfverify.specs.fields import parse_field
@@ -52,7 +53,7 @@ def test_when_the_dates_decide_the_model_does_not():
 @pytest.mark.parametrize(("choice", "status", "best"), [("Cy", "chosen", "Cy"), ("Bo", "ambiguous", "Ada")])
 def test_the_model_chooses_only_among_what_is_not_ruled_out(choice, status, best):
     text = "Ada was deputy from 1990 to 1995. Cy led from 1990 to 1995. Bo led from 1996 to 2003."
-    found = answer(scripted := model("Ada|Bo(?!r)|Cy", choice=choice), text)
+    found = answer(scripted := model("Ada|Bo(?!r)|Cy", direct="Bo", choice=choice), text)
     assert (found.status, found.answer) == (status, best) and f"({status}: " in view.answer(found)
     assert (
         QUESTION in ties(scripted)[0] and "Cy led from 1990" in ties(scripted)[0] and "Bo led" not in ties(scripted)[0]
@@ -82,6 +83,56 @@ def test_a_direct_answer_does_not_displace_an_extracted_one_unasked():
     scripted = model("Ada", direct="Cy", choice="Ada")
     found = answer(scripted, "Ada led from 1990 to 1995. Cy visited from March 1994 to June 1994.")
     assert (found.status, found.answer) == ("chosen", "Ada")
+
+
+@pytest.mark.parametrize(
+    ("text", "direct", "status", "best"),
+    [
+        ("Ada Voss led from 1990 to 1995.", "Voss", "verified", "Ada Voss"),
+        ("Ada Voss led from 1990 to 1995.", "Dr A. Voss", "verified", "Ada Voss"),
+        ("Ada Voss led from 1990 to 1995.", "Tom Ayre", "unverified", "Ada Voss"),
+        ("Ada Voss led from 1990 to 1995.", None, "verified", "Ada Voss"),
+        ("Ada Voss came in 1970.", None, "unverified", "Ada Voss"),
+        ("Ada Voss was a chair.", None, "none", None),
+        ("Ada Voss came in 1990. Cy came in 1980.", "Cy", "verified", "Ada Voss"),
+        ("Ada Voss led from 1990 to 1995. Cy led from 1993 to 1999.", "Cy", "chosen", "Cy"),
+    ],
+)
+def test_verified_needs_no_dissent_that_the_dates_allow(text, direct, status, best):
+    found = answer(scripted := model("Ada Voss|Cy", direct=direct), text)
+    assert (found.status, found.answer, ties(scripted)) == (status, best, []) and found.why
+    with Verifiers() as verifiers:
+        assert verifiers.verify(found.case).status == status
+
+
+@pytest.mark.parametrize(("direct", "judge", "status"), [("Ada", True, "verified"), ("Ada", False, "unverified")])
+def test_an_end_from_another_sentence_is_implied_only_if_the_direct_answer_agrees(direct, judge, status):
+    facts = {"facts": [{"answer": "Ada", "quote": "Ada came in 1990.", "time": {"start": "1990", "end": "1995"}}]}
+    text = "Ada came in 1990. The lab closed in 1995."
+    found = answer(model("", direct=direct, facts=facts), text, extract="passage", judge=judge)
+    assert found.status == status and bool(found.evidence[0].implied) == judge
+
+
+def test_an_audit_does_not_support_an_open_ended_fact_against_the_direct_answer():
+    found = answer(model("Ada", direct="Cy"), "Ada came in 1980. Cy came next.", check="Ada")
+    assert (found.answer, found.audit.verdict) == ("Cy", "undetermined")
+
+
+def test_a_long_text_is_read_whole_once_and_its_dated_sentences_in_one_request():
+    text = f"Bo led from 1980 to 1989. {'The garden is green and wide. ' * 200}Ada led from 1990 to 1995."
+    fact = {"answer": "Ada", "quote": "Ada led from 1990 to 1995.", "time": {"start": "1990", "end": "1995"}}
+    scripted = model("", direct="Ada", facts={"facts": [fact]})
+    scripted.embedded = False
+    found = answer(scripted, text)
+    _, extraction, direct = (request.messages[-1].content for request in scripted.requests)
+    assert "Bo led" in extraction and "garden" not in extraction and direct.count("garden") == 200
+    assert (found.status, found.evidence[0].passage) == ("verified", 1)
+
+
+def test_the_model_is_told_what_now_means_and_when_each_document_was_written():
+    write("docs/a.md", "---\ndate: 2021-03-01\n---\nAda chairs Borel Labs.")
+    ask("Who chairs Borel Labs now?", scripted := model("Ada"), docs="docs", constraint="time", today=TODAY)
+    assert "[A document of 2021-03-01]" in scripted.prompts and "2024-06-12" in scripted.prompts
 
 
 def test_no_year_is_added_to_a_passage_and_an_unreadable_date_is_named():
@@ -116,6 +167,17 @@ def test_the_version_in_force_is_read_and_wins(question, constraint, fee):
         )
     found = ask(question, model(r"\d+ euros", entity=FEE), docs="docs", constraint=constraint, today=TODAY)
     assert (found.status, found.answers) == ("verified", (fee,))
+
+
+@pytest.mark.parametrize("constraint", ["as_of", "time"])
+@pytest.mark.parametrize(("start", "status"), [("2024-03-01", "verified"), ("2024-01-01", "unverified")])
+def test_a_start_that_the_extractor_copied_from_the_document_is_no_borrowed_date(constraint, start, status):
+    write("docs/a.md", "Last updated: 1 March 2024\n\nThe mooring fee at Orrin Quay is 46 euros.")
+    stated = {"answer": "46 euros", "quote": "The mooring fee at Orrin Quay is 46 euros."}
+    facts = {"facts": [stated | dict.fromkeys(("time", "effective"), {"start": start, "end": None})]}
+    scripted = model("", direct="46 euros", entity=FEE, facts=facts)
+    question = "What is the current mooring fee at Orrin Quay?"
+    assert ask(question, scripted, docs="docs", constraint=constraint, extract="passage", today=TODAY).status == status
 
 
 def test_nothing_is_verified_while_a_later_version_went_unread():
@@ -205,12 +267,16 @@ def test_the_commands_audit_and_a_second_question_needs_no_extraction(server):
     assert json.loads(cli("audit", "a.jsonl", *options).stdout)["audit"]["answer"] == "Ines Haddad"
 
 
-def test_a_document_is_read_once_until_it_is_edited():
-    read = []
+def test_a_folder_is_read_and_indexed_once_until_a_file_is_edited(monkeypatch):
+    work, read_plain, build = [], READERS[".txt"], Index._build
+    monkeypatch.setitem(READERS, ".txt", lambda file: work.append(file.name) or read_plain(file))
+    monkeypatch.setattr(Index, "_build", lambda index, texts: work.append("index") or build(index, texts))
 
-    def reader(file):
-        read.append(file.read_text())
-        return Document([read[-1]], is_paged=True)
+    def found(entity):
+        return [passage.text for passage in Sources(docs="docs")._index.best(entity, "")]
 
-    documents = [read_once(write("a.pdf", text), reader) for text in ("one", "one", "two")]
-    assert read == ["one", "two"] and [list(document.pages) for document in documents] == [["one"], ["one"], ["two"]]
+    write("docs/a.txt", "Ada sings.")
+    write("docs/b.txt", "Bo rows.")
+    assert found("Bo") == found("Bo") == ["Bo rows."] and work == ["a.txt", "b.txt", "index"]
+    write("docs/b.txt", "Cy rows.")
+    assert found("Cy") == ["Cy rows."] and work[3:] == ["b.txt", "index"]

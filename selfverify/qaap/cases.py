@@ -53,7 +53,7 @@ class Case(Frozen):
     reading: tuple[str, ...] = ()  # how the question's dates and amounts were read
     unread: tuple[str, ...] = ()  # what was not understood. With any, no answer is verified
     unread_versions: tuple[UnreadVersion, ...] = ()
-    direct_answer: str | None = None  # the model's, if it added facts that extraction had missed
+    direct_answer: str | None = None  # the model's own, from reading the documents. Empty if it found none
     choice: str | None = None  # the model's, where the dates do not decide
     claim: Annotated[str | None, _AsText] = None  # an answer from elsewhere, to be audited
     args: dict[str, Any] | list[Any] | None = None

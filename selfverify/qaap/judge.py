@@ -1,7 +1,8 @@
 """Code rules out, and the model breaks ties.
 
-The model's direct answer enters as one more fact, so that a missed extraction is not fatal. Where the dates then leave
-more than one answer open, the model chooses among those. Both are kept in the case, which so needs no model again.
+The model's direct answer enters as one more fact, so that a missed extraction is not fatal. It is also the model's
+choice wherever the dates leave it open. Only if that settles nothing is the model asked again, with the quotes in view.
+Both replies are kept in the case, which so needs no model again.
 """
 
 import contextlib
@@ -10,91 +11,104 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from selfverify.errors import BadReply
-from selfverify.language.asking import wanted_by
 from selfverify.language.phrases import holds
 from selfverify.language.sentences import sentences
+from selfverify.language.statements import YEAR
+from selfverify.llm import profile_of
 from selfverify.qaap.cases import Case, Passage
+from selfverify.qaap.choose.names import meant_by
 from selfverify.qaap.extract.by_sentence import dated_drafts
 from selfverify.qaap.extract.direct import read_directly
 from selfverify.qaap.extract.nearest import nearest_sentences
-from selfverify.qaap.extract.task import Task
+from selfverify.qaap.extract.task import Draft, Task
 from selfverify.qaap.facts import fold
+from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.results import Result
-from selfverify.qaap.sources.passages import PASSAGE_WORDS
+from selfverify.qaap.sources.passages import is_long
 from selfverify.qaap.structured import conversation, render, request_data, shape_of
 
-EXCERPT_WORDS = 450  # for direct reading; all the passages would double a question's prompt tokens
+EXCERPT_WORDS = 450  # that a model which reads by the sentence is shown of a long text
 CANDIDATES, QUOTES = 8, 3  # that the model is shown: the best answers, and the quotes of each
 
 
 def judged(task: Task, case: Case, check_and_match: Callable[[Case], Result]) -> Case:
-    """For a question that wants one name, and constrains only its dates. Any other case is left as it is."""
-    specs, only_dates = task.parsed.specs, len(task.periods) == len(task.fields)
-    if not only_dates or any(spec.answer for spec in specs) or wanted_by(task.parsed.question) != "one":
-        return case
-    result = check_and_match(case)
-    selects = any(spec.kind == "select" for spec in specs)
-    if result.error or (selects and result.status != "none"):  # one stray name would shift a whole order
+    """For a task that `is_judged`."""
+    extracted = check_and_match(case)
+    documents = [passage for passage in case.passages or () if _is_a_document(passage)]
+    # One stray name would shift a whole order, so an order takes the direct answer only when it has none.
+    if extracted.error or (task.selects and extracted.status != "none"):
         return case
     with contextlib.suppress(BadReply):  # code's own result stands without the model's help
-        direct, extracted = _direct_answer(task, case), result.answer
-        if direct and not _answers_like(direct, result, case):
-            case = _with_direct_answer(task, case, direct)
-            result = check_and_match(case)
-        if not selects and (open_answers := _left_open(result, _answers_like(direct, result, case), extracted)):
+        if documents:
+            answer = read_directly(task.model, _with_its_period(task.parsed), excerpt(task, documents))
+            case = _with_direct_answer(task, case, "" if answer is None else str(answer).strip(), extracted)
+        result = check_and_match(case)
+        if not task.selects and (open_answers := _left_open(result, extracted, case.direct_answer)):
             case = case.model_copy(update={"choice": _choose(task, case, result, open_answers)})
     return case
 
 
-def _direct_answer(task: Task, case: Case) -> str:
-    documents = [p for p in case.passages or () if p.source == "document" and "also" not in (p.meta or {})]
-    answer = read_directly(task.model, task.parsed.question, excerpt(task, documents)) if documents else None
-    return "" if answer is None else str(answer).strip()
+def _with_its_period(parsed: Parsed) -> str:
+    """The model does not know today's date, so it is told what "now" or "last year" means."""
+    if not parsed.period or YEAR.search(parsed.question):
+        return parsed.question
+    dates = ", ".join(f"{side} {known}" for side, known in parsed.period.dates.items())
+    return f"{parsed.question} (The period asked about: {dates})"
+
+
+def _is_a_document(passage: Passage) -> bool:
+    """And not a copy of two, made for a joined fact."""
+    return passage.source == "document" and "also" not in (passage.meta or {})
 
 
 def excerpt(task: Task, documents: list[Passage]) -> list[Passage]:
-    """A text of one passage's length is read whole. Of a longer one, the nearest sentences are, in their own order."""
-    if sum(len(passage.text.split()) for passage in documents) <= PASSAGE_WORDS:
+    """All that was gathered. A model that reads by the sentence gets the nearest of a long text, in their own order."""
+    if profile_of(task.model).reads == "passage" or not is_long(documents):
         return documents
     nearest = nearest_sentences(task, documents)
     words = itertools.accumulate(len(sentence.text.split()) for sentence in nearest)
     chosen = sorted(sentence for sentence, so_far in zip(nearest, words, strict=True) if so_far <= EXCERPT_WORDS)
-    return [Passage(text=sentence.text) for sentence in chosen]
+    return [Passage(text=sentence.text, meta=documents[sentence.passage].meta) for sentence in chosen]
 
 
-def _answers_like(direct: str, result: Result, case: Case) -> list[str]:
-    """The facts' answers that are the direct one, perhaps in more or fewer words."""
-    answers = [kept.answer for kept in result.candidates]
-    answers += [gone.fact[case.answer_key or ""] for gone in result.dropped if gone.condition == "is_the_anchor"]
-    exact = [answer for answer in answers if fold(answer) == fold(direct)]
-    return exact or [answer for answer in answers if holds(answer, direct) or holds(direct, answer)]
-
-
-def _with_direct_answer(task: Task, case: Case, direct: str) -> Case:
+def _with_direct_answer(task: Task, case: Case, direct: str, extracted: Result) -> Case:
     """Each sentence that names it gives a fact, with the dates that code reads there. A name in none gives no fact."""
-    passages: list[Passage] = []
-    for passage in case.passages or ():
-        naming = [text for text in sentences(passage.text) if holds(text, direct)]
-        drafts = [draft for text in naming for draft in dated_drafts(task, [{"answer": direct}], text)]
-        dated = [draft for draft in drafts if any(any(draft[name].values()) for name in task.periods)]
-        if drafts and passage.source == "document" and "also" not in (passage.meta or {}):
-            facts = [dict(fact.written) for fact in task.facts((dated or drafts)[:QUOTES], passage, len(passages))]
-            passage = passage.model_copy(update={"facts": (*passage.facts, *facts)})
-        passages.append(passage)
+    passages = list(case.passages or ())
+    for at, passage in enumerate(passages) if direct and _is_new(direct, extracted, case) else ():
+        if _is_a_document(passage) and (drafts := _mentions(task, direct, passage)):
+            facts = [dict(fact.written) for fact in task.facts(drafts, passage, at)]
+            passages[at] = passage.model_copy(update={"facts": (*passage.facts, *facts)})
     return case.model_copy(update={"passages": tuple(passages), "direct_answer": direct})
 
 
-def _left_open(result: Result, direct: list[str], extracted: str | None) -> list[str]:
-    """The answers for the model to choose among. Empty if the dates decide.
+def _is_new(direct: str, extracted: Result, case: Case) -> bool:
+    """Whether no fact gives it. Another wording of an answer that is neither verified nor ruled out counts as new."""
+    anchors = [gone.fact[case.answer_key or ""] for gone in extracted.dropped if gone.condition == "is_the_anchor"]
+    names = meant_by(direct, [*(kept.answer for kept in extracted.candidates), *anchors])
+    if not names or fold(direct) in names:
+        return not names
+    is_open = any(fold(kept.answer) in names and kept.score for kept in extracted.candidates)
+    return is_open and not (extracted.status == "verified" and fold(extracted.answer) in names)
 
-    A verified answer is put to the model only if direct reading and extraction differ, and no date rules either out.
-    """
-    rivals = [kept.answer for kept in result.candidates if kept.answer in direct and kept.excluded_by != "stated"]
-    is_displaced = extracted != result.answer and extracted in result.answers
-    if result.status == "verified" and not is_displaced and (not rivals or result.answer in rivals):
-        return []
-    answers = list(dict.fromkeys([*result.answers[: CANDIDATES - 1], *rivals[:1]]))
-    return answers if len(answers) > 1 or not result.answers else []
+
+def _mentions(task: Task, name: str, passage: Passage) -> list[Draft]:
+    """A sentence may name it in passing, with the date of something else. So one with no date is kept as well."""
+    naming = [text for text in sentences(passage.text) if holds(text, name)]
+    drafts = [draft for text in naming for draft in dated_drafts(task, [{"answer": name}], text)]
+    dated = [draft for draft in drafts if any(any(draft[field].values()) for field in task.periods)]
+    return dated[:QUOTES] + [draft for draft in drafts if draft not in dated][:1]
+
+
+def _left_open(result: Result, extracted: Result, direct: str | None) -> list[str]:
+    """The answers for the model to choose among. Empty if the dates, or its direct answer, decide."""
+    is_confirmed = bool(direct) and fold(result.answer or "") in meant_by(direct or "", result.answers)
+    if result.status in ("ambiguous", "unverified") and not is_confirmed:
+        return list(result.answers[:CANDIDATES]) if len(result.answers) > 1 else []
+    # The direct answer does not displace one whose evidence states both ends, unless it was extracted with dates too.
+    if extracted.status == "verified" and result.answer != extracted.answer and extracted.evidence[0].is_closed:
+        sound = {kept.answer for kept in extracted.candidates if kept.score and not kept.note}
+        return [] if result.answer in sound else [extracted.answer, result.answer]
+    return []
 
 
 def _choose(task: Task, case: Case, result: Result, answers: list[str]) -> str | None:

@@ -69,7 +69,7 @@ class Pipeline:
 
     def case(self, parsed: Parsed, given: Sequence[Passage] = ()) -> Case:
         """All of the model's work, so that the rest can be done again without it. `given` came with the question."""
-        task = Task(self._model, parsed, self._root, self._fiscal_year_start)
+        task = Task(self._model, parsed, self._root, self._fiscal_year_start, judge=self._judge)
         gathered = self._sources.gather(self._model, parsed, given)
         facts, skipped = self._extractor(task).extract(gathered)
         query, events = date_events(parsed, facts, lambda event: self._sources.about(event, [*given, *gathered]))
@@ -86,7 +86,7 @@ class Pipeline:
             unread_versions=self._sources.unread_versions(parsed, gathered, skipped),
             meta={"events": dating} if dating else None,
         )
-        return judged(task, case, self.check_and_match) if self._judge else case
+        return judged(task, case, self.check_and_match) if task.is_judged else case
 
     def check_and_match(self, case: Case) -> Result:
         try:

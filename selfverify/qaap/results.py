@@ -46,6 +46,11 @@ class Candidate(Sourced):
     excluded_by: Literal["stated", "implied"] | None = None  # the kind of value that gave it a score of 0
     period: Dates | None = None  # as it was scored: with the implied ends, and without a blanked one
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether it states both its start and its end."""
+        return bool(self.period and self.period.start and self.period.end and not self.implied)
+
 
 class Dropped(Sourced):
     condition: str

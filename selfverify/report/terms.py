@@ -9,7 +9,7 @@ STAGES = {
     "error": "The record, the model or the verifier failed.",
 }
 STATUSES = {
-    "verified": "The answer meets the question, and its own evidence states it.",
+    "verified": "The answer meets the question, its own evidence states it, and no reading stands against it.",
     "chosen": "The dates left several answers open, and the model chose among them.",
     "ambiguous": "Different answers fit equally well.",
     "unverified": "There is an answer, but its evidence does not fully support it.",

@@ -20,9 +20,10 @@ from selfverify.qaap.choose.explain import asked_period, scored_period, why
 from selfverify.qaap.choose.grounding import Grounding
 from selfverify.qaap.choose.match import best_first, match
 from selfverify.qaap.choose.resolve import resolve_anchors, resolve_values
+from selfverify.qaap.choose.second_opinion import with_direct_answer
 from selfverify.qaap.choose.select import select
 from selfverify.qaap.choose.timeline import with_implied_bounds
-from selfverify.qaap.choose.versions import date_by_documents, doubt_unread
+from selfverify.qaap.choose.versions import date_by_documents, doubt_unread, without_copied_dates
 from selfverify.qaap.choose.wall import Constraint
 from selfverify.qaap.facts import Anchor, Query
 from selfverify.qaap.results import Candidate, Dates, Dropped, Implied, Result
@@ -38,7 +39,7 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     passages, wanted = case.passages or (), wanted_by(case.question or "")
     texts = [PassageText(passage.text) for passage in passages]
 
-    grounding = Grounding(query, stated, texts, specs)
+    grounding = Grounding(query, without_copied_dates(stated, specs), texts, specs, case.direct_answer)
     facts = grounding.located(examine_all=case.claim is not None or wanted.startswith("how"))
     query, facts = resolve_values(query, date_by_documents(query, facts, specs), specs)
     facts = Check(query, passages, Contexts(texts), constraints, checks).run(facts)
@@ -49,8 +50,8 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
         kept = with_implied_bounds(query, kept, texts, name, one_at_a_time=wanted == "one")
     kept = best_first([grounding.examined(c) if c.score else c for c in match(query, kept, constraints)])
     choice, kept = _decide(query, kept, facts, constraints, wanted)
-    choice = choices.with_tie_broken(choice, kept, case.choice)
-    if case.unread and choice.status == "verified":
+    choice = choices.with_tie_broken(with_direct_answer(choice, kept, case.direct_answer), kept, case.choice)
+    if case.unread and choice.status in ("verified", "unverified"):
         choice = choice._replace(status="unverified", reason=f"not understood: {case.unread[0]}")
 
     result = _result(case, query, choice, kept, facts, verifiers)

@@ -6,13 +6,12 @@ from typing import Any
 
 from selfverify.language.dates import find_dates
 from selfverify.language.phrases import holds
-from selfverify.language.quantities import find_quantities
 from selfverify.qaap.cases import Case
+from selfverify.qaap.choose.names import amounts_differ, is_alike, numbers_in, telling_words
 from selfverify.qaap.facts import fold
 from selfverify.qaap.results import Audit, Candidate, Result, Verdict
 
 _NEGATION = re.compile(r"\b(?:not|never|no|nobody|neither|nor|except|or)\b|n't\b", re.IGNORECASE)
-_SMALL_WORDS = frozenset({"the", "a", "an", "of", "and", "in", "at", "is", "was", "it"})
 
 
 def audit(case: Case, result: Result, *, any_match: bool) -> Audit:
@@ -25,7 +24,7 @@ def audit(case: Case, result: Result, *, any_match: bool) -> Audit:
 
     if case.unread:
         return verdict("undetermined", f"not understood: {case.unread[0]}")
-    if not _words(claim):
+    if not telling_words(claim):
         return verdict("undetermined", "the answer is blank")
     best = next(iter(result.evidence), None)
     if result.answers and result.answer not in {kept.answer for kept in result.candidates}:  # a date or a count
@@ -42,12 +41,15 @@ def audit(case: Case, result: Result, *, any_match: bool) -> Audit:
         next((c for c in facts if not c.note and c.score > 0 and (any_match or c.score >= top)), None)
         for facts in named.values()
     ]
+    is_outvoted = result.status in ("chosen", "none") and fold(str(result.answer)) not in named
+    if is_outvoted:  # a fact that meets the question only by an open end is no support against the model's reading
+        backing = [kept if kept and kept.is_closed else None for kept in backing]
     if backing and all(backing) and (result.status != "unverified" or any_match):
         return verdict("supported", "a fact that passed Check gives it, and meets the constraint", backing[0])
     excluded = [facts for facts in named.values() if all(c.score == 0 and not c.note for c in facts)]
     is_sentence_about_both = any(backing) and not any_match  # "Bo, who followed Ada"
     if result.status == "verified" and not is_sentence_about_both:
-        if excluded or not (named or any(_is_alike(claim, str(answer)) for answer in result.answers)):
+        if excluded or not (named or any(is_alike(claim, str(answer)) for answer in result.answers)):
             return verdict(
                 "contradicted", f"the facts give {_listed(result.answers if any_match else [result.answer])}", best
             )
@@ -60,10 +62,6 @@ def _listed(answers: Sequence[Any]) -> str:
     return ", ".join(map(str, answers))
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", fold(text))) - _SMALL_WORDS
-
-
 def _named(claim: str, candidates: Sequence[Candidate]) -> dict[str, list[Candidate]]:
     """The facts of each answer that the claim is, or holds, or is a part of that fits no other answer."""
     by_answer: dict[str, list[Candidate]] = {}
@@ -71,29 +69,13 @@ def _named(claim: str, candidates: Sequence[Candidate]) -> dict[str, list[Candid
         by_answer.setdefault(fold(candidate.answer), []).append(candidate)
     if fold(claim) in by_answer:
         return {fold(claim): by_answer[fold(claim)]}
-    possible = [answer for answer in by_answer if not _amounts_differ(claim, answer)]
-    held = [answer for answer in by_answer if holds(claim, answer) and (answer in possible or len(_words(claim)) > 3)]
+    possible = [answer for answer in by_answer if not amounts_differ(claim, answer)]
+    held = [
+        answer for answer in by_answer if holds(claim, answer) and (answer in possible or len(telling_words(claim)) > 3)
+    ]
     longest = [answer for answer in held if not any(other != answer and holds(other, answer) for other in held)]
     wider = [answer for answer in possible if holds(answer, claim.rstrip("."))]
     return {answer: by_answer[answer] for answer in longest or (wider if len(wider) == 1 else [])}
-
-
-def _numbers(text: str) -> set[float]:
-    return {found.quantity.amount for found in find_quantities(text)}
-
-
-def _amounts_differ(claim: str, answer: str) -> bool:
-    claimed, stated = _numbers(claim), _numbers(answer)
-    return bool(claimed and stated) and claimed.isdisjoint(stated)
-
-
-def _is_alike(claim: str, answer: str) -> bool:
-    """Whether they could be one thing in other words, as "L. Voss" and "Lena Voss" or "UCL" and its full name."""
-    if _amounts_differ(claim, answer):
-        return False
-    initials = {"".join(re.findall(r"\b[A-Z]", text)).lower() for text in (claim, answer)}
-    is_short_form = bool(initials & (_words(claim) | _words(answer)))
-    return is_short_form or bool(_words(claim) & _words(answer)) or bool(_numbers(claim) & _numbers(answer))
 
 
 def _agrees(claim: str, answers: Sequence[Any]) -> bool | None:
@@ -101,7 +83,7 @@ def _agrees(claim: str, answers: Sequence[Any]) -> bool | None:
     if _NEGATION.search(claim):
         return None
     if all(type(answer) in (int, float) for answer in answers):
-        numbers = _numbers(claim)
+        numbers = numbers_in(claim)
         return numbers <= set(answers) if len(numbers) == 1 else None
     dates = [mention.start for mention in find_dates(claim) if mention.start == mention.end and not mention.problem]
     if not dates:

@@ -156,10 +156,13 @@ def _place_in_time(query: Query, chosen: Checked, kept: Sequence[Checked]) -> st
 
 
 def _by_model(choice: Choice, meeting: Sequence[Checked]) -> str:
+    if not choice.evidence:
+        unsettled = _listed(distinct_answers(meeting))
+        return f"The model read the text and found no answer. The dates do not settle on {unsettled}."
     chosen = choice.evidence[0]
     others = distinct_answers(checked for checked in meeting if fold(checked.answer) != fold(chosen.answer))
     over = f" over {_listed(others)}" if others else ""
-    return f"The model read the quotes and chose {_told(chosen)}{over}. No stated date rules it out."
+    return f"The model read the text and chose {_told(chosen)}{over}. No stated date rules it out."
 
 
 def _nothing(kept: Sequence[Checked], dropped: int, specs: Sequence[Spec]) -> str:

@@ -14,6 +14,7 @@ from selfverify.language.quantities import Quantity, states_amount
 from selfverify.language.statements import YEAR, PassageText, states_date
 from selfverify.language.story import RelativeYear
 from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.choose.names import meant_by
 from selfverify.qaap.facts import Fact, Query, fold
 from selfverify.specs import Spec
 
@@ -25,8 +26,14 @@ class Grounding:
     """Examining a fact costs more than Check and Match together, so most are examined only once they have a score."""
 
     def __init__(
-        self, query: Query, facts: Sequence[Fact], texts: Sequence[PassageText], specs: Sequence[Spec]
+        self,
+        query: Query,
+        facts: Sequence[Fact],
+        texts: Sequence[PassageText],
+        specs: Sequence[Spec],
+        direct: str | None,
     ) -> None:
+        self._confirmed = meant_by(direct, (fact.answer(query.answer_key) for fact in facts)) if direct else set()
         self._facts, self._texts, self._key, self._given = facts, texts, query.answer_key, fold(query.given)
         self._computes = any(spec.answer for spec in specs)
 
@@ -57,13 +64,21 @@ class Grounding:
         text = self._texts[checked.fact.span.index]
         examined = _examined(checked, text, is_label)
         for name, period in checked.fact.periods.items() if examined.doubt and not self._computes else ():
-            # An extractor often ends one spell where the next begins. That end is implied, and no borrowed date.
-            if period.start and period.end and (successor := self._starting_at(name, period.end, checked.answer)):
+            if period.start and period.end and (reason := self._why_it_ends(name, period.end, checked.answer)):
                 begun = _examined(checked.with_value(name, period.with_date("end", None)), text, is_label)
                 if not begun.doubt and all(int(year) <= period.start.year for year in YEAR.findall(begun.evidence)):
-                    end = period.end.implied(f"{successor} follows, in {period.end.year}")
-                    return begun.with_value(name, period.with_date("end", end))
+                    return begun.with_value(name, period.with_date("end", period.end.implied(reason)))
         return examined
+
+    def _why_it_ends(self, name: str, end: PartialDate, answer: str) -> str | None:
+        """An end from another sentence only narrows a fact. It counts as implied if something else speaks for it."""
+        if successor := self._starting_at(name, end, answer):
+            return f"{successor} follows, in {end.year}"
+        return (
+            "another sentence gives it, and the model's direct answer agrees"
+            if fold(answer) in self._confirmed
+            else None
+        )
 
     def _starting_at(self, name: str, end: PartialDate, answer: str) -> str | None:
         """Another answer whose own evidence has it start in that year."""

@@ -4,14 +4,30 @@ from collections.abc import Sequence
 
 from selfverify.errors import BadCase
 from selfverify.language.period import PartialDate, Period
+from selfverify.language.statements import YEAR
 from selfverify.language.story import is_present
 from selfverify.qaap.cases import DATE_KEYS, UnreadVersion
 from selfverify.qaap.choose.checked import Checked
-from selfverify.qaap.facts import Query
+from selfverify.qaap.facts import Fact, Query
 from selfverify.specs import Spec
 from selfverify.specs.fields import EffectiveField, PeriodField
 
 BY_DOCUMENT = "the date of its document"
+
+
+def without_copied_dates(facts: Sequence[Fact], specs: Sequence[Spec]) -> list[Fact]:
+    """An extractor may give a fact its document's date as a start. That is taken out, to come back marked as implied."""
+    if any(spec.answer for spec in specs):
+        return list(facts)
+
+    def own(fact: Fact) -> Fact:
+        for name, period in fact.periods.items() if fact.quote and fact.span.passage.date else ():
+            is_copied = period.start and period.start == fact.span.passage.dated and not period.end
+            if is_copied and not YEAR.search(fact.quote or ""):
+                fact = fact.with_value(name, Period())
+        return fact
+
+    return list(map(own, facts))
 
 
 def date_by_documents(query: Query, facts: Sequence[Checked], specs: Sequence[Spec]) -> list[Checked]:

@@ -4,9 +4,15 @@ from collections.abc import Sequence
 
 from selfverify.language.phrases import SearchableText, holds
 from selfverify.language.sentences import sentences
+from selfverify.language.statements import YEAR
+from selfverify.language.story import has_relative_year
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.extract.task import Extraction, Task
+from selfverify.qaap.extract.task import Draft, Extraction, Task
 from selfverify.qaap.sources.index import Index
+from selfverify.qaap.sources.passages import PASSAGE_WORDS, is_long
+
+Reading = dict[int, str]
+"""What one request shows: text, by the index of its passage."""
 
 
 class PassageExtractor:
@@ -14,12 +20,41 @@ class PassageExtractor:
         self._task = task
 
     def extract(self, passages: Sequence[Passage]) -> Extraction:
-        facts = []
-        for index, passage in enumerate(passages):
-            drafts = self._task.drafts(passage.text, list(self._task.fields), quoting=True)
-            quoted = [draft | {"quote": true_quote(passage.text, draft["answer"], draft["quote"])} for draft in drafts]
-            facts += self._task.facts(quoted, passage, index)
+        task, facts = self._task, []
+        # Undated sentences verify nothing, and the direct answer reads them. Of a long text they are not read twice.
+        if task.is_judged and task.parsed.period and not task.selects and is_long(passages):
+            readings = _dated_parts(passages)
+        else:
+            readings = [{index: passage.text} for index, passage in enumerate(passages)]
+        for reading in readings:
+            for draft in task.drafts("\n".join(reading.values()), list(task.fields), quoting=True):
+                index = _source(reading, draft)
+                quote = true_quote(passages[index].text, draft["answer"], draft["quote"])
+                facts += task.facts([draft | {"quote": quote}], passages[index], index)
         return Extraction(facts)
+
+
+def _dated_parts(passages: Sequence[Passage]) -> list[Reading]:
+    """The sentences that give a year, up to a passage's length at once. A document's own date dates all of it."""
+    readings: list[Reading] = []
+    for index, passage in enumerate(passages):
+        dated = [text for text in sentences(passage.text) if YEAR.search(text) or has_relative_year(text)]
+        if not (text := passage.text if passage.dated else "\n".join(dated)):
+            continue
+        last = readings[-1] if readings else {}
+        is_same_document = any(
+            passages[at].source == passage.source and passages[at].meta == passage.meta for at in last
+        )
+        if is_same_document and len(" ".join([*last.values(), text]).split()) <= PASSAGE_WORDS:
+            last[index] = text
+        else:
+            readings.append({index: text})
+    return readings
+
+
+def _source(reading: Reading, draft: Draft) -> int:
+    """The passage that holds its quote, or else its answer."""
+    return max(reading, key=lambda at: (holds(reading[at], draft["quote"]), holds(reading[at], draft["answer"])))
 
 
 def true_quote(text: str, answer: str, claimed: str) -> str:

@@ -29,7 +29,7 @@ class SentenceExtractor:
         self._task, self._parsed = task, task.parsed
 
     def extract(self, passages: Sequence[Passage]) -> Extraction:
-        limit = 2 * SENTENCES if any(spec.kind == "select" for spec in self._parsed.specs) else SENTENCES
+        limit = 2 * SENTENCES if self._task.selects else SENTENCES
         chosen = sorted(nearest_sentences(self._task, passages)[:limit])
         texts = [sentence.text for sentence in chosen]
         only_periods = len(self._task.periods) == len(self._task.fields)

@@ -17,8 +17,8 @@ class ShortAnswer(Shape):
 
 
 def reading_prompt(question: str, passages: Sequence[Passage]) -> str:
-    text = " ".join(word for passage in passages for word in passage.text.split())
-    return render("reading.j2", text=text, question=question)
+    texts = [f"[A document of {p.dated}] {p.text}" if p.dated else p.text for p in passages]
+    return render("reading.j2", text=" ".join(" ".join(texts).split()), question=question)
 
 
 def read_directly(model: Model, question: str, passages: Sequence[Passage]) -> str | int | None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from selfverify._base import Root
+from selfverify.language.asking import wanted_by
 from selfverify.language.dates import read_bound
 from selfverify.language.period import SIDES, Side
 from selfverify.llm import Model
@@ -32,12 +33,26 @@ class Extraction(NamedTuple):
 
 
 class Task:
-    def __init__(self, model: Model, parsed: Parsed, root: Root, fiscal_year_start: int = 1) -> None:
+    def __init__(
+        self, model: Model, parsed: Parsed, root: Root, fiscal_year_start: int = 1, *, judge: bool = False
+    ) -> None:
         self.model, self.parsed, self.root = model, parsed, root
         self.fields = fact_fields(parsed.specs)
         self.periods = [name for name, field in self.fields.items() if isinstance(field, PeriodField)]
         self.unread: list[str] = []  # values in the model's replies that were not understood, and left blank
-        self._fiscal_year_start = fiscal_year_start
+        self._fiscal_year_start, self._judge = fiscal_year_start, judge
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the model will also answer directly: the question wants one name, and constrains only its dates."""
+        computes = any(spec.answer for spec in self.parsed.specs)
+        only_dates = len(self.periods) == len(self.fields)
+        return self._judge and only_dates and not computes and wanted_by(self.parsed.question) == "one"
+
+    @property
+    def selects(self) -> bool:
+        """Whether the answer comes from an order or a count, which need every fact."""
+        return any(spec.kind == "select" for spec in self.parsed.specs)
 
     def prompt(self, text: str) -> str:
         return render("task.j2", entity=self.parsed.entities[0], relation=self.parsed.relation, text=text)

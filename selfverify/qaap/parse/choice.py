@@ -45,12 +45,16 @@ def _takes_any_period(spec: Spec) -> bool:
     return isinstance(spec.query, PeriodField) and spec.kind == "match" and not spec.cue
 
 
+def _has_cue(spec: Spec) -> bool:
+    return bool(spec.cue) or _takes_any_period(spec)
+
+
 def _settled_by_cues(model: Model, asked: Asked, specs: Sequence[Spec]) -> list[Spec]:
     """A single cue saves a small model the call, which costs it much. A capable model is asked all the same."""
     if len(specs) == 1:
         return list(specs)
     cued = suggested(asked, specs)
-    all_have_cues = all(spec.cue or _takes_any_period(spec) for spec in specs)
+    all_have_cues = all(map(_has_cue, specs))
     return cued if len(cued) == 1 and all_have_cues and profile_of(model).needs_steps else []
 
 
@@ -59,7 +63,7 @@ def _chosen_by_model(model: Model, asked: Asked, specs: Sequence[Spec], root: Ro
     by_name = {spec.name: spec for spec in specs}
     examples = [
         (_with_hint(_read_example(question), specs), {"constraints": names})
-        for question, names in _examples(specs, root)
+        for question, names in _examples(model, specs, root)
     ]
     kinds = " | ".join(f'"\\"{name}\\""' for name in by_name)
     reply = request_data(
@@ -82,10 +86,13 @@ def _with_hint(asked: Asked, specs: Sequence[Spec]) -> str:
     return f"{asked.text}\nHint: {', '.join(spec.name for spec in suggested(asked, specs)) or 'none'}"
 
 
-def _examples(specs: Sequence[Spec], root: Root) -> list[tuple[str, Sequence[str]]]:
-    """Each spec's in turn, so that no run of one answer sways the model. Then those with several kinds, or none."""
-    names = {spec.name for spec in specs}
-    by_spec = [few_shot.example_cases(spec, root) for spec in specs]
+def _examples(model: Model, specs: Sequence[Spec], root: Root) -> list[tuple[str, Sequence[str]]]:
+    """Each spec's in turn, so that no run of one answer sways the model. Then those with several kinds, or none.
+
+    A capable model needs examples only of a spec that the hint cannot name. The others would double its prompt.
+    """
+    names, needs_all = {spec.name for spec in specs}, profile_of(model).needs_steps
+    by_spec = [few_shot.example_cases(spec, root) for spec in specs if needs_all or not _has_cue(spec)]
     cases = [cases[at] for at in range(EXAMPLES_PER_SPEC) for cases in by_spec if at < len(cases)]
     examples = [*((case.question or "", case.constraint) for case in cases), *few_shot.general("constraint")]
     return [(question, kinds) for question, kinds in examples if names.issuperset(kinds)]

@@ -9,7 +9,7 @@ from selfverify.errors import InputError
 from selfverify.language.document_date import document_date
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.formats import DOCUMENT_BYTES, READERS
-from selfverify.qaap.sources.kept import read_once
+from selfverify.qaap.sources.kept import KeptDocuments, Read
 from selfverify.qaap.sources.passages import passages
 
 
@@ -23,14 +23,22 @@ class Documents:
 def load_documents(paths: Iterable[str | Path]) -> Documents:
     """InputError if paths were given and nothing could be read."""
     found, paths = Documents(), [Path(path) for path in paths]
+    if not paths:
+        return found
+    kept = KeptDocuments()
     for file in dict.fromkeys(file for path in paths for file in _files(path, found)):
         try:
-            _read(file, found)
+            _require_readable(file)
+            read = kept.read(file, _read)
         except InputError as error:
             found.problems.append(str(error))
         except OSError as error:
             found.problems.append(f"{file}: {error.strerror}.")
-    if paths and not found.passages:
+        else:
+            found.passages += read.passages
+            found.problems += read.problems
+            found.notices += read.notices
+    if not found.passages:
         summary = f"No text in {', '.join(map(str, paths))}. Readable: {' '.join(READERS)}"
         raise InputError("\n".join([*found.notices, *(found.problems or [summary])]))
     return found
@@ -65,21 +73,27 @@ def _reason_to_skip(entry: Path) -> str | None:
     return None if entry.suffix.lower() in READERS else "this kind of file cannot be read"
 
 
-def _read(file: Path, found: Documents) -> None:
-    if not (reader := READERS.get(file.suffix.lower())):
+def _require_readable(file: Path) -> None:
+    if file.suffix.lower() not in READERS:
         raise InputError(f"{file}: not a kind of file that can be read. Readable: {' '.join(READERS)}")
     if file.stat().st_size > DOCUMENT_BYTES:
         raise InputError(f"{file}: larger than the limit of {DOCUMENT_BYTES:,} bytes.")
-    document = read_once(file, reader)
-    found.problems += document.problems
+
+
+def _read(file: Path) -> Read:
+    document, notices = READERS[file.suffix.lower()](file), []
     meta: dict[str, Any] = {"file": file.as_posix()}
     if dated := document_date("\n".join(document.pages) if document.dating is None else document.dating):
         meta |= {"date": dated.date, "date_line": dated.line} if dated.date else {}
-        found.notices += [f'{file}: the date in "{dated.line}" {dated.problem}.'] if dated.problem else []
-    for number, text in enumerate(document.pages, 1):
-        found.passages += passages(text, meta | {"page": number} if document.is_paged else meta)
+        notices += [f'{file}: the date in "{dated.line}" {dated.problem}.'] if dated.problem else []
+    found = [
+        passage
+        for number, text in enumerate(document.pages, 1)
+        for passage in passages(text, meta | {"page": number} if document.is_paged else meta)
+    ]
     empty = [str(number) for number, text in enumerate(document.pages, 1) if not text.strip()]
     if empty and document.is_paged:
-        found.notices.append(f"{file}: no text on page {', '.join(empty)}. A scanned page needs OCR first.")
+        notices.append(f"{file}: no text on page {', '.join(empty)}. A scanned page needs OCR first.")
     elif empty:
-        found.notices.append(f"{file}: holds no text.")
+        notices.append(f"{file}: holds no text.")
+    return Read(passages=tuple(found), problems=tuple(document.problems), notices=tuple(notices))

@@ -40,9 +40,11 @@ class Sources:
         retriever: Retriever | None = None,
         memory: bool | None = None,
     ) -> None:
-        loaded = load_documents([docs] if isinstance(docs, str | Path) else docs)
+        paths = [Path(path) for path in ([docs] if isinstance(docs, str | Path) else docs)]
+        loaded = load_documents(paths)
         found, self.problems, self.notices = loaded.passages, loaded.problems, loaded.notices
-        self._index, self._retriever, self._memory, self._wiki = PassageIndex(found), retriever, memory, None
+        self._index = PassageIndex(found, kept_as=digest(repr([p.resolve() for p in paths])) if paths else None)
+        self._retriever, self._memory, self._wiki = retriever, memory, None
         self._any = bool(found or wikipedia or retriever)
         self._settings = digest(repr([found, wikipedia, memory]))
         self._retrieved = functools.lru_cache(RECENT_QUESTIONS)(self._retrieve)

@@ -1,4 +1,4 @@
-"""Read each document once. Its text is kept in the cache folder, by its content, so an edited file is read again."""
+"""Read each document once. Its passages are kept in the cache folder by its content, so an edit is noticed."""
 
 import hashlib
 import json
@@ -6,16 +6,27 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from selfverify._base import digest
+from selfverify._base import Frozen, digest
 from selfverify._store import Store
-from selfverify.qaap.sources.formats import Document, read_plain
+from selfverify.qaap.cases import Passage
 
 
-def read_once(file: Path, reader: Callable[[Path], Document]) -> Document:
-    """A plain text is quicker to read than to look up. Another release may read a file better, so it starts afresh."""
-    if reader is read_plain:
-        return reader(file)
-    with file.open("rb") as opened:
-        content = hashlib.file_digest(opened, "sha256").hexdigest()
-    key = digest(json.dumps([version("selfverify"), str(file), content]))  # a problem's message names the file
-    return Document(*json.loads(Store.cached("documents").remember(key, lambda: json.dumps(reader(file)))))
+class Read(Frozen):
+    """What one file gave."""
+
+    passages: tuple[Passage, ...]
+    problems: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+class KeptDocuments:
+    """Another release may read a file better, so it starts afresh."""
+
+    def __init__(self) -> None:
+        self._store, self._release = Store.cached("passages"), version("selfverify")
+
+    def read(self, file: Path, reader: Callable[[Path], Read]) -> Read:
+        with file.open("rb") as opened:
+            content = hashlib.file_digest(opened, "sha256").hexdigest()
+        key = digest(json.dumps([self._release, str(file), content]))  # passages and messages name the file
+        return Read.model_validate(json.loads(self._store.remember(key, lambda: json.dumps(reader(file).model_dump()))))

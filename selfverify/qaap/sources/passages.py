@@ -29,12 +29,17 @@ def passages(text: str, meta: dict[str, Any] | None = None) -> list[Passage]:
     return [Passage(text="\n".join(group), meta=meta) for group in packed]
 
 
+def is_long(found: Sequence[Passage]) -> bool:
+    """Whether they hold more than one passage's worth of words."""
+    return sum(len(passage.text.split()) for passage in found) > PASSAGE_WORDS
+
+
 class PassageIndex:
     """Passages, searchable by their text and by their file's name or page's title."""
 
-    def __init__(self, found: Sequence[Passage]) -> None:
+    def __init__(self, found: Sequence[Passage], *, kept_as: str | None = None) -> None:
         self._found = found
-        self._index = Index(f"{origin(passage)} {passage.text}" for passage in found)
+        self._index = Index((f"{origin(passage)} {passage.text}" for passage in found), kept_as=kept_as)
 
     def best(self, entity: str, words: str, period: Period | None = None) -> list[Passage]:
         """In their own order. The versions in force at the end of `period` are among them, however they rank."""

@@ -1,0 +1,43 @@
+"""Whether two answers, worded by different readers, are the same thing."""
+
+import re
+from collections.abc import Iterable
+
+from selfverify.language.phrases import holds
+from selfverify.language.quantities import find_quantities
+from selfverify.qaap.facts import fold
+
+_SMALL_WORDS = frozenset({"the", "a", "an", "of", "and", "in", "at", "is", "was", "it"})
+
+
+def telling_words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", fold(text))) - _SMALL_WORDS
+
+
+def numbers_in(text: str) -> set[float]:
+    return {found.quantity.amount for found in find_quantities(text)}
+
+
+def amounts_differ(one: str, other: str) -> bool:
+    ours, theirs = numbers_in(one), numbers_in(other)
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def overlaps(one: str, other: str) -> bool:
+    """Whether one is the other with more words, as "Voss" and "Lena Voss"."""
+    return holds(one, other) or holds(other, one)
+
+
+def meant_by(name: str, answers: Iterable[str]) -> set[str]:
+    """The folded answers that are this name or, if none is, that are it in more or fewer words."""
+    folded = {fold(answer) for answer in answers if answer}
+    return {fold(name)} if fold(name) in folded else {answer for answer in folded if overlaps(answer, name)}
+
+
+def is_alike(one: str, other: str) -> bool:
+    """Whether they could be one thing in other words, as "L. Voss" and "Lena Voss" or "UCL" and its full name."""
+    if amounts_differ(one, other):
+        return False
+    ours, theirs = telling_words(one), telling_words(other)
+    initials = {"".join(re.findall(r"\b[A-Z]", text)).lower() for text in (one, other)}
+    return bool(initials & (ours | theirs) or ours & theirs or numbers_in(one) & numbers_in(other))

@@ -1,0 +1,49 @@
+"""Set code's choice beside the model's direct answer. Stated dates overrule it; its dissent bars `verified`."""
+
+from collections.abc import Sequence
+
+from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.choose.choice import Choice, with_tie_broken
+from selfverify.qaap.choose.names import is_alike, meant_by
+from selfverify.qaap.facts import fold
+
+
+def with_direct_answer(choice: Choice, kept: Sequence[Checked], direct: str | None) -> Choice:
+    """`kept` is best first. `direct` is None if the model was not asked, and empty if it found no answer."""
+    if direct is None or choice.basis != "best match":
+        return choice
+    if not direct:
+        return _without_an_answer(choice)
+    names = meant_by(direct, (checked.answer for checked in kept))
+    if choice.answers and fold(choice.answers[0]) in names and choice.status != "ambiguous":
+        return _confirmed(choice)
+    own = [checked for checked in kept if fold(checked.answer) in names]
+    # An implied date is weaker than the model's reading, unless it makes way for a fact that is beyond doubt.
+    ruling = ("stated", "implied") if choice.status == "verified" else ("stated",)
+    if still_open := [checked for checked in own if checked.excluded_by not in ruling]:
+        return with_tie_broken(choice, kept, still_open[0].answer)
+    if choice.status == "verified" and not own and not is_alike(direct, choice.answers[0]):
+        return choice._replace(status="unverified", reason=f'reading the text itself, the model answered "{direct}"')
+    return choice
+
+
+def _confirmed(choice: Choice) -> Choice:
+    """Two readings agree, so any one of the answer's facts that is beyond doubt will do, and not only its best."""
+    sound = [checked for checked in choice.evidence if not checked.doubt]
+    if not sound or not choice.evidence[0].doubt:
+        return choice
+    doubted = [checked for checked in choice.evidence if checked.doubt]
+    return choice._replace(status="verified", reason=None, score=sound[0].score, evidence=sound + doubted)
+
+
+def _without_an_answer(choice: Choice) -> Choice:
+    """A dated document stands, as does a fact whose evidence states both its ends. An open end is now in doubt."""
+    if not choice.answers:
+        return choice
+    best, reason = choice.evidence[0], "reading the text itself, the model found no answer"
+    is_closed = all(period.start and period.end for period in best.fact.periods.values())
+    if best.fact.span.passage.dated or (is_closed and not best.doubt and not best.placed):
+        return choice
+    if choice.status == "verified":
+        return choice._replace(status="unverified", reason=reason)
+    return Choice("none", reason=f"{reason}, and no fact shows one", basis="model")
