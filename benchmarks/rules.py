@@ -55,12 +55,15 @@ def write(folder: Path, root: Path, model: Client, options: argparse.Namespace) 
                 model,
                 seed=options.seed,
                 max_samples=options.max_samples,
+                repair=not options.no_repair,
                 oracle=reply if options.answer else None,
                 root=root,
             )
         except selfverify.SynthesisError:
             return {"outcome": "no winner", "questions": len(asked)}
-    return tested(folder, root) | {"samples": sum(winner.lock.origin.tries.values()), "questions": len(asked)}
+    origin = winner.lock.origin
+    effort = {"samples": sum(origin.tries.values()), "edits": len(origin.mended), "questions": len(asked)}
+    return tested(folder, root) | effort
 
 
 def write_built_in(name: str, root: Path, model: Client, options: argparse.Namespace) -> dict[str, Any]:
@@ -91,6 +94,7 @@ def main() -> None:
     parser.add_argument("--answer", action="store_true", help="let right.py reply to the questions")
     parser.add_argument("--seed", type=int, default=101)
     parser.add_argument("--max-samples", type=int)
+    parser.add_argument("--no-repair", action="store_true", help="ask for no repair, and mend no sample")
     parser.add_argument("--model")
     parser.add_argument("--base-url")
     parser.add_argument("--model-command")
