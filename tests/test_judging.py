@@ -174,7 +174,7 @@ def test_the_version_in_force_is_read_and_wins(question, constraint, fee):
 def test_a_start_that_the_extractor_copied_from_the_document_is_no_borrowed_date(constraint, start, status):
     write("docs/a.md", "Last updated: 1 March 2024\n\nThe mooring fee at Orrin Quay is 46 euros.")
     stated = {"answer": "46 euros", "quote": "The mooring fee at Orrin Quay is 46 euros."}
-    facts = {"facts": [stated | dict.fromkeys(("time", "effective"), {"start": start, "end": None})]}
+    facts = {"facts": [stated | {"time": {"start": start, "end": None}}]}
     scripted = model("", direct="46 euros", entity=FEE, facts=facts)
     question = "What is the current mooring fee at Orrin Quay?"
     assert ask(question, scripted, docs="docs", constraint=constraint, extract="passage", today=TODAY).status == status

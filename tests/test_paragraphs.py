@@ -63,13 +63,13 @@ def test_a_failing_record_goes_back_for_repair(ships):
 
 
 def test_a_hopeless_run_keeps_its_reserve_and_its_transcript_and_says_what_to_do(ships):
-    model = writer(*(f"kilos == {weight}" for weight in WEIGHTS), embedded=True)
+    model = writer(*(f"label == 'Q{weight}'" for weight in WEIGHTS), embedded=True)
     with pytest.raises(
         SynthesisError, match=r"(?s)after 48 samples.*def ships.*from parcels.jsonl:\d.*--model-command"
     ):
         synthesize("ships", model)
     assert sum(f"P{weight}x" not in model.prompts for weight in WEIGHTS) >= 3
-    assert "kilos == 233" in selfverify.write_report("ships").read_text() and not Path("generated").exists()
+    assert "Q233" in selfverify.write_report("ships").read_text() and not Path("generated").exists()
 
 
 def test_a_label_that_every_sample_contradicts_is_doubted():

@@ -16,7 +16,7 @@ BY_DOCUMENT = "the date of its document"
 
 
 def without_copied_dates(facts: Sequence[Fact], specs: Sequence[Spec]) -> list[Fact]:
-    """An extractor may give a fact its document's date as a start. That is taken out, to come back marked as implied."""
+    """An extractor may give a fact its document's date as a start. It is taken out, to come back as implied."""
     if any(spec.answer for spec in specs):
         return list(facts)
 
