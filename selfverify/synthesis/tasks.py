@@ -74,7 +74,7 @@ def rule_task(suite: Suite, name: str, profile: Profile, held_out: HeldOut, acce
     )
     if rule.is_paragraph:
         plenty = {"batches": (profile.samples,), "budget": PARAGRAPH_ROUNDS * profile.samples}
-        # Asked to repair a paragraph's code, a small model repeats it. Edits of its near misses do better.
+        # A small model's repairs do no better than fresh samples. Edits of its near misses do.
         mending = {"approaches": (Approach.FRESH,), "mends": True}
         return task.model_copy(update=plenty | (mending if profile.needs_steps else {"quorum": 3, "patience": 2}))
     if suite.is_open(name):
