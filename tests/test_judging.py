@@ -94,7 +94,9 @@ def test_a_direct_answer_does_not_displace_an_extracted_one_unasked():
         ("Ada Voss led from 1990 to 1995.", None, "verified", "Ada Voss"),
         ("Ada Voss came in 1970.", None, "unverified", "Ada Voss"),
         ("Ada Voss was a chair.", None, "none", None),
-        ("Ada Voss came in 1990. Cy came in 1980.", "Cy", "verified", "Ada Voss"),
+        ("Ada Voss came in 1990. Cy came in 1980.", "Ada Voss", "verified", "Ada Voss"),
+        ("Ada Voss came in 1990. Cy came in 1980.", "Cy", "unverified", "Ada Voss"),
+        ("Ada Voss led from 1990 to 1995. Cy led from 1980 to 1989.", "Cy", "verified", "Ada Voss"),
         ("Ada Voss led from 1990 to 1995. Cy led from 1993 to 1999.", "Cy", "chosen", "Cy"),
     ],
 )
@@ -111,6 +113,32 @@ def test_an_end_from_another_sentence_is_implied_only_if_the_direct_answer_agree
     text = "Ada came in 1990. The lab closed in 1995."
     found = answer(model("", direct=direct, facts=facts), text, extract="passage", judge=judge)
     assert found.status == status and bool(found.evidence[0].implied) == judge
+
+
+def test_an_implied_end_does_not_stand_against_a_reading_that_finds_no_answer():
+    ada = {"answer": "Ada", "quote": "Ada came in 1990.", "time": {"start": "1990", "end": "1998"}}
+    cy = {"answer": "Cy", "quote": "Cy came in 1998.", "time": {"start": "1998", "end": None}}
+    text, facts = "Ada came in 1990. Cy came in 1998.", {"facts": [ada, cy]}
+    assert answer(model("", direct="Ada", facts=facts), text, extract="passage").status == "verified"
+    found = answer(model("", direct=None, facts=facts), text, extract="passage")
+    assert (found.status, found.answer) == ("unverified", "Ada") and "found no answer" in found.reason
+
+
+@pytest.mark.parametrize(
+    ("copied", "name"),
+    [
+        ("Ada Voss from 1990 to 1995", "Ada Voss"),
+        ("Ada Voss from 3 May 1990 to 1995", "Ada Voss"),
+        ("Ada Voss (1990–1995)", "Ada Voss"),
+        ("Voss Partners ( VP )", "Voss Partners"),
+        ("Voss (Norway)", "Voss (Norway)"),
+        ("Women in Science", "Women in Science"),
+    ],
+)
+def test_a_name_loses_the_dates_or_initials_that_a_small_model_copies_after_it(copied, name):
+    text = f"It was led by {copied}." if "1990" in copied else f"From 1990 to 1995 it was led by {copied}."
+    found = answer(model(re.escape(copied)), text, judge=False)
+    assert (found.status, found.answer) == ("verified", name)
 
 
 def test_an_audit_does_not_support_an_open_ended_fact_against_the_direct_answer():

@@ -74,6 +74,11 @@ class Period:
         return self.first <= self.last
 
     @property
+    def is_closed(self) -> bool:
+        """Whether both its ends are stated, and not merely implied."""
+        return all(known and not known.implied_by for known in (self.start, self.end))
+
+    @property
     def dates(self) -> dict[Side, PartialDate]:
         """Those that are known."""
         known: dict[Side, PartialDate] = {"start": self.start} if self.start else {}

@@ -15,9 +15,11 @@ _UNTIL = re.compile(
     re.IGNORECASE,
 )
 _OPEN_START = re.compile(r"(?:[:(|?,;] ?[-–—] ?|(?:^| )[-–—])$")  # "In office: –2005"
+_DEGREE = r"(?:degree|doctorate|diploma|ph\.? ?d|d\.? ?phil|(?-i:[BM]\.? ?(?:A|Sc?|BA)|[JM]\.? ?D|LL\.? ?[BM]))"
 _ENDING = re.compile(
     r"\b(?:left|leaving|resign\w*|retir\w+|divorc\w+|dissolved|ended|stepped down|stood down|sacked|dismissed|released"
-    r"|graduat\w+|expired|ceased|quit|separated)\b",
+    r"|graduat\w+|expired|ceased|quit|separated)\b"
+    rf"|\b(?:received|earned|obtained|completed|gained|awarded)(?: \S+){{0,4}} {_DEGREE}\b",  # which ends the studies
     re.IGNORECASE,
 )
 _BEGINNING = re.compile(

@@ -22,9 +22,11 @@ def with_direct_answer(choice: Choice, kept: Sequence[Checked], direct: str | No
     ruling = ("stated", "implied") if choice.status == "verified" else ("stated",)
     if still_open := [checked for checked in own if checked.excluded_by not in ruling]:
         return with_tie_broken(choice, kept, still_open[0].answer)
-    if choice.status == "verified" and not own and not is_alike(direct, choice.answers[0]):
-        return choice._replace(status="unverified", reason=f'reading the text itself, the model answered "{direct}"')
-    return choice
+    if choice.status != "verified" or (not own and is_alike(direct, choice.answers[0])):
+        return choice
+    if own and _stands_alone(choice.evidence[0]):
+        return choice
+    return choice._replace(status="unverified", reason=f'reading the text itself, the model answered "{direct}"')
 
 
 def _confirmed(choice: Choice) -> Choice:
@@ -37,13 +39,15 @@ def _confirmed(choice: Choice) -> Choice:
 
 
 def _without_an_answer(choice: Choice) -> Choice:
-    """A dated document stands, as does a fact whose evidence states both its ends. An open end is now in doubt."""
-    if not choice.answers:
+    if not choice.answers or _stands_alone(choice.evidence[0]):
         return choice
-    best, reason = choice.evidence[0], "reading the text itself, the model found no answer"
-    is_closed = all(period.start and period.end for period in best.fact.periods.values())
-    if best.fact.span.passage.dated or (is_closed and not best.doubt and not best.placed):
-        return choice
+    reason = "reading the text itself, the model found no answer"
     if choice.status == "verified":
         return choice._replace(status="unverified", reason=reason)
     return Choice("none", reason=f"{reason}, and no fact shows one", basis="model")
+
+
+def _stands_alone(checked: Checked) -> bool:
+    """Whether it needs no second reading to agree. An open end does, since extraction may have missed what ended it."""
+    is_closed = all(period.is_closed for period in checked.fact.periods.values())
+    return bool(checked.fact.span.passage.dated) or (is_closed and not checked.doubt)

@@ -3,6 +3,7 @@
 A sentence that holds an answer is its quote, and code reads the dates there.
 """
 
+import re
 from collections.abc import Sequence
 
 from selfverify.language.periods import stated_period
@@ -18,6 +19,11 @@ SENTENCES = 8  # that are read for a question; twice as many for an order or a c
 NAME_WORDS = 16
 
 _NAMES_GRAMMAR = 'root ::= " [" (span (", " span){0,7})? "]}"\n'
+# Words that a model copies after a name, which would hide the name's dates: "from 1999 to 2011", "(1999)", "(MSP)".
+_AFTER_A_NAME = re.compile(
+    r"\s+(?:from|in|on|since|between|until)\s+(?:\w+,?\s+){0,2}[12]\d{3}\b.*"
+    r"|\s*\((?:[^()]*\b[12]\d{3}\b[^()]*|[\s,]*[A-Z]{2,}\s*)\)?$"
+)
 
 
 class _Names(Shape):
@@ -51,7 +57,8 @@ class SentenceExtractor:
             messages = conversation(render("names.j2"), examples, self._task.prompt(text))
             steering = {"opening": '{"answers":', "grammar": _NAMES_GRAMMAR + span_grammar(text)}
             names += request_data(self._task.model, _Names, messages, max_tokens=200, **steering).answers
-        names = [name for name in dict.fromkeys(names) if len(name.split()) <= NAME_WORDS]
+        bare = dict.fromkeys(_bare(name) for name in names)
+        names = [name for name in bare if len(name.split()) <= NAME_WORDS]
         return [dated_drafts(self._task, _named_in(text, names), text, compete=True) for text in texts]
 
     def _by_fields(self, texts: list[str]) -> list[list[Draft]]:
@@ -66,6 +73,11 @@ class SentenceExtractor:
             labeller = Labeller(task.model, name, choices[name], specs, examples)
             found = [labeller.label(text, drafts) for text, drafts in zip(texts, found, strict=True)]
         return [dated_drafts(task, drafts, text) for text, drafts in zip(texts, found, strict=True)]
+
+
+def _bare(name: str) -> str:
+    after = _AFTER_A_NAME.search(name)
+    return name[: after.start()] if after and after.start() else name
 
 
 def _named_in(sentence: str, names: list[str]) -> list[Draft]:
