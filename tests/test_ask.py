@@ -62,15 +62,16 @@ def pdf(*pages):
 
 
 @pytest.mark.parametrize(
-    ("when", "answer", "file"),
+    ("when", "direct", "answer", "file"),
     [
-        ("in May 1994", "Lena Voss", "history.md"),
-        ("in 1999", "Omar Haddad", "board.html"),
-        ("now", "Ines Corvo", "board.html"),
+        ("in May 1994", "Lena Voss", "Lena Voss", "history.md"),
+        ("in 1999", "Lena Voss", "Omar Haddad", "board.html"),
+        ("now", "Ines Corvo", "Ines Corvo", "board.html"),
     ],
 )
-def test_a_cited_answer_from_a_folder(when, answer, file):
-    found = ask(f"Who chaired Borel Labs {when}?", reader(), docs=DOCS, today=date(2024, 1, 1))
+def test_a_cited_answer_from_a_folder(when, direct, answer, file):
+    model = reader(answer={"answer": direct, "reasoning": "..."})
+    found = ask(f"Who chaired Borel Labs {when}?", model, docs=DOCS, today=date(2024, 1, 1))
     assert (found.status, found.answer) == ("verified", answer)
     assert answer in found.evidence[0].quote and found.evidence[0].meta["file"].endswith(file)
 

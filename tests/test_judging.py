@@ -115,6 +115,11 @@ def test_an_end_from_another_sentence_is_implied_only_if_the_direct_answer_agree
     assert found.status == status and bool(found.evidence[0].implied) == judge
 
 
+def test_a_name_in_tokenized_text_is_the_direct_answer_that_spells_it_plainly():
+    found = answer(model(r"T \. B \. Harms", direct="T. B. Harms"), "It was led by T . B . Harms .")
+    assert found.answers == ("T . B . Harms",)
+
+
 def test_an_implied_end_does_not_stand_against_a_reading_that_finds_no_answer():
     ada = {"answer": "Ada", "quote": "Ada came in 1990.", "time": {"start": "1990", "end": "1998"}}
     cy = {"answer": "Cy", "quote": "Cy came in 1998.", "time": {"start": "1998", "end": None}}

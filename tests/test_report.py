@@ -246,8 +246,10 @@ def test_a_synthesis_shows_english_code_and_rejected_tries(view, budget):
 
 
 def test_a_failed_synthesis_shows_its_closest_try(view, budget):
-    with pytest.raises(SynthesisError):
+    with pytest.raises(SynthesisError) as defeat:
         synthesize("budget", Scripted(lambda r: "def is_priced(price):\n    return price +"), max_samples=2)
+    _, code, failure, *_ = str(defeat.value).split("\n\n")
+    assert code.splitlines()[int(re.search(r"Line (\d+): ", failure)[1]) - 1].strip() == "return price +"
     page = view("budget")
     assert page.url.endswith("/budget.failed.report.html") and "Line 2: " in page.inner_text(".failure >> nth=0")
     assert page.inner_text(".blamed >> nth=0").strip() == "return price +"

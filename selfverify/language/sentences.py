@@ -20,7 +20,7 @@ _OWN_LINE = re.compile(r"\s*(?:[-*+•#|>]|\d+[.)]\s|\d{4}\S*\s*[:–—-]|[^.:]
 
 
 def whole_characters(text: str) -> str:
-    """JSON can hold half of an emoji, which UTF-8 cannot, so that libraries and endpoints refuse the whole text."""
+    """JSON can hold half of an emoji, which libraries refuse. Each half becomes U+FFFD, so that positions stay."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 

@@ -79,5 +79,5 @@ class Fact:
 
 
 def fold(text: str) -> str:
-    """Two answers are the same if they fold alike."""
-    return text.strip().casefold()
+    """Two answers are the same if they fold alike. Tokenized text has a space before its marks: "T . B . Harms"."""
+    return text.strip().casefold().replace(" .", ".").replace(" ,", ",")

@@ -39,10 +39,11 @@ def judged(task: Task, case: Case, check_and_match: Callable[[Case], Result]) ->
     if extracted.error or (task.selects and extracted.status != "none"):
         return case
     with contextlib.suppress(BadReply):  # code's own result stands without the model's help
+        result = extracted
         if documents:
             answer = read_directly(task.model, _with_its_period(task.parsed), excerpt(task, documents))
             case = _with_direct_answer(task, case, "" if answer is None else str(answer).strip(), extracted)
-        result = check_and_match(case)
+            result = check_and_match(case)
         if not task.selects and (open_answers := _left_open(result, extracted, case.direct_answer)):
             case = case.model_copy(update={"choice": _choose(task, case, result, open_answers)})
     return case

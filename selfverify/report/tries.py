@@ -108,13 +108,13 @@ class Defeat(NamedTuple):
 
 
 def defeat(error: str, spec: Spec, steps: Sequence[Step]) -> Defeat:
-    """The error quotes the closest sample and then its failure, each as a paragraph."""
+    """The error's paragraphs are a headline, the closest sample (perhaps below its imports) and its failure."""
+    headline, *paragraphs = error.split("\n\n")
     for step in steps:
-        headline, code, rest = error.partition(f"\n\n{(step.code or '').rstrip()}\n\n")
+        _, code, rest = error.partition(f"\n{(step.code or '').rstrip()}\n\n")
         if step.code and code:
             lines, (failure, *advice) = numbered(step.code), rest.split("\n\n")
             first, newline, where = failure.partition("\n")
             first, blamed = _in_own_lines(first, len(lines), IMPORT_LINES if step.rule in spec.rules else 0)
             return Defeat(headline, Try(_cause(step), first + newline + where, lines, blamed), advice)
-    headline, *advice = error.split("\n\n")
-    return Defeat(headline, None, advice)
+    return Defeat(headline, None, paragraphs)

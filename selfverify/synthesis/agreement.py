@@ -64,10 +64,14 @@ class Agreement:
     def _gather(self, task: Task) -> list[Attempt]:
         """Sample until enough code passes. SynthesisError if none does within the budget."""
         sampler, attempts = self._sampler, self._sampler.attempts[task.name]
-        fruitful = int(not attempts.passed and sampler.mend(task))  # a reply may have ruled out all that had passed
+        fruitful = 0  # rounds that gave passing code
+        if not attempts.passed and sampler.mend(task):  # a reply may have ruled out all that had passed
+            fruitful += 1
         while len(attempts.passed) < task.quorum and fruitful < task.patience and sampler.samples_left(task):
             any_passed = sampler.sample(task)
-            fruitful += sampler.mend(task) or any_passed  # even beside a passing sample, to have its rivals
+            any_mended = sampler.mend(task)  # even beside a passing sample, to have its rivals
+            if any_passed or any_mended:
+                fruitful += 1
             if not attempts.passed and not self._doubt_the_tests(task):
                 break
         if not attempts.passed:

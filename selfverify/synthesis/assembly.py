@@ -97,10 +97,14 @@ def _unname_result(body: list[ast.stmt]) -> None:
             body[-2:] = [ast.Return(value)]
 
 
+def below_imports(code: str) -> str:
+    return f"{IMPORTS}\n{code}"
+
+
 def with_helpers(spec: Spec, name: str, code: str, accepted: dict[str, str]) -> str:
-    """What a candidate is tested as. It comes first, so that line numbers in errors are its own."""
+    """What a candidate is tested as. It comes first, so that its line numbers do not depend on its helpers."""
     earlier = list(spec.rules)[: list(spec.rules).index(name)]
-    return "\n".join([f"{IMPORTS}\n{code}", *(accepted[rule] for rule in earlier if rule in accepted)])
+    return "\n".join([below_imports(code), *(accepted[rule] for rule in earlier if rule in accepted)])
 
 
 def assemble(spec: Spec, accepted: dict[str, str]) -> str:

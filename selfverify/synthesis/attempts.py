@@ -17,6 +17,13 @@ class Attempt:
     copies: int = 1  # samples that differ from it only in names and layout, itself included
     edits: tuple[str, ...] = ()  # that made it from a sample, if the model did not write it so
 
+    def written_again(self) -> None:
+        """Code that edits had made counts from now on as the model's own, and as its first copy."""
+        if self.edits:
+            self.edits = ()
+        else:
+            self.copies += 1
+
 
 class Attempts:
     def __init__(self) -> None:

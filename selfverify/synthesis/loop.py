@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from typing import NamedTuple
 
 from selfverify._base import Root, file_errors
 from selfverify.errors import ModelError, SynthesisError
@@ -19,6 +20,13 @@ from selfverify.validation import Failure, Suite, Verdict, judge
 
 ACCEPTANCE, STRENGTH = "fresh inputs", "strength of the tests"
 FRESH_SEEDS_APART = 1_000_003  # far from any seed that a user would give
+
+
+class _Written(NamedTuple):
+    code: str
+    accepted: dict[str, str]  # its parts, by task
+    fresh: Suite  # the tests that it passed last
+    verdict: Verdict
 
 
 @file_errors()
@@ -46,10 +54,9 @@ def synthesize(
     suite = Suite(load_spec(constraint, root=root).runnable(), seed=seed)
     sampler = Sampler(model, suite, max_samples=max_samples, max_tokens=max_tokens, repair=repair, progress=progress)
     agreement = Agreement(sampler, suite, oracle, root)
-    accepted: dict[str, str] = {}  # code, by task
     try:
-        code, fresh, verdict = _write(
-            suite, sampler, agreement, accepted, whole=whole, strict=strict, progress=progress
+        code, accepted, fresh, verdict = _write(
+            suite, sampler, agreement, whole=whole, strict=strict, progress=progress
         )
     except (SynthesisError, ModelError) as error:
         if not sampler.tries:
@@ -76,13 +83,12 @@ def _write(
     suite: Suite,
     sampler: Sampler,
     agreement: Agreement,
-    accepted: dict[str, str],
     *,
     whole: bool,
     strict: bool,
     progress: Callable[[Progress], None],
-) -> tuple[str, Suite, Verdict]:
-    """The code, with the fresh tests that it passed and their verdict."""
+) -> _Written:
+    accepted: dict[str, str] = {}
     tasks = plan(suite, sampler.profile, sampler.held_out, accepted, whole=whole)
     for step in (*(task.name for task in tasks), ACCEPTANCE, STRENGTH):
         progress(Progress(step=step, state="waiting"))
@@ -108,7 +114,7 @@ def _write(
         sampler.retest(culprit)
         del accepted[culprit.name]
     progress(Progress(step=ACCEPTANCE, state="accepted", tries=attempt))
-    return code, fresh, verdict
+    return _Written(code, accepted, fresh, verdict)
 
 
 def _culprit(failure: Failure, suite: Suite, tasks: list[Task], accepted: dict[str, str]) -> Task:

@@ -1,7 +1,6 @@
 """Try small edits of near misses on the labelled records, in the sandbox. Hundreds cost less than one more sample."""
 
 import ast
-import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,8 +8,7 @@ from selfverify._syntax import parse_module
 from selfverify.runtime.replies import parse
 from selfverify.specs import Rule
 from selfverify.synthesis.assembly import IMPORTS, fingerprint, with_usual_imports
-from selfverify.synthesis.slips import Insertion, candidate_edits
-from selfverify.validation.questions.edits import Edit
+from selfverify.synthesis.slips import candidate_edits
 from selfverify.validation.questions.harness import Harness
 from selfverify_sandbox.host import Refused
 
@@ -58,13 +56,5 @@ def _improved(start: Mended, rule: Rule) -> list[Mended]:
         return []
     misses = {edit: len(result.differs) for edit, result in zip(edits, results, strict=True) if not result.fails}
     best = sorted((edit for edit in misses if misses[edit] < start.misses), key=misses.__getitem__)[:KEPT]
-    return [Mended(misses[edit], _applied(function, edit), (*start.edits, edit.as_made)) for edit in best]
-
-
-def _applied(function: ast.FunctionDef, edit: Edit) -> str:
-    if isinstance(edit, Insertion):
-        edited = copy.deepcopy(function)
-        edited.body[:0] = edit.added
-    else:  # seeding deepcopy's memo makes the copy hold the variant where the original holds the node
-        edited = copy.deepcopy(function, {id(edit.node): edit.variant})
-    return with_usual_imports(ast.unparse(edited))
+    codes = {edit: with_usual_imports(ast.unparse(edit.applied_to(function))) for edit in best}
+    return [Mended(misses[edit], code, (*start.edits, edit.as_made)) for edit, code in codes.items()]

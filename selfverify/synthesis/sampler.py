@@ -11,7 +11,7 @@ from selfverify.errors import SynthesisError
 from selfverify.llm import Model, Reply, Request, complete, profile_of
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT
 from selfverify.synthesis import feedback
-from selfverify.synthesis.assembly import fingerprint
+from selfverify.synthesis.assembly import below_imports, fingerprint
 from selfverify.synthesis.attempts import Attempt, Attempts
 from selfverify.synthesis.held_out import HeldOut
 from selfverify.synthesis.mending import can_mend, mend
@@ -77,7 +77,7 @@ class Sampler:
             self.tokens += reply.completion_tokens
             code = "" if reply.cut_off and reply.text.count("```") < 2 else task.extract(reply.text)
             if duplicate := attempts.by_fingerprint.get(key := fingerprint(code)):
-                duplicate.copies, duplicate.edits = duplicate.copies + (not duplicate.edits), ()
+                duplicate.written_again()
             else:
                 attempts.by_fingerprint[key] = Attempt(code, self._judge(task, code) if code else _no_code(reply))
             failure = attempts.by_fingerprint[key].failure
@@ -176,7 +176,8 @@ class Sampler:
             return SynthesisError(f'No winner: "{task.name}" is unsolved after {tries} samples. {cause}')
         suspects = [miss for rule, miss in attempts.suspects() if self._suite.is_open(rule)]
         subject = name if task.name == WHOLE else task.name
-        return SynthesisError(feedback.defeat(name, subject, tries, closest.code, failure, suspects, self.profile))
+        shown = closest.code if task.name == WHOLE else below_imports(closest.code)  # as its failure counts the lines
+        return SynthesisError(feedback.defeat(name, subject, tries, shown, failure, suspects, self.profile))
 
     def report(self, task: Task, state: State) -> None:
         failures = self.attempts[task.name].failures if state != "accepted" else []

@@ -1,6 +1,7 @@
 """Edits that put in what a small model tends to leave out. Those that change or drop code are in `edits_of`."""
 
 import ast
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -23,6 +24,11 @@ class Insertion(Edit):
     @property
     def as_made(self) -> str:
         return f"`{'; '.join(map(ast.unparse, self.added))}` was put first"
+
+    def applied_to(self, function: ast.FunctionDef) -> ast.FunctionDef:
+        edited = copy.deepcopy(function)
+        edited.body[:0] = self.added
+        return edited
 
 
 def candidate_edits(tree: ast.Module, function: ast.FunctionDef, rule: Rule) -> list[Edit]:

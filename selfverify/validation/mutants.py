@@ -42,11 +42,15 @@ def mutants(source: str) -> Iterator[Mutant]:
         seen = {ast.unparse(function)}
         for node in _expressions(function.body[bool(ast.get_docstring(function)) :]):
             for variant in variants(node):
-                # Seeding deepcopy's memo makes the copy hold the variant where the original holds the node.
-                text = ast.unparse(copy.deepcopy(function, {id(node): variant}))
+                text = ast.unparse(with_replaced(function, node, variant))
                 if text not in seen:
                     seen.add(text)
                     yield Mutant(function.name, node.lineno, f"{ast.unparse(node)}  ->  {ast.unparse(variant)}", text)
+
+
+def with_replaced(function: ast.FunctionDef, node: ast.AST, variant: ast.AST) -> ast.FunctionDef:
+    """Seeding deepcopy's memo makes the copy hold the variant where the original holds the node."""
+    return copy.deepcopy(function, {id(node): variant})
 
 
 def _expressions(nodes: list[Any]) -> Iterator[ast.expr]:

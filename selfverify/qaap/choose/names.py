@@ -23,15 +23,12 @@ def amounts_differ(one: str, other: str) -> bool:
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
-def overlaps(one: str, other: str) -> bool:
-    """Whether one is the other with more words, as "Voss" and "Lena Voss"."""
-    return holds(one, other) or holds(other, one)
-
-
 def meant_by(name: str, answers: Iterable[str]) -> set[str]:
-    """The folded answers that are this name or, if none is, that are it in more or fewer words."""
+    """The folded answers that are this name or, if none is, that are it in more or fewer words: "Voss", "Lena Voss"."""
     folded = {fold(answer) for answer in answers if answer}
-    return {fold(name)} if fold(name) in folded else {answer for answer in folded if overlaps(answer, name)}
+    if fold(name) in folded:
+        return {fold(name)}
+    return {answer for answer in folded if holds(answer, name) or holds(name, answer)}
 
 
 def is_alike(one: str, other: str) -> bool:

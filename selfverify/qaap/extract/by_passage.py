@@ -38,8 +38,8 @@ def _dated_parts(passages: Sequence[Passage]) -> list[Reading]:
     """The sentences that give a year, up to a passage's length at once. A document's own date dates all of it."""
     readings: list[Reading] = []
     for index, passage in enumerate(passages):
-        dated = [text for text in sentences(passage.text) if YEAR.search(text) or has_relative_year(text)]
-        if not (text := passage.text if passage.dated else "\n".join(dated)):
+        text = passage.text if passage.dated else "\n".join(filter(_gives_a_year, sentences(passage.text)))
+        if not text:
             continue
         last = readings[-1] if readings else {}
         is_same_document = any(
@@ -50,6 +50,10 @@ def _dated_parts(passages: Sequence[Passage]) -> list[Reading]:
         else:
             readings.append({index: text})
     return readings
+
+
+def _gives_a_year(sentence: str) -> bool:
+    return bool(YEAR.search(sentence)) or has_relative_year(sentence)
 
 
 def _source(reading: Reading, draft: Draft) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from selfverify._syntax import parse_expression
-from selfverify.validation.mutants import changed_node, variants
+from selfverify.validation.mutants import changed_node, variants, with_replaced
 from selfverify.validation.questions.patterns import looks_like_pattern, pattern_edits
 from selfverify.validation.variations.change import spread
 from selfverify_sandbox.library import lacks
@@ -66,6 +66,9 @@ class Edit:
     def as_made(self) -> str:
         old, new = self._old_and_new()
         return f"`{old}` became `{new}`" if new else f"`{old}` was left out"
+
+    def applied_to(self, function: ast.FunctionDef) -> ast.FunctionDef:
+        return with_replaced(function, self.node, self.variant)
 
     def _old_and_new(self) -> tuple[str, str]:
         old, new = (" ".join(ast.unparse(node).split()) for node in (self.node, self.variant))
