@@ -43,6 +43,14 @@ def test_the_deciding_reason(verify, given, words):
     assert words in verify(given).why
 
 
+@pytest.mark.parametrize("constraints", [["time", "location"], ["location", "time"]])
+def test_a_value_that_the_text_lacks_is_not_said_to_be_stated(verify, constraints):
+    asked = {"time": {"start": "1994", "end": "1994"}, "location": {"region": "Valdia"}}
+    result = verify(case(CAREER, constraint=constraints, asked=asked))
+    assert result.status == "none"
+    assert result.why.endswith("Ruled out: 2 facts by what the text states, 1 fact for stating no location.")
+
+
 def test_a_winner_with_the_lower_score_is_explained(verify):
     result = verify(case([fact("Ada", "1993", "1994"), fact("Bo", "1994", "2004")]))
     assert result.answer == "Bo" and result.score < result.candidates[1].score

@@ -24,6 +24,7 @@ class Checked(NamedTuple):
     score: float = 1.0
     rank: float = 1.0  # the score with hand-overs settled
     excluded_by: Literal["stated", "implied"] | None = None  # the kind of value that gave it a score of 0
+    lacks: str | None = None  # the field that a constraint needs, if it scored 0 with no value there
 
     def with_value(self, name: str, value: Any) -> "Checked":
         return self._replace(fact=self.fact.with_value(name, value))

@@ -5,6 +5,7 @@ names a cause only where it can be seen in the facts themselves.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -177,9 +178,11 @@ def _the_rest(kept: Sequence[Checked], dropped: int) -> str:
     """What became of the facts that do not meet the question."""
     excluded = [checked for checked in kept if not checked.score]
     implied = sum(checked.excluded_by == "implied" for checked in excluded)
+    lacking = Counter(checked.lacks for checked in excluded if checked.lacks)
     counts = {
-        "by what the text states": len(excluded) - implied,
+        "by what the text states": len(excluded) - implied - lacking.total(),
         "by an implied date": implied,
+        **{f"for stating no {name}": count for name, count in sorted(lacking.items())},
         "by Check": dropped,
     }
     parts = [f"{_facts(count)} {how}" for how, count in counts.items() if count]

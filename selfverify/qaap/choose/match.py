@@ -45,7 +45,7 @@ def _scored(query: Query, kept: Sequence[Checked], constraint: Constraint) -> li
     scored = []
     for at, checked in enumerate(kept):
         if not stated.get(at, own[at]) or not claimed.get(at, 1):
-            checked = checked._replace(score=0.0, rank=0.0, excluded_by="stated")
+            checked = checked._replace(score=0.0, rank=0.0, excluded_by="stated", lacks=_lacks(checked, constraint))
         elif not own[at] or not bounded.get(at, 1):
             checked = checked._replace(score=0.0, rank=0.0, excluded_by=checked.excluded_by or "implied")
         else:
@@ -53,6 +53,13 @@ def _scored(query: Query, kept: Sequence[Checked], constraint: Constraint) -> li
             checked = checked.doubted(_reaches_back(query, checked, constraint))
         scored.append(checked)
     return scored
+
+
+def _lacks(checked: Checked, constraint: Constraint) -> str | None:
+    """None if a value that the fact does state rules it out, under this constraint or an earlier one."""
+    if checked.excluded_by == "stated" and not checked.lacks:
+        return None
+    return next((name for name in constraint.spec.fact if checked.fact.values[name] in (None, Period())), None)
 
 
 def _starts_by_implication(checked: Checked) -> bool:
