@@ -1,10 +1,13 @@
+import json
 from datetime import date
 
 import pytest
 
 from selfverify.llm import CAPABLE, SMALL
 from selfverify.qaap.parse.question import parse, pick_constraints, read_question
+from selfverify.qaap.values import as_in_a_reply, read_stated
 from selfverify.specs import load_spec
+from selfverify.specs.fields import PlaceField, QuantityField
 from test_ask import reader
 
 TODAY = date(2024, 6, 12)
@@ -131,3 +134,26 @@ def test_one_cue_saves_a_small_model_the_call_and_a_capable_one_may_overrule_it(
 
 def test_with_no_constraint_any_period_will_do(specs):
     assert picked("Who designed the quay?", specs, model(constraints={"constraints": []})) == ["time"]
+
+
+def test_worked_examples_name_an_anchor_as_a_reply_must(specs):
+    scripted = model(CAPABLE, signal={"signal": "during", "anchor": "the strike"})
+    parse(scripted, read_question("Who chaired Borel Labs during the strike?", TODAY), [specs["relative"]], None)
+    (request,) = [request for request in scripted.requests if "anchor" in request.json_schema["properties"]]
+    shown = [json.loads(message.content)["anchor"] for message in request.messages if message.role == "assistant"]
+    assert "the great flood" in shown
+
+
+@pytest.mark.parametrize(
+    ("field", "in_a_case", "in_a_reply"),
+    [
+        (QuantityField(), {"value": 5, "unit": "km"}, "5 km"),
+        (QuantityField(), 12, "12"),
+        (QuantityField(), None, None),
+        (PlaceField(), "Tarn, Estmark", ["Tarn", "Estmark"]),
+        (PlaceField(), None, []),
+    ],
+)
+def test_worked_examples_respell_a_value_and_keep_its_meaning(field, in_a_case, in_a_reply):
+    assert as_in_a_reply(field, in_a_case) == in_a_reply
+    assert read_stated(field, in_a_reply) == read_stated(field, in_a_case)

@@ -9,8 +9,10 @@ import yaml
 from selfverify._base import Root
 from selfverify._records import read_records
 from selfverify.errors import SpecError
+from selfverify.qaap.casefile import fact_fields
 from selfverify.qaap.cases import Case
 from selfverify.qaap.structured import TEMPLATES
+from selfverify.qaap.values import as_in_a_reply
 from selfverify.specs import Spec, folders
 
 CASES, SENTENCES = 3, 6
@@ -32,6 +34,7 @@ class ExampleSentence(NamedTuple):
 
 def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Root) -> list[ExampleSentence]:
     """The first few whose facts have all these fields."""
+    types = fact_fields(specs)
     found: dict[str, ExampleSentence] = {}
     for case in (case for spec in specs for case in example_cases(spec, root)):
         query = case.query or {}
@@ -40,7 +43,7 @@ def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Root) 
             if (text := fact.get("quote")) and all(name in fact for name in fields):
                 answer = {"answer": fact.get(case.answer_key or "object")}
                 found.setdefault(text, ExampleSentence(*about, text, [])).facts.append(
-                    answer | {n: fact[n] for n in fields}
+                    answer | {name: as_in_a_reply(types[name], fact[name]) for name in fields}
                 )
     return list(found.values())[:SENTENCES]
 

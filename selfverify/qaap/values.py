@@ -5,7 +5,7 @@ from typing import Any
 from selfverify.language.period import SIDES, PartialDate, Period
 from selfverify.language.quantities import Quantity, read_quantity
 from selfverify.qaap.facts import Anchor
-from selfverify.specs.fields import AnchorField, Field, PeriodField, QuantityField, RecordField
+from selfverify.specs.fields import AnchorField, Field, PeriodField, PlaceField, QuantityField, RecordField
 from selfverify.specs.values import BadValue
 
 
@@ -51,6 +51,20 @@ def plain_value(field: Field, value: Any) -> Any:
         case RecordField():
             return {name: plain_value(part, value[name]) for name, part in field.fields.items()}
     return field.plain(value)
+
+
+def as_in_a_reply(field: Field, raw: Any) -> Any:
+    """A case may spell a value in several ways. A worked example must show the one that a reply's schema allows."""
+    match field, raw:
+        case AnchorField(), {"name": name}:
+            return name
+        case QuantityField(), {"value": amount}:
+            return f"{amount} {raw.get('unit') or ''}".strip()
+        case QuantityField(), int() | float():
+            return str(raw)
+        case PlaceField(), str() | None:
+            return list(place.places) if (place := field.read(raw)) else []
+    return raw
 
 
 def read_object(raw: Any, keys: tuple[str, ...]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from selfverify.llm import Model, profile_of
 from selfverify.qaap import few_shot
 from selfverify.qaap.parse.asked import Asked
 from selfverify.qaap.structured import conversation, render, request_data, shape_of
+from selfverify.qaap.values import as_in_a_reply
 from selfverify.specs import Spec
 from selfverify.specs.fields import AnchorField, Field, PeriodField, QuantityField, RecordField
 
@@ -87,9 +88,8 @@ def _by_model(model: Model, question: str, spec: Spec, fields: dict[str, Field],
     for case in few_shot.example_cases(spec, root):
         known = (case.query or {}).get(spec.name)
         has_names = isinstance(spec.query, RecordField) and isinstance(known, dict)
-        examples.append(
-            (case.question or "", {name: known.get(name) if known and has_names else known for name in fields})
-        )
+        given = {name: known.get(name) if known and has_names else known for name in fields}
+        examples.append((case.question or "", {name: as_in_a_reply(fields[name], raw) for name, raw in given.items()}))
     shape = shape_of("Value", **{name: field.written for name, field in fields.items()})
     messages = conversation(render("value.j2", spec=spec, fields=fields), examples, question)
     return request_data(model, shape, messages, max_tokens=80).model_dump(mode="json")
