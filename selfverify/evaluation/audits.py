@@ -11,6 +11,7 @@ from selfverify._records import Record, read_rows
 from selfverify._tables import column_key
 from selfverify.errors import BadReply, InputError, SpecError
 from selfverify.evaluation.plain import record_id
+from selfverify.language.sentences import unwrapped
 from selfverify.llm import Model
 from selfverify.qaap.extract.extractors import Unit
 from selfverify.qaap.pipeline import Pipeline
@@ -85,7 +86,8 @@ def _audited(pipeline: Pipeline, record: Record, column: str) -> Result:
         raise InputError("question: missing")
     if not isinstance(claim, str | int | float):
         raise InputError(f"{column}: missing, or not text. Name the column of the answers with --column")
-    given = [passage for key in CONTEXT for text in _texts(row.get(key), key) for passage in passages(text)]
+    texts = [text for key in CONTEXT for text in _texts(row.get(key), key)]
+    given = [passage for text in texts for passage in passages(unwrapped(text))]
     case = pipeline.case(pipeline.parse(question), given)
     return pipeline.check_and_match(case.model_copy(update={"claim": str(claim)}))
 

@@ -14,6 +14,7 @@ from selfverify._base import Frozen
 from selfverify._records import ARRAY_CHARACTERS, Record, open_text, read_rows
 from selfverify._tables import column_key
 from selfverify.errors import InputError
+from selfverify.language.sentences import unwrapped
 
 # For each part of a question, the keys that may hold it, in order of preference.
 QUESTION = ("updated_question", "edited_question", "question", "questions", "query")
@@ -130,7 +131,7 @@ def _question(line: int, row: Row) -> Item:
         **known,
         gold=tuple(text for text in _texts(gold) if text.lower() not in _NO_ANSWER),
         types=tuple(_TYPOS.get(kind, kind) for kind in _texts(_first(row, KIND)) if kind),
-        context="\n".join(_context_lines(context)),
+        context="\n".join(map(unwrapped, _context_lines(context))),
         as_published="targets" in row and str(row.get("idx")).startswith("/wiki/"),
     )
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 import sentencex
 
+from selfverify.language.date_words import MONTH
+
 SENTENCE_CHARACTERS = 700
 WRAPPED_CHARACTERS = 45  # a shorter line was ended on purpose
 _WINDOW = 4000  # characters that sentencex gets at once, since its time grows with the square of a text's quotes
@@ -17,6 +19,11 @@ _AFTER_LABEL = re.compile(
     r" [A-Z] ?\.\s+(?=[A-Z])"
 )
 _OWN_LINE = re.compile(r"\s*(?:[-*+•#|>]|\d+[.)]\s|\d{4}\S*\s*[:–—-]|[^.:]{1,30}:\s)")
+_UNFINISHED_DATE = re.compile(rf"\b(?:in|from|to|since|until|{MONTH}(?: \d\d?,)?)\n\d{{4}}\b", re.IGNORECASE)
+_STOPS = (".", "!", "?")
+_LINKING_WORDS = frozenset(
+    {"a", "an", "the", "and", "or", "of", "in", "on", "at", "by", "for", "with", "from", "to", "since", "until"}
+)
 
 
 def whole_characters(text: str) -> str:
@@ -26,29 +33,44 @@ def whole_characters(text: str) -> str:
 
 def unwrapped(text: str) -> str:
     """Join the lines of a hard-wrapped paragraph. Short lines, headings, list items and table rows keep their own."""
-    lines: list[list[str]] = []
-    previous = ""
-    for line in text.splitlines():
-        wraps = len(previous) > WRAPPED_CHARACTERS or line.lstrip()[:1].islower()
-        if previous and line.strip() and wraps and not previous.startswith(("#", "|")) and not _OWN_LINE.match(line):
-            lines[-1].append(line.strip())
-        else:
-            lines.append([line.strip()])
-        previous = line.strip()
-    return "\n".join(map(" ".join, lines))
+    lines = [line.strip() for line in text.splitlines()]
+    joined = (line + (" " if wraps else "\n") for line, wraps in zip(lines, _wrapping(lines), strict=True))
+    return "".join(joined).removesuffix("\n")
 
 
 def without_wrapping(text: str) -> str:
     """As `unwrapped`, for a text in which positions matter: a break in mid-sentence becomes a space."""
-
-    if not re.search(r"[^.!?:\s]\r?\n", text):
+    if not re.search(r"[^.!?:\s][ \t]*\r?\n", text):
         return text
+    lines = text.splitlines(keepends=True)
+    return "".join(
+        line.rstrip().ljust(len(line)) if wraps and not line.rstrip().endswith((*_STOPS, ":")) else line
+        for line, wraps in zip(lines, _wrapping([line.strip() for line in lines]), strict=True)
+    )
 
-    def joined(found: re.Match[str]) -> str:
-        wraps = len(found[1]) > WRAPPED_CHARACTERS or text[found.end() : found.end() + 1].islower()
-        return found[1] + " " * len(found[2]) if wraps and not _OWN_LINE.match(text, found.end()) else found[0]
 
-    return re.sub(r"^(?![#|])([^\r\n]*[^.!?:\s])(\r?\n)(?=\S)", joined, text, flags=re.MULTILINE)
+def _wrapping(lines: list[str]) -> Iterator[bool]:
+    """Whether each line runs on into the next."""
+    padded = [*lines, "", ""]
+    return (_runs_on(*padded[at : at + 3]) for at in range(len(lines)))
+
+
+def _runs_on(line: str, following: str, after_that: str) -> bool:
+    """Before a capital or a digit, only prose runs on. A list with a record on each line has long lines too."""
+    if not line or not following or line.startswith(("#", "|")):
+        return False
+    if _OWN_LINE.match(following):  # the year of "in June\n1995. Then" only looks like the number of a list item
+        return len(line) > WRAPPED_CHARACTERS and bool(_UNFINISHED_DATE.search(f"{line}\n{following}"))
+    if following[0].islower():
+        return True
+    if len(line) <= WRAPPED_CHARACTERS:
+        return False
+    is_unfinished = line.endswith(",") or line.rpartition(" ")[2] in _LINKING_WORDS
+    return is_unfinished or line[0].islower() or after_that[:1].islower() or _has_a_stop(line, following)
+
+
+def _has_a_stop(*lines: str) -> bool:
+    return any(line.endswith(_STOPS) for line in lines) or any(any(_sentence_starts(line)) for line in lines)
 
 
 def sentences(text: str) -> Iterator[str]:

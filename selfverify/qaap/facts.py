@@ -71,7 +71,7 @@ class Fact:
         object.__setattr__(self, "periods", {name: v for name, v in self.values.items() if isinstance(v, Period)})
 
     def answer(self, key: AnswerKey) -> str:
-        return ((self.subject if key == "subject" else self.object) or "").strip()
+        return " ".join(((self.subject if key == "subject" else self.object) or "").split())
 
     def with_value(self, name: str, value: Any) -> "Fact":
         values = {**self.values, name: value}
@@ -80,4 +80,4 @@ class Fact:
 
 def fold(text: str) -> str:
     """Two answers are the same if they fold alike. Tokenized text has a space before its marks: "T . B . Harms"."""
-    return text.strip().casefold().replace(" .", ".").replace(" ,", ",")
+    return " ".join(text.casefold().split()).replace(" .", ".").replace(" ,", ",")

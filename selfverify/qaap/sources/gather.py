@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from selfverify._base import digest, explain
 from selfverify.errors import InputError
 from selfverify.language.period import Period
+from selfverify.language.sentences import unwrapped
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage, UnreadVersion
 from selfverify.qaap.parse.question import Parsed
@@ -81,7 +82,8 @@ class Sources:
                 passage = Passage(text=item) if isinstance(item, str) else Passage.model_validate(item)
             except ValidationError as error:
                 raise InputError(f"The retriever returned a bad passage: {explain(error)}.") from None
-            found += [passage.model_copy(update={"text": part.text, "facts": ()}) for part in passages(passage.text)]
+            parts = passages(unwrapped(passage.text))
+            found += [passage.model_copy(update={"text": part.text, "facts": ()}) for part in parts]
         return found
 
     def unread_versions(
