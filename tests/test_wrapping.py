@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from conftest import lines, write
+from conftest import case, fact, lines, write
 from selfverify import Verifiers, ask, audit
 from selfverify.evaluation.datasets import read_items
 from selfverify.language.sentences import unwrapped, without_wrapping
@@ -71,22 +71,16 @@ def test_a_timeline_keeps_its_lines(mark):
 
 
 def verified(text, *facts):
-    case = {
-        "constraint": "time",
-        "answer_key": "subject",
-        "query": {"relation": "chair", "object": "Borel Labs", "time": {"start": "1994", "end": "1994"}},
-        "passages": [{"text": text, "facts": [{"relation": "chair", "object": "Borel Labs"} | f for f in facts]}],
-    }
     with Verifiers() as verifiers:
-        return verifiers.verify(case)
+        return verifiers.verify(case(list(facts), text=text))
 
 
 def test_a_fact_does_not_borrow_its_years_from_the_next_record():
-    found = verified(RECORDS, {"subject": "Bo Lind", "time": {"start": "1990", "end": "1995"}})
+    found = verified(RECORDS, fact("Bo Lind", "1990", "1995"))
     assert (found.status, found.answer) == ("unverified", "Bo Lind")
 
 
 def test_a_name_copied_with_its_line_break_is_the_same_name():
-    facts = [{"subject": name, "time": {"start": "1990", "end": "1995"}} for name in ("Ada\nVoss", "Ada Voss")]
+    facts = [fact(name, "1990", "1995") for name in ("Ada\nVoss", "Ada Voss")]
     found = verified(TEXTS["within the name"], *facts)
     assert (found.status, found.answers) == ("verified", ("Ada Voss",))
