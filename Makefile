@@ -24,7 +24,7 @@ test: install
 test-python:
 	"$(PYTHON)" -m venv --clear build/other
 	build/other/bin/pip install --quiet $(PIP_FLAGS) . pytest
-	build/other/bin/pytest -p no:cacheprovider tests/test_sandbox*.py
+	build/other/bin/pytest -p no:cacheprovider tests/sandbox
 	build/other/bin/selfverify list
 	build/other/bin/selfverify verify examples/time.jsonl --table
 

@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from selfverify._records import read_records
+from selfverify.records.files import read_records
 
 if __name__ == "__main__":
     questions, cases = map(Path, sys.argv[1:])

@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any
 
 import selfverify
-from selfverify._base import builtin_root
+from selfverify._internal.base import builtin_root
 from selfverify.llm import Model
+from selfverify.records.types import same
 from selfverify.report.text import table
 from selfverify.specs import load_spec
-from selfverify.specs.types import same
 from selfverify.synthesis import assembly
 from selfverify.synthesis.agreement import Agreement
 from selfverify.synthesis.interview import Question

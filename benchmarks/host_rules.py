@@ -11,7 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 import selfverify
-from selfverify.qaap.choose.checked import Checked
+from selfverify.qaap.decide.checked import Checked
 from selfverify.report.text import table
 
 
@@ -38,7 +38,7 @@ def scored(path: str, off: list[str]) -> tuple[selfverify.Summary, list[bool]]:
     right: list[bool] = []
     with contextlib.ExitStack() as stack:
         for target, stand_in in (pair for name in off for pair in SWITCHES[name].items()):
-            stack.enter_context(patch(f"selfverify.qaap.choose.{target}", stand_in))
+            stack.enter_context(patch(f"selfverify.qaap.decide.{target}", stand_in))
         return selfverify.evaluate(path, progress=lambda rows: right.append(rows[0].em)), right
 
 

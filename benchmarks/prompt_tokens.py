@@ -18,7 +18,8 @@ from tokenizers import Tokenizer
 
 from selfverify import Verifiers
 from selfverify.evaluation.datasets import read_items
-from selfverify.llm import CAPABLE, SMALL, Reply, Request, weights
+from selfverify.llm import CAPABLE, SMALL, Reply, Request
+from selfverify.llm.embedded import weights
 from selfverify.qaap.pipeline import Pipeline
 from selfverify.qaap.sources.gather import Sources
 from selfverify.qaap.sources.passages import passages

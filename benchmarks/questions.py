@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import selfverify
+from selfverify.records.types import same
+from selfverify.review import Proposal, review
 from selfverify.specs import Rule, load_spec
-from selfverify.specs.records import read_arguments
-from selfverify.specs.types import same
+from selfverify.specs.values import read_arguments
 from selfverify.synthesis.opinions import second_opinions
-from selfverify.validation.questions import Proposal, review
 from selfverify_sandbox.host import Failed, Sandbox
 
 Opinions = tuple[list[str], list[Proposal]]

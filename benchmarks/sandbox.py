@@ -20,11 +20,11 @@ from typing import Any
 
 import psutil
 
-from selfverify._base import builtin_root
-from selfverify._records import read_records
+from selfverify._internal.base import builtin_root
 from selfverify.qaap.casefile import read_case
 from selfverify.qaap.cases import Case
-from selfverify.qaap.choose.wall import plain_facts, plain_query
+from selfverify.qaap.decide.wall import plain_facts, plain_query
+from selfverify.records.files import read_records
 from selfverify.report.text import table
 from selfverify.specs import load_spec
 from selfverify_sandbox.host import Sandbox

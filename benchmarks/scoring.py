@@ -26,7 +26,7 @@ import psutil
 
 import selfverify
 from selfverify.report.text import table
-from selfverify.specs.records import read_arguments
+from selfverify.specs.values import read_arguments
 
 BATCH_ROWS = 1000
 ROUNDS, ROUND_SECONDS = 5, 0.2  # the median round counts. A child's CPU time is read in steps of 0.01 s

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import selfverify
-from selfverify._base import cache_folder
+from selfverify._internal.base import cache_folder
 from selfverify.report.text import table
 
 

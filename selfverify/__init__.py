@@ -7,9 +7,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from selfverify._diffing import diff as diff
-    from selfverify._reports import write_report as write_report
-    from selfverify._scoring import score as score
+    from selfverify.api.diffing import diff as diff
+    from selfverify.api.reports import write_report as write_report
+    from selfverify.api.scoring import score as score
     from selfverify.errors import InputError as InputError
     from selfverify.errors import ModelError as ModelError
     from selfverify.errors import SelfverifyError as SelfverifyError
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from selfverify.errors import VerifierError as VerifierError
     from selfverify.evaluation.audits import audit as audit
     from selfverify.evaluation.metrics import Summary as Summary
-    from selfverify.evaluation.pass_rates import ScoreSummary as ScoreSummary
     from selfverify.evaluation.runs import evaluate as evaluate
     from selfverify.evaluation.verifiers import Verifiers as Verifiers
     from selfverify.integrations.assertions import assert_fails as assert_fails
@@ -33,10 +32,12 @@ if TYPE_CHECKING:
     from selfverify.qaap.pipeline import ask as ask
     from selfverify.qaap.results import Audit as Audit
     from selfverify.qaap.results import Result as Result
+    from selfverify.review.diff_results import Diff as Diff
     from selfverify.runtime.listing import inventory as inventory
-    from selfverify.runtime.rules import RuleVerifier as RuleVerifier
-    from selfverify.runtime.rules import load as load
-    from selfverify.runtime.verdicts import Verdict as Verdict
+    from selfverify.scoring.pass_rates import ScoreSummary as ScoreSummary
+    from selfverify.scoring.rules import RuleVerifier as RuleVerifier
+    from selfverify.scoring.rules import load as load
+    from selfverify.scoring.verdicts import Verdict as Verdict
     from selfverify.specs.editing import new_spec as new_spec
     from selfverify.synthesis import Question as Question
     from selfverify.synthesis import adopt as adopt
@@ -45,16 +46,15 @@ if TYPE_CHECKING:
     from selfverify.synthesis import retest as retest
     from selfverify.synthesis import synthesize as synthesize
     from selfverify.synthesis import validate as validate
-    from selfverify.validation.differences.results import Diff as Diff
 
 _HOMES = {
-    "_diffing": "diff",
-    "_reports": "write_report",
-    "_scoring": "score",
+    "api.diffing": "diff",
+    "api.reports": "write_report",
+    "api.scoring": "score",
     "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
     "evaluation.audits": "audit",
     "evaluation.metrics": "Summary",
-    "evaluation.pass_rates": "ScoreSummary",
+    "scoring.pass_rates": "ScoreSummary",
     "evaluation.runs": "evaluate",
     "evaluation.verifiers": "Verifiers",
     "integrations.assertions": "assert_fails assert_passes",
@@ -65,11 +65,11 @@ _HOMES = {
     "qaap.pipeline": "Answer ask",
     "qaap.results": "Audit Result",
     "runtime.listing": "inventory",
-    "runtime.rules": "RuleVerifier load",
-    "runtime.verdicts": "Verdict",
+    "scoring.rules": "RuleVerifier load",
+    "scoring.verdicts": "Verdict",
     "specs.editing": "new_spec",
     "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",
-    "validation.differences.results": "Diff",
+    "review.diff_results": "Diff",
 }
 if not TYPE_CHECKING:  # a type checker reads the imports above, and so still sees a misspelt name
     __all__ = sorted(name for names in _HOMES.values() for name in names.split())

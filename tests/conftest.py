@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from selfverify._base import cache_folder
+from selfverify._internal.base import cache_folder
 from selfverify.llm import Reply
 
 ROOT = Path(__file__).parent.parent

@@ -4,7 +4,7 @@ import json
 import re
 
 from conftest import ROOT, completion
-from selfverify.language.sentences import sentences
+from selfverify.language.text.sentences import sentences
 
 TIDY_LIST = """
 def rule_clauses(reply, n):

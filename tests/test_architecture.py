@@ -11,19 +11,24 @@ from conftest import ROOT, case, cli, write
 from selfverify import Verifiers
 from selfverify.specs import fields
 
-# A package may also import whatever these may. `shared` is errors.py and each _*.py that imports no package.
+# A package may also import whatever these may. Every one but the sandbox may import errors.py.
 MAY_IMPORT = {
     "sandbox": "",
-    "specs": "shared",
-    "llm": "shared",
-    "language": "shared",
+    "_internal": "errors",
+    "language": "_internal",
+    "llm": "_internal",
+    "records": "_internal",
+    "specs": "records language",
     "runtime": "specs sandbox",
+    "scoring": "runtime llm",
     "validation": "specs sandbox",
-    "synthesis": "llm validation runtime",
+    "review": "validation scoring",
+    "synthesis": "llm review",
     "qaap": "llm language runtime",
-    "evaluation": "qaap runtime",
-    "integrations": "runtime",
-    "report": "shared",  # and result types, under TYPE_CHECKING
+    "evaluation": "qaap scoring",
+    "integrations": "scoring",
+    "report": "_internal",  # and result types, under TYPE_CHECKING
+    "api": "synthesis evaluation integrations report",
 }
 
 
@@ -62,13 +67,7 @@ def imports():
 
 
 def package_of(module):
-    """`top` is what stands above the packages: the public names, and modules such as _reports.py that join several."""
-    if module.startswith("selfverify_sandbox"):
-        return "sandbox"
-    name = module.partition(".")[2].partition(".")[0]
-    if name in (*MAY_IMPORT, "cli"):
-        return name
-    return "shared" if name and {package_of(other) for other in imports()[module]} <= {"shared"} else "top"
+    return "sandbox" if module.startswith("selfverify_sandbox") else module.partition(".")[2].partition(".")[0]
 
 
 def allowed(package):

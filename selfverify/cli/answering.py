@@ -24,7 +24,7 @@ from selfverify.errors import InputError
 from selfverify.report import answers, text
 
 if TYPE_CHECKING:
-    from selfverify.evaluation.metrics import Row
+    from selfverify.evaluation.metrics import EvalRow
 
 COMPLAINTS = 50
 
@@ -91,7 +91,7 @@ class ReadingOptions:
 
 def _workers(given: int | None, path: Path) -> int:
     """A program that writes to a pipe may be waiting for each result, which batches would hold back."""
-    from selfverify.evaluation.parallel import cores
+    from selfverify._internal.parallel import cores
 
     return given or (cores() if path.is_file() or path.is_dir() else 1)
 
@@ -99,7 +99,7 @@ def _workers(given: int | None, path: Path) -> int:
 def _day(written: str | None) -> date | None:
     if not written:
         return None
-    from selfverify.language.dates import read_day
+    from selfverify.language.dates.mentions import read_day
 
     return read_day(written)
 
@@ -107,7 +107,7 @@ def _day(written: str | None) -> date | None:
 def _month(written: str) -> int:
     if written == "January":  # scoring cases needs no date reader
         return 1
-    from selfverify.language.dates import read_month
+    from selfverify.language.dates.mentions import read_month
 
     return read_month(written)
 
@@ -254,7 +254,7 @@ def evaluate(
             stack.callback(lambda: say(text.usage(client.usage)))
             return client
 
-        def progress(rows: "Sequence[Row]") -> None:
+        def progress(rows: "Sequence[EvalRow]") -> None:
             advance()
             for error in dict.fromkeys(row.result.error for row in rows):
                 complaints.add(error)

@@ -73,7 +73,7 @@ def score(
     json: Json = False,
 ) -> None:
     """Give a file's pass rate and the commonest reasons for failing. Needs no labels and no model."""
-    from selfverify.evaluation.parallel import cores
+    from selfverify._internal.parallel import cores
 
     summary = selfverify.score(
         records,

@@ -5,19 +5,19 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from selfverify._base import Root
-from selfverify._ordered import in_threads
-from selfverify._records import Record, read_rows
-from selfverify._tables import column_key
+from selfverify._internal.base import Root
+from selfverify._internal.ordered import in_threads
 from selfverify.errors import BadReply, InputError, SpecError
 from selfverify.evaluation.plain import record_id
-from selfverify.language.sentences import unwrapped
+from selfverify.language.text.sentences import unwrapped
 from selfverify.llm import Model
 from selfverify.qaap.extract.extractors import Unit
 from selfverify.qaap.pipeline import Pipeline
 from selfverify.qaap.results import Result
 from selfverify.qaap.sources.gather import Retriever, Sources
 from selfverify.qaap.sources.passages import passages
+from selfverify.records.files import Record, read_rows
+from selfverify.records.tables import column_key
 from selfverify.runtime.pool import VerifierPool
 
 CONTEXT = ("context", "contexts", "passage", "passages")

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from selfverify._templates import renderer
-from selfverify.language.sentences import sentences
+from selfverify._internal.templates import renderer
+from selfverify.language.text.sentences import sentences
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.direct import ShortAnswer, read_directly, reading_prompt
-from selfverify.qaap.replies import reply_text
+from selfverify.qaap.plain_reply import reply_text
 from selfverify.qaap.results import Result
 from selfverify.qaap.structured import Shape, conversation, request_data
 from selfverify.runtime.replies import code_in

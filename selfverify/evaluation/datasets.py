@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from selfverify._base import Frozen
-from selfverify._records import ARRAY_CHARACTERS, Record, open_text, read_rows
-from selfverify._tables import column_key
+from selfverify._internal.base import Frozen
 from selfverify.errors import InputError
-from selfverify.language.sentences import unwrapped
+from selfverify.language.text.sentences import unwrapped
+from selfverify.records.files import ARRAY_CHARACTERS, Record, open_text, read_rows
+from selfverify.records.tables import column_key
 
 # For each part of a question, the keys that may hold it, in order of preference.
 QUESTION = ("updated_question", "edited_question", "question", "questions", "query")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from selfverify._records import Record
 from selfverify.errors import BadCase
 from selfverify.evaluation import plain
 from selfverify.evaluation.datasets import Item
-from selfverify.evaluation.metrics import Row
+from selfverify.evaluation.metrics import EvalRow
+from selfverify.records.files import Record
 from selfverify.specs import Spec
 
 NAMED_LINES = 1000
@@ -23,7 +23,7 @@ class LabelledRecords:
         self._agreeing = 0
         self._disagreeing_lines: list[int | None] = []
 
-    def note(self, row: Row) -> None:
+    def note(self, row: EvalRow) -> None:
         """Keeps the lines of the first records whose label the rule disagrees with."""
         self._agreeing += row.em
         if not row.em and not row.result.error and len(self._disagreeing_lines) < NAMED_LINES:

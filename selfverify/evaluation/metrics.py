@@ -7,13 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from selfverify._base import Frozen
-from selfverify._records import Stored
-from selfverify.evaluation.intervals import Z, wilson
-from selfverify.language.quantities import Quantity, read_quantity
-from selfverify.language.units import convert, is_unit
+from selfverify._internal.base import Frozen
+from selfverify._internal.intervals import Z, wilson
+from selfverify.language.amounts.quantities import Quantity, read_quantity
+from selfverify.language.amounts.units import convert, is_unit
 from selfverify.qaap.cases import Case
 from selfverify.qaap.results import Result
+from selfverify.records.files import Stored
 
 FORMAT = 1
 _NUMERAL = re.compile(r"[-−]?\d+(?:[.,/-]\d+)*")
@@ -72,7 +72,7 @@ def _amount(text: str) -> Quantity | None:
     return quantity if not quantity.unit or is_counted or is_unit(quantity.unit) else None
 
 
-class Row(Stored):
+class EvalRow(Stored):
     """One method's outcome on one record."""
 
     format: int = FORMAT
@@ -119,7 +119,7 @@ class _Sum:
         self.n = self.right = self.errors = 0
         self.f1 = self.f1_squared = 0.0
 
-    def add(self, row: Row) -> None:
+    def add(self, row: EvalRow) -> None:
         self.n += 1
         self.right += row.em
         self.errors += row.result.status == "error"
@@ -160,7 +160,7 @@ class Tally:
         self._lost: Counter[str] = Counter()
         self._paired: Counter[tuple[str, int]] = Counter()
 
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[EvalRow]) -> None:
         """One record's rows, the first method's first."""
         main = rows[0]
         for row in rows:

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from selfverify._records import Record, read_rows
 from selfverify.errors import BadCase, VerifierError
 from selfverify.qaap.cases import Case
 from selfverify.qaap.results import Result
-from selfverify.runtime.grading import Grader
+from selfverify.records.files import Record, read_rows
+from selfverify.records.values import BadValue
 from selfverify.runtime.verifier import Verifier
+from selfverify.scoring.grading import Grader
 from selfverify.specs import Rule, Spec
 from selfverify.specs.model import LABEL
-from selfverify.specs.records import as_json, as_record, column_for, is_blank, read_arguments, read_label
-from selfverify.specs.values import BadValue
+from selfverify.specs.values import as_json, as_record, column_for, is_blank, read_arguments, read_label
 
 
 def apply_rule(verifier: Verifier, case: Case) -> Result:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from selfverify._base import file_errors, read_text
+from selfverify._internal.base import file_errors, read_text
 from selfverify.errors import InputError
 from selfverify.evaluation.datasets import Item
-from selfverify.evaluation.metrics import FORMAT, Row, Summary
+from selfverify.evaluation.metrics import FORMAT, EvalRow, Summary
 
 RESULTS, CASES, SUMMARY, WORK = "results.jsonl", "cases.jsonl", "summary.json", "work.sqlite"
 SUMMARY_BYTES = 64 << 20
@@ -19,7 +19,7 @@ class RunWriter:
     def __init__(self, files: dict[str, IO[str]]) -> None:
         self._files = files
 
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[EvalRow]) -> None:
         """One record's rows."""
         cases = [_case(row) for row in rows]
         for row, case in zip(rows, cases, strict=True):
@@ -35,7 +35,7 @@ class RunWriter:
         self._files[name].write(json.dumps(data, default=str, ensure_ascii=False, separators=(",", ":")) + "\n")
 
 
-def _case(row: Row) -> dict[str, Any] | None:
+def _case(row: EvalRow) -> dict[str, Any] | None:
     return row.case.model_dump(exclude_unset=True) if row.case else None
 
 
@@ -77,7 +77,7 @@ def read_summary(folder: Path) -> Summary:
     return summary
 
 
-def read_rows(folder: Path) -> Iterator[Row]:
+def read_rows(folder: Path) -> Iterator[EvalRow]:
     """The rows of a finished run. A row holds a case and its result, so the limit on a record does not apply."""
     summary, path = read_summary(folder), folder / RESULTS
     expected, found = summary.n * (1 + len(summary.baselines)), sum(1 for _ in _lines(path))
@@ -93,9 +93,9 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
         yield from ((number, line) for number, line in enumerate(file, 1) if line.strip())
 
 
-def _row(line: bytes, where: str) -> Row:
+def _row(line: bytes, where: str) -> EvalRow:
     with contextlib.suppress(ValueError, RecursionError):
-        if (row := Row.model_validate(json.loads(line))).format <= FORMAT:
+        if (row := EvalRow.model_validate(json.loads(line))).format <= FORMAT:
             return row
     raise InputError(f"{where}: not a row of a run that this release can read.")
 

@@ -9,18 +9,18 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from selfverify._base import Root, file_errors
-from selfverify._ordered import in_threads
+from selfverify._internal.base import Root, file_errors
+from selfverify._internal.ordered import in_threads
+from selfverify._internal.parallel import spread
 from selfverify.errors import InputError
 from selfverify.evaluation.datasets import Item, read_items
 from selfverify.evaluation.labelled import LabelledRecords
-from selfverify.evaluation.metrics import Row, Summary, Tally
-from selfverify.evaluation.parallel import spread
+from selfverify.evaluation.methods import score
+from selfverify.evaluation.metrics import EvalRow, Summary, Tally
 from selfverify.evaluation.run_folder import WORK, saved_items, writing_run
-from selfverify.evaluation.scoring import score
 from selfverify.evaluation.verifiers import Verifiers
 from selfverify.evaluation.work import ModelWork, check_methods
-from selfverify.qaap.choose.check import Checks
+from selfverify.qaap.decide.check import Checks
 
 if TYPE_CHECKING:
     from selfverify.llm import Model
@@ -50,7 +50,7 @@ def evaluate(
     extract: "Unit | None" = None,
     today: date | None = None,
     root: Root = None,
-    progress: Callable[[Sequence[Row]], None] = lambda rows: None,
+    progress: Callable[[Sequence[EvalRow]], None] = lambda rows: None,
     judge: bool = True,
     fiscal_year_start: int = 1,
 ) -> Summary:

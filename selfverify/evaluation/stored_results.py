@@ -11,14 +11,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from selfverify._base import Root
+from selfverify._internal.base import Root
 from selfverify.errors import SelfverifyError
-from selfverify.evaluation.metrics import Row
-from selfverify.language.period import SIDES, Period
-from selfverify.language.statements import PassageText, states_date
+from selfverify.evaluation.metrics import EvalRow
+from selfverify.language.dates.period import SIDES, Period
+from selfverify.language.text.statements import PassageText, states_date
 from selfverify.qaap.cases import Case, Passage
-from selfverify.qaap.choose.conditions import sentence_of
-from selfverify.qaap.choose.versions import BY_DOCUMENT
+from selfverify.qaap.decide.conditions import sentence_of
+from selfverify.qaap.decide.versions import BY_DOCUMENT
 from selfverify.qaap.results import Candidate, Dates, Dropped, Implied, Result, Sourced
 from selfverify.runtime.lock import find_winner
 from selfverify.specs import Spec, load_spec
@@ -30,7 +30,7 @@ _BLANKED = re.compile(r"its (start|end) \(.*\) is not in the passage, and was le
 S = TypeVar("S", bound=Sourced)
 
 
-def completed(rows: Iterable[Row], root: Root) -> Iterator[Row]:
+def completed(rows: Iterable[EvalRow], root: Root) -> Iterator[EvalRow]:
     spec_named = functools.cache(functools.partial(_spec, root=root))
     for row in rows:
         if row.case and (row.result.candidates or row.result.dropped):

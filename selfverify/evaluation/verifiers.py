@@ -7,15 +7,15 @@ from typing import Any, Self, get_args
 
 from pydantic import ValidationError
 
-from selfverify._base import Root, explain
-from selfverify._records import Record, read_records
+from selfverify._internal.base import Root, explain
+from selfverify._internal.parallel import spread
 from selfverify.errors import BadCase, InputError, SelfverifyError, VerifierError
 from selfverify.evaluation import plain
-from selfverify.evaluation.parallel import spread
 from selfverify.qaap.cases import Case
-from selfverify.qaap.choose.answer import choose
-from selfverify.qaap.choose.check import Checks
+from selfverify.qaap.decide.answer import choose
+from selfverify.qaap.decide.check import Checks
 from selfverify.qaap.results import Result
+from selfverify.records.files import Record, read_records
 from selfverify.runtime.catalogue import REFERENCE
 from selfverify.runtime.pool import VerifierPool
 from selfverify.runtime.verifier import Verifier

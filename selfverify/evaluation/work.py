@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from selfverify._base import digest
-from selfverify._store import Store
+from selfverify._internal.base import digest
+from selfverify._internal.store import Store
 from selfverify.errors import BadReply, InputError, ModelError, SelfverifyError, SpecError
 from selfverify.evaluation.datasets import Item
 from selfverify.evaluation.metrics import Stage
 from selfverify.evaluation.verifiers import Verifiers
-from selfverify.language.sentences import whole_characters
+from selfverify.language.text.sentences import whole_characters
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.results import Result
 
@@ -43,7 +43,7 @@ class Lost(SelfverifyError):
         self.stage = stage
 
 
-class Attempt(NamedTuple):
+class WorkedItem(NamedTuple):
     """An item, and by step (`CASE` or a baseline) what came of it."""
 
     item: Item
@@ -109,8 +109,8 @@ class ModelWork:
     def is_needed(self, item: Item) -> bool:
         return not item.problem and (item.case is None or bool(self._baselines))
 
-    def attempt(self, item: Item) -> Attempt:
-        attempt = Attempt(item, {CASE: item.case}, {})
+    def attempt(self, item: Item) -> WorkedItem:
+        attempt = WorkedItem(item, {CASE: item.case}, {})
         if self.is_needed(item):
             with self._starting:
                 _ = self._stack  # a mistake in the settings ends the run, rather than failing each record
@@ -123,7 +123,7 @@ class ModelWork:
                     attempt.errors[step] = str(error), error.stage if isinstance(error, Lost) else "error"
         return attempt
 
-    def _step(self, attempt: Attempt, step: str) -> Any:
+    def _step(self, attempt: WorkedItem, step: str) -> Any:
         item = attempt.item
         if step == CASE:
             return self._saved(item, step, lambda: self._case(item))
@@ -166,7 +166,7 @@ class ModelWork:
         known = {"id": item.id, "answers": item.gold, "meta": meta or None}
         return case.model_copy(update=known).model_dump(exclude_none=True)
 
-    def _baseline(self, attempt: Attempt, method: str) -> Any:
+    def _baseline(self, attempt: WorkedItem, method: str) -> Any:
         from selfverify.evaluation.baselines import BASELINES, Setting
 
         item, stack = attempt.item, self._stack
@@ -178,5 +178,5 @@ class ModelWork:
 
         return BASELINES[method](Setting(stack.model, question, search, lambda: self._checked(attempt)))
 
-    def _checked(self, attempt: Attempt) -> Result:
+    def _checked(self, attempt: WorkedItem) -> Result:
         return self._verifiers.verify(attempt.outcome(CASE))

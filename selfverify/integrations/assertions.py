@@ -4,9 +4,9 @@ import functools
 from typing import Any
 
 from selfverify.runtime.catalogue import Catalogue, Program
-from selfverify.runtime.rules import RuleVerifier
-from selfverify.runtime.verdicts import Verdict
 from selfverify.runtime.verifier import start
+from selfverify.scoring.rules import RuleVerifier
+from selfverify.scoring.verdicts import Verdict
 
 VALUE_CHARACTERS = 400
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from selfverify._base import Root
-from selfverify.integrations.completions import judge
-from selfverify.runtime.rubric import Constraints, Rubric
-from selfverify.runtime.verdicts import combined
+from selfverify._internal.base import Root
+from selfverify.integrations.completion_fields import judge
+from selfverify.scoring.rubric import Constraints, Rubric
+from selfverify.scoring.verdicts import combined
 
 try:
     import anyio.to_thread

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from selfverify._base import Root
+from selfverify._internal.base import Root
 from selfverify.errors import InputError
-from selfverify.integrations.completions import judge
-from selfverify.runtime.rubric import Constraints, Rubric
-from selfverify.runtime.verdicts import Verdict, combined, no_verdict
-from selfverify.specs.values import nested_value
+from selfverify.integrations.completion_fields import judge
+from selfverify.records.values import nested_value
+from selfverify.scoring.rubric import Constraints, Rubric
+from selfverify.scoring.verdicts import Verdict, combined, no_verdict
 
 Basis = Literal["score", "passed", "value"]
 

@@ -10,13 +10,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from selfverify._base import Frozen, Root, file_errors
-from selfverify._syntax import parse_module
+from selfverify._internal.base import Frozen, Root, file_errors
+from selfverify._internal.syntax import parse_module
 from selfverify.errors import InputError, VerifierError
+from selfverify.records.types import choices
 from selfverify.runtime import lock
 from selfverify.runtime.catalogue import Catalogue
 from selfverify.specs import Example, Rule, load_spec
-from selfverify.specs.types import choices
 
 _WIDTH = 100
 _TESTS = '''"""The labelled records of {module}.py, each a test."""

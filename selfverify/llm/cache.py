@@ -2,8 +2,8 @@
 
 import json
 
-from selfverify._base import digest
-from selfverify._store import Store
+from selfverify._internal.base import digest
+from selfverify._internal.store import Store
 from selfverify.llm.messages import Reply, Request
 
 STORED_FIELDS = {"text", "cut_off", "prompt_tokens", "completion_tokens"}  # format 1 allows no others

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any, Protocol, Self
 
-from selfverify._background import in_background
+from selfverify._internal.background import in_background
 from selfverify.errors import BadReply, InputError, ModelError
 from selfverify.llm.cache import ReplyCache
 from selfverify.llm.messages import Model, Reply, Request, Usage, whole_characters
@@ -161,7 +161,7 @@ def connect(
     other model "capable", unless one is given. An argument wins over SELFVERIFY_MODEL_COMMAND, and that over
     OPENAI_BASE_URL. Nothing is downloaded or started until a reply is needed. `progress` shows downloads on stderr.
     """
-    from selfverify.llm import weights
+    from selfverify.llm.embedded import weights
 
     if isinstance(profile, str):
         profile = profile_named(profile)
@@ -174,7 +174,7 @@ def connect(
 
         return Client(Command(command, model, timeout=timeout), profile or CAPABLE)
 
-    from selfverify.llm.embedded import Embedded
+    from selfverify.llm.embedded.server import Embedded
     from selfverify.llm.endpoint import Endpoint
 
     model = model or os.environ.get("OPENAI_MODEL")

@@ -19,7 +19,7 @@ from typing import IO
 
 import psutil
 
-from selfverify._base import digest
+from selfverify._internal.base import digest
 from selfverify.errors import InputError, ModelError
 from selfverify.llm.messages import Reply, Request, without_thinking
 

@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import openai
 
-from selfverify._base import digest
-from selfverify._http import BodyTooLarge, DeadlineClient
+from selfverify._internal.base import digest
+from selfverify._internal.http import BodyTooLarge, DeadlineClient
 from selfverify.errors import BadReply, InputError, ModelError
 from selfverify.llm.completions import Completion, describe_error, error_inside
 from selfverify.llm.messages import Reply, Request

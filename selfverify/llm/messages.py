@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Protocol
 
-from selfverify._base import Frozen
+from selfverify._internal.base import Frozen
 
 
 class Message(Frozen):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from selfverify._base import Frozen
+from selfverify._internal.base import Frozen
 from selfverify.errors import InputError
 from selfverify.llm.messages import Model
 

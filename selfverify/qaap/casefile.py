@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from selfverify.errors import BadCase
-from selfverify.language.phrases import SearchableText
+from selfverify.language.text.phrases import SearchableText
 from selfverify.qaap.cases import Case, Passage
 from selfverify.qaap.facts import AnswerKey, Fact, Query, Span
-from selfverify.qaap.values import read_asked, read_object, read_stated
+from selfverify.qaap.field_values import read_asked, read_object, read_stated
+from selfverify.records.values import BadValue
 from selfverify.specs import Spec
 from selfverify.specs.fields import Field
-from selfverify.specs.values import BadValue
 
 FACTS = 10_000
 _SIDES = ("subject", "relation", "object")

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StrictInt
 
-from selfverify._base import Frozen
-from selfverify.language.period import PartialDate
+from selfverify._internal.base import Frozen
+from selfverify.language.dates.period import PartialDate
 
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)

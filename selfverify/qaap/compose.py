@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from selfverify.language.asking import wanted_by
-from selfverify.language.period import Period
+from selfverify.language.dates.period import Period
+from selfverify.language.text.asking import wanted_by
 from selfverify.qaap.casefile import read_query
 from selfverify.qaap.facts import Anchor
 from selfverify.qaap.parse.question import Parsed

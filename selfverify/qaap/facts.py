@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
-from selfverify.language.period import Period
+from selfverify.language.dates.period import Period
 from selfverify.qaap.cases import Passage
 
 AnswerKey = Literal["subject", "object"]

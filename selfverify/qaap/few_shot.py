@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from selfverify._base import Root
-from selfverify._records import read_records
+from selfverify._internal.base import Root
 from selfverify.errors import SpecError
 from selfverify.qaap.casefile import fact_fields
 from selfverify.qaap.cases import Case
+from selfverify.qaap.field_values import as_in_a_reply
 from selfverify.qaap.structured import TEMPLATES
-from selfverify.qaap.values import as_in_a_reply
+from selfverify.records.files import read_records
 from selfverify.specs import Spec, folders
 
 CASES, SENTENCES = 3, 6

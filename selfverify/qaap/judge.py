@@ -11,16 +11,16 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from selfverify.errors import BadReply
-from selfverify.language.phrases import holds
-from selfverify.language.sentences import sentences
-from selfverify.language.statements import YEAR
+from selfverify.language.text.phrases import holds
+from selfverify.language.text.sentences import sentences
+from selfverify.language.text.statements import YEAR
 from selfverify.llm import profile_of
 from selfverify.qaap.cases import Case, Passage
-from selfverify.qaap.choose.names import meant_by
+from selfverify.qaap.decide.names import meant_by
 from selfverify.qaap.extract.by_sentence import dated_drafts
 from selfverify.qaap.extract.direct import read_directly
 from selfverify.qaap.extract.nearest import nearest_sentences
-from selfverify.qaap.extract.task import Draft, Task
+from selfverify.qaap.extract.task import Draft, ExtractionTask
 from selfverify.qaap.facts import fold
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.results import Result
@@ -31,7 +31,7 @@ EXCERPT_WORDS = 450  # that a model which reads by the sentence is shown of a lo
 CANDIDATES, QUOTES = 8, 3  # that the model is shown: the best answers, and the quotes of each
 
 
-def judged(task: Task, case: Case, check_and_match: Callable[[Case], Result]) -> Case:
+def judged(task: ExtractionTask, case: Case, check_and_match: Callable[[Case], Result]) -> Case:
     """For a task that `is_judged`."""
     extracted = check_and_match(case)
     documents = [passage for passage in case.passages or () if _is_a_document(passage)]
@@ -62,7 +62,7 @@ def _is_a_document(passage: Passage) -> bool:
     return passage.source == "document" and "also" not in (passage.meta or {})
 
 
-def excerpt(task: Task, documents: list[Passage]) -> list[Passage]:
+def excerpt(task: ExtractionTask, documents: list[Passage]) -> list[Passage]:
     """All that was gathered. A model that reads by the sentence gets the nearest of a long text, in their own order."""
     if profile_of(task.model).reads == "passage" or not is_long(documents):
         return documents
@@ -72,7 +72,7 @@ def excerpt(task: Task, documents: list[Passage]) -> list[Passage]:
     return [Passage(text=sentence.text, meta=documents[sentence.passage].meta) for sentence in chosen]
 
 
-def _with_direct_answer(task: Task, case: Case, direct: str, extracted: Result) -> Case:
+def _with_direct_answer(task: ExtractionTask, case: Case, direct: str, extracted: Result) -> Case:
     """Each sentence that names it gives a fact, with the dates that code reads there. A name in none gives no fact."""
     passages = list(case.passages or ())
     for at, passage in enumerate(passages) if direct and _is_new(direct, extracted, case) else ():
@@ -92,7 +92,7 @@ def _is_new(direct: str, extracted: Result, case: Case) -> bool:
     return is_open and not (extracted.status == "verified" and fold(extracted.answer) in names)
 
 
-def _mentions(task: Task, name: str, passage: Passage) -> list[Draft]:
+def _mentions(task: ExtractionTask, name: str, passage: Passage) -> list[Draft]:
     """A sentence may name it in passing, with the date of something else. So one with no date is kept as well."""
     naming = [text for text in sentences(passage.text) if holds(text, name)]
     drafts = [draft for text in naming for draft in dated_drafts(task, [{"answer": name}], text)]
@@ -112,7 +112,7 @@ def _left_open(result: Result, extracted: Result, direct: str | None) -> list[st
     return []
 
 
-def _choose(task: Task, case: Case, result: Result, answers: list[str]) -> str | None:
+def _choose(task: ExtractionTask, case: Case, result: Result, answers: list[str]) -> str | None:
     """The candidates are shown in the order of the text, which tells the story and hides code's ranking."""
     texts, names = [passage.text for passage in case.passages or ()], {fold(answer): answer for answer in answers}
     quotes: dict[str, list[str]] = {}

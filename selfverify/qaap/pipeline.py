@@ -7,18 +7,18 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
-from selfverify._base import Root
+from selfverify._internal.base import Root
 from selfverify.errors import BadCase, InputError, VerifierError
-from selfverify.language.dates import read_month
-from selfverify.language.sentences import whole_characters
+from selfverify.language.dates.mentions import read_month
+from selfverify.language.text.sentences import whole_characters
 from selfverify.llm import Model, profile_of
 from selfverify.qaap.casefile import with_facts
 from selfverify.qaap.cases import Case, Passage
-from selfverify.qaap.choose.answer import choose
 from selfverify.qaap.compose import composed
+from selfverify.qaap.decide.answer import choose
+from selfverify.qaap.extract.across_sentences import join_spells
 from selfverify.qaap.extract.extractors import EXTRACTORS, Unit
-from selfverify.qaap.extract.joining import join_spells
-from selfverify.qaap.extract.task import Task
+from selfverify.qaap.extract.task import ExtractionTask
 from selfverify.qaap.judge import judged
 from selfverify.qaap.parse.events import date_events
 from selfverify.qaap.parse.question import Parsed, parse, pick_constraints, read_question
@@ -69,7 +69,7 @@ class Pipeline:
 
     def case(self, parsed: Parsed, given: Sequence[Passage] = ()) -> Case:
         """All of the model's work, so that the rest can be done again without it. `given` came with the question."""
-        task = Task(self._model, parsed, self._root, self._fiscal_year_start, judge=self._judge)
+        task = ExtractionTask(self._model, parsed, self._root, self._fiscal_year_start, judge=self._judge)
         gathered = self._sources.gather(self._model, parsed, given)
         facts, skipped = self._extractor(task).extract(gathered)
         query, events = date_events(parsed, facts, lambda event: self._sources.about(event, [*given, *gathered]))

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from selfverify._base import Frozen
+from selfverify._internal.base import Frozen
 from selfverify.qaap.cases import Case
 
 Status = Literal["verified", "chosen", "ambiguous", "unverified", "none", "error"]

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from selfverify._base import explain
-from selfverify._templates import renderer
+from selfverify._internal.base import explain
+from selfverify._internal.templates import renderer
 from selfverify.errors import BadReply
 from selfverify.llm import Message, Model, Reply, Request, complete
 from selfverify.llm.json_reply import json_objects

@@ -5,11 +5,11 @@ import difflib
 import re
 from typing import NamedTuple
 
-from selfverify._syntax import parse_module
+from selfverify._internal.syntax import parse_module
 from selfverify.report.text import printable
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     number: int
     text: str
 
@@ -21,12 +21,12 @@ class ChangedLine(NamedTuple):
     text: str
 
 
-def numbered(code: str) -> list[Line]:
+def numbered(code: str) -> list[CodeLine]:
     """As Python counts lines. A character that would reorder or hide the code around it is spelt out."""
-    return [Line(number, printable(text)) for number, text in enumerate(re.split(r"\r\n?|\n", code.rstrip()), 1)]
+    return [CodeLine(number, printable(text)) for number, text in enumerate(re.split(r"\r\n?|\n", code.rstrip()), 1)]
 
 
-def functions(code: str) -> dict[str, list[Line]]:
+def functions(code: str) -> dict[str, list[CodeLine]]:
     """By name, with their numbers in the whole. An edited winner may not parse, and then has none."""
     try:
         body = parse_module(code).body

@@ -9,7 +9,7 @@ from selfverify.report.review import as_text
 from selfverify.report.text import printable
 
 if TYPE_CHECKING:
-    from selfverify.validation.differences.results import Comparison, Diff, Difference, FieldChange, Outcome
+    from selfverify.review.diff_results import Comparison, Diff, Difference, FieldChange, Outcome
 
 SOURCES = {"labelled": "labelled records", "given": "given records", "generated": "generated inputs"}
 _LISTED = 10  # differences of each source

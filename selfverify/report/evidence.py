@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from selfverify.report.code import Line, functions
+from selfverify.report.code import CodeLine, functions
 from selfverify.report.text import counted
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Survivor(NamedTuple):
     before: str
     after: str
     english: str | None  # of that function
-    code: list[Line]  # around the edit; empty if the reference has changed since, or is not here
+    code: list[CodeLine]  # around the edit; empty if the reference has changed since, or is not here
 
 
 def survivors(lock: Lock, spec: Spec, references: Mapping[str, str]) -> Iterator[Survivor]:

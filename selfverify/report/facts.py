@@ -14,27 +14,27 @@ State = Literal["chosen", "tied", "runner-up", "ruled out"]
 _NAMES = ("subject", "relation", "object", "quote")
 
 
-class Outcome(NamedTuple):
+class FactOutcome(NamedTuple):
     fact: Candidate
     state: State
     words: str
 
 
-def outcomes(result: Result) -> Iterator[Outcome]:
+def outcomes(result: Result) -> Iterator[FactOutcome]:
     """What became of each kept fact, best first. A score only orders the facts of one question, so none is told."""
     chosen = set(map(_identity, result.evidence))
     for fact in result.candidates:
         is_tied = result.status == "ambiguous" and fact.score and math.isclose(fact.score, result.score, rel_tol=1e-9)
         if is_tied:
-            yield Outcome(fact, "tied", "ties for the answer")
+            yield FactOutcome(fact, "tied", "ties for the answer")
         elif _identity(fact) in chosen and result.status != "ambiguous":
-            yield Outcome(fact, "chosen", "gives the answer")
+            yield FactOutcome(fact, "chosen", "gives the answer")
         elif fact.score:
-            yield Outcome(fact, "runner-up", "meets the question, but was not chosen")
+            yield FactOutcome(fact, "runner-up", "meets the question, but was not chosen")
         elif fact.excluded_by == "implied":
-            yield Outcome(fact, "ruled out", "an implied date rules it out")
+            yield FactOutcome(fact, "ruled out", "an implied date rules it out")
         else:
-            yield Outcome(fact, "ruled out", "does not meet the question")
+            yield FactOutcome(fact, "ruled out", "does not meet the question")
 
 
 def _identity(fact: Sourced) -> str:

@@ -12,21 +12,23 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from selfverify._report_file import MARK
-from selfverify.report import code, diff, evidence, scored_rows, scores, terms, tries, values
+from selfverify.report import code, diff, evidence, scores, terms, tries
+from selfverify.report import score_rows as scored_rows
+from selfverify.report import shown_values as values
+from selfverify.report.page_file import MARK
 from selfverify.report.pairs import pairs
 from selfverify.report.questions import PART, IsRight, Questions
 from selfverify.report.text import counted, printable
 from selfverify.report.winners import NOT_PROOF
 
 if TYPE_CHECKING:
-    from selfverify.evaluation.metrics import Row, Summary
-    from selfverify.evaluation.pass_rates import ScoreSummary
+    from selfverify.evaluation.metrics import EvalRow, Summary
+    from selfverify.review.diff_results import Diff
     from selfverify.runtime.laws import Law
     from selfverify.runtime.lock import Winner
     from selfverify.runtime.transcript import Step
+    from selfverify.scoring.pass_rates import ScoreSummary
     from selfverify.specs import Spec
-    from selfverify.validation.differences.results import Diff
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -71,7 +73,7 @@ def _allowed(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def evaluation(summary: Summary, rows: Iterable[Row], is_right: IsRight) -> str:
+def evaluation(summary: Summary, rows: Iterable[EvalRow], is_right: IsRight) -> str:
     return _render(
         "evaluation.html.j2",
         scripts=("list.js", "timeline.js", "questions.js"),

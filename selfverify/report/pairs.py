@@ -5,32 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from selfverify.report.code import Line, functions
+from selfverify.report.code import CodeLine, functions
 
 if TYPE_CHECKING:
     from selfverify.specs import Spec
     from selfverify.specs.model import Example
 
 
-class Pair(NamedTuple):
+class EnglishAndCode(NamedTuple):
     heading: str
     english: str
-    code: list[Line]
+    code: list[CodeLine]
     examples: Sequence[Example] = ()
 
 
 class Pairs(NamedTuple):
-    main: list[Pair]
-    steps: list[Pair]  # helper rules that a small model was given
+    main: list[EnglishAndCode]
+    steps: list[EnglishAndCode]  # helper rules that a small model was given
     is_split: bool  # whether each part has a function of its own; if not, all stand beside the whole file
 
 
 def pairs(spec: Spec, code: str, *, with_steps: bool) -> Pairs:
     own = functions(code)
 
-    def pair(heading: str, english: str, function: str) -> Pair:
+    def pair(heading: str, english: str, function: str) -> EnglishAndCode:
         rule = spec.rules.get(function)
-        return Pair(heading, english, own.get(function, []), rule.examples if rule else ())
+        return EnglishAndCode(heading, english, own.get(function, []), rule.examples if rule else ())
 
     if spec.paragraph is None:  # each signature has its own sentence
         main = [pair(name, rule.prose, name) for name, rule in spec.rules.items()]

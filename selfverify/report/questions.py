@@ -12,11 +12,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from selfverify.report import facts
+from selfverify.report.shown_values import shown_fields
 from selfverify.report.timeline import lanes
-from selfverify.report.values import shown_fields
 
 if TYPE_CHECKING:
-    from selfverify.evaluation.metrics import Row
+    from selfverify.evaluation.metrics import EvalRow
     from selfverify.qaap.cases import Case
 
 PART = 200  # questions
@@ -28,7 +28,7 @@ IsRight = Callable[[str, Sequence[str]], bool]  # whether an answer is one of th
 
 
 class Questions:
-    def __init__(self, rows: Iterable[Row], methods: int, is_right: IsRight) -> None:
+    def __init__(self, rows: Iterable[EvalRow], methods: int, is_right: IsRight) -> None:
         """The rows come as a run keeps them: for each record, one for each method."""
         self.entries: list[dict[str, Any]] = []
         self.parts: list[dict[str, Any]] = []
@@ -41,7 +41,7 @@ class Questions:
         while record := list(itertools.islice(stream, methods)):
             self._add(record)
 
-    def _add(self, rows: Sequence[Row]) -> None:
+    def _add(self, rows: Sequence[EvalRow]) -> None:
         if len(self.entries) % PART == 0:
             self.parts.append({"details": [], "passages": []})
             self._passages = {}

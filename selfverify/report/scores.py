@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from selfverify.report.text import table
 
 if TYPE_CHECKING:
-    from selfverify.evaluation.pass_rates import PassRate, Reason, ScoreSummary
+    from selfverify.scoring.pass_rates import PassRate, Reason, ScoreSummary
 
 SHOWN_REASONS = 5
 _SENTENCE_CHARACTERS = 400

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from selfverify.report.code import Line, numbered
+from selfverify.report.code import CodeLine, numbered
 
 if TYPE_CHECKING:
     from selfverify.runtime.transcript import Step
@@ -22,11 +22,11 @@ _ANY_LINE = re.compile(r"\b[Ll]ine (\d+)")
 class Try(NamedTuple):
     cause: str
     failure: str
-    code: list[Line]
+    code: list[CodeLine]
     blamed: set[int]  # the lines that the failure names
 
 
-class Task(NamedTuple):
+class TaskHistory(NamedTuple):
     """A rule, the whole verifier, or the last test of the assembled code."""
 
     name: str
@@ -37,7 +37,7 @@ class Task(NamedTuple):
 
 
 class History(NamedTuple):
-    tasks: list[Task]
+    tasks: list[TaskHistory]
     samples: int
     passed: int
     causes: list[tuple[str, int]]  # the commonest first
@@ -53,7 +53,7 @@ def history(spec: Spec, steps: Sequence[Step]) -> History:
     return History(tasks, sum(task.samples for task in tasks), sum(task.passed for task in tasks), causes.most_common())
 
 
-def _task(name: str, steps: Sequence[Step], *, is_rule: bool) -> Task:
+def _task(name: str, steps: Sequence[Step], *, is_rule: bool) -> TaskHistory:
     rejected = []
     for step in steps:
         if step.failure and not step.duplicate:
@@ -65,7 +65,7 @@ def _task(name: str, steps: Sequence[Step], *, is_rule: bool) -> Task:
             rejected.append(Try("contradicted an answer that the user gave", failure, numbered(refuted), set()))
     samples = [step for step in steps if step.code is not None]
     answered = [step.answered for step in steps if step.answered]
-    return Task(name, len(samples), sum(not step.failure for step in samples), rejected, answered)
+    return TaskHistory(name, len(samples), sum(not step.failure for step in samples), rejected, answered)
 
 
 def _cause(step: Step) -> str:

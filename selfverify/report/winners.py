@@ -10,11 +10,11 @@ from selfverify.report.review import review_lines
 from selfverify.report.text import table
 
 if TYPE_CHECKING:
+    from selfverify.review import Review
     from selfverify.runtime.listing import Inventory
     from selfverify.runtime.lock import Labels, Winner
     from selfverify.specs import Spec
     from selfverify.synthesis import Validation
-    from selfverify.validation.questions import Review
 
 NOT_PROOF = "Passing these tests is evidence, not proof."
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from selfverify._base import Frozen, Root
+from selfverify._internal.base import Frozen, Root
 from selfverify.errors import BadCase, InputError, SelfverifyError
 from selfverify.runtime import lock
 from selfverify.runtime.replies import code_in, read_reply

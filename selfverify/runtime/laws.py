@@ -4,7 +4,7 @@ import ast
 import contextlib
 from typing import NamedTuple
 
-from selfverify._syntax import parse_module
+from selfverify._internal.syntax import parse_module
 from selfverify.specs import Spec, trusted
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from selfverify._base import Frozen, Root
+from selfverify._internal.base import Frozen, Root
 from selfverify.errors import InputError, VerifierError
 from selfverify.runtime.lock import find_winner, winner_names
 from selfverify.specs import folders, is_own, load_spec

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from selfverify._base import Frozen, Root, builtin_root, digest, explain, read_text
+from selfverify._internal.base import Frozen, Root, builtin_root, digest, explain, read_text
 from selfverify.errors import InputError, VerifierError
 from selfverify.specs import Spec, is_own, load_spec, spec_from_texts, trusted
 from selfverify.specs.load import NAME, load_texts, record_hashes, spec_file

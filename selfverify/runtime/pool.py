@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from selfverify._base import Root
+from selfverify._internal.base import Root
 from selfverify.errors import VerifierError
 from selfverify.runtime.catalogue import Catalogue
 from selfverify.runtime.lock import find_winner, winner_names

@@ -5,9 +5,9 @@ import re
 import textwrap
 from pathlib import Path
 
-from selfverify._records import open_text
-from selfverify._syntax import parse_module
+from selfverify._internal.syntax import parse_module
 from selfverify.errors import InputError
+from selfverify.records.files import open_text
 from selfverify_sandbox.host import Limits
 
 _FENCED = re.compile(

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from selfverify._base import Root
-from selfverify._records import Stored, read_stored
+from selfverify._internal.base import Root
+from selfverify.records.files import Stored, read_stored
 from selfverify.runtime.lock import TRANSCRIPT
 from selfverify.specs import Spec
 

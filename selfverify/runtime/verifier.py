@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from selfverify._base import Root
+from selfverify._internal.base import Root
 from selfverify.errors import SpecError, VerifierError
+from selfverify.records.types import conforms, show, type_name
 from selfverify.runtime.catalogue import Program
 from selfverify.specs import Spec, load_spec, spec_from_texts, trusted
-from selfverify.specs.types import conforms, show, type_name
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 LEVELS = ("untested", "agreement", "examples", "examples and agreement", "reference")  # weakest first

@@ -4,9 +4,9 @@ import re
 from datetime import date
 from typing import Any
 
-from selfverify._base import Frozen
-from selfverify.specs.types import type_name, without_none
-from selfverify.specs.values import read_plain
+from selfverify._internal.base import Frozen
+from selfverify.records.types import type_name, without_none
+from selfverify.records.values import read_plain
 
 
 class Domain(Frozen):

@@ -8,21 +8,21 @@ from typing import Any
 
 import yaml
 
-from selfverify._base import Root, file_errors, read_text
-from selfverify._tables import folded
+from selfverify._internal.base import Root, file_errors, read_text
 from selfverify.errors import InputError, SpecError
+from selfverify.records.inference import ExampleRow, infer, parameter_name
+from selfverify.records.tables import folded
+from selfverify.records.types import field_names, records_in, type_name
 from selfverify.specs import examples as records
 from selfverify.specs.english import EXAMPLES, entry_name
-from selfverify.specs.examples import SOURCE, Row
+from selfverify.specs.examples import SOURCE
 from selfverify.specs.front_matter import SIDES
-from selfverify.specs.inference import infer, parameter_name
 from selfverify.specs.labelling import replace_file
 from selfverify.specs.load import NAME, SPEC_BYTES, folders, is_own, load_texts
-from selfverify.specs.markdown import FORMAT, Document
+from selfverify.specs.markdown import FORMAT, SpecText
 from selfverify.specs.model import LABEL, Spec
-from selfverify.specs.records import is_blank
 from selfverify.specs.signatures import require_consistent
-from selfverify.specs.types import field_names, records_in, type_name
+from selfverify.specs.values import is_blank
 
 STARTERS = Path(__file__).with_name("starters")
 REMARK = "# Check this: "
@@ -60,7 +60,7 @@ def new_spec(
     if not (rule or examples or query or fact or is_update):
         return _starter(path, STARTERS / ("plain" if plain else "constraint"))
 
-    current = Document(name, read_text(path, limit=SPEC_BYTES), str(path)) if is_update else None
+    current = SpecText(name, read_text(path, limit=SPEC_BYTES), str(path)) if is_update else None
     if current and current.has_signatures:
         raise InputError(
             f"{path} is made of signatures, which a paragraph would replace. Edit it, or choose a new name."
@@ -109,7 +109,7 @@ def _starter(path: Path, starter: Path) -> Path:
     return path
 
 
-def _paragraph(rule: str | Path | None, current: Document | None) -> str:
+def _paragraph(rule: str | Path | None, current: SpecText | None) -> str:
     if rule is None and current:
         return current.body.strip()
     text = str(rule or "")
@@ -123,7 +123,7 @@ def _paragraph(rule: str | Path | None, current: Document | None) -> str:
     return text.strip()
 
 
-def _rows(path: Path, label: str) -> list[Row]:
+def _rows(path: Path, label: str) -> list[ExampleRow]:
     rows = list(records.rows_of(path, columns=[label]))
     if not rows:
         raise InputError(f"{path} holds no records.")
@@ -135,7 +135,7 @@ def _rows(path: Path, label: str) -> list[Row]:
     return rows
 
 
-def _columns(rows: list[Row]) -> list[str]:
+def _columns(rows: list[ExampleRow]) -> list[str]:
     """In the file's order. A key that the first records leave out goes after the key that it follows.
 
     A key that is a known column in another letter case is that column, unless its record has both.
@@ -153,7 +153,7 @@ def _columns(rows: list[Row]) -> list[str]:
     return columns
 
 
-def _fields(rows: list[Row], label: str, ignore: Sequence[str]) -> list[str]:
+def _fields(rows: list[ExampleRow], label: str, ignore: Sequence[str]) -> list[str]:
     columns = _columns(rows)
     for name in ignore:
         if folded(name) not in map(folded, columns):
@@ -164,7 +164,7 @@ def _fields(rows: list[Row], label: str, ignore: Sequence[str]) -> list[str]:
     return fields
 
 
-def _still_fits(current: Document, rows: list[Row], label: str, ignore: Sequence[str], root: Root) -> bool:
+def _still_fits(current: SpecText, rows: list[ExampleRow], label: str, ignore: Sequence[str], root: Root) -> bool:
     """Whether the front matter, which the user may have edited, describes these records too."""
     spec = load_texts(current.name, root=root)
     if spec.kind != "plain":
@@ -179,7 +179,7 @@ def _still_fits(current: Document, rows: list[Row], label: str, ignore: Sequence
     return True
 
 
-def _record_head(name: str, paragraph: str, rows: list[Row], label: str, ignore: Sequence[str]) -> str:
+def _record_head(name: str, paragraph: str, rows: list[ExampleRow], label: str, ignore: Sequence[str]) -> str:
     try:
         entry_name(name)
     except ValueError as error:
@@ -209,7 +209,7 @@ def _head(front: dict[str, Any], remarks: list[str]) -> str:
     return f"---\n{yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=1 << 20)}{comments}---\n"
 
 
-def _stored_rows(spec: Spec, rows: list[Row], path: Path) -> list[dict[str, Any]]:
+def _stored_rows(spec: Spec, rows: list[ExampleRow], path: Path) -> list[dict[str, Any]]:
     """The file's records, which replace those copied before, and then the user's replies that they do not relabel."""
     rule = spec.main_rule
     if not rule.is_paragraph:

@@ -5,11 +5,11 @@ import re
 from typing import Any, Literal, NamedTuple, get_args
 
 from selfverify.errors import SpecError
+from selfverify.records.spellings import DateOrder
+from selfverify.records.types import without_none
 from selfverify.specs.fields import Field, RecordField
-from selfverify.specs.markdown import Document, Section
+from selfverify.specs.markdown import Section, SpecText
 from selfverify.specs.model import CLAUSES, ENTRY_POINTS, Condition, Rule
-from selfverify.specs.spellings import DateOrder
-from selfverify.specs.types import without_none
 
 EXAMPLES = "examples.jsonl"
 _TAKEN = (*ENTRY_POINTS, "failed_condition", CLAUSES)
@@ -35,7 +35,7 @@ def entry_name(spec: str) -> str:
     return name
 
 
-def record_rule(document: Document, records: dict[str, Any]) -> Rule:
+def record_rule(document: SpecText, records: dict[str, Any]) -> Rule:
     """The whole body is the paragraph, exactly as it is written."""
     fields = document.mapping("record", "each field's name to its type, such as price: float")
     if not fields or not document.body.strip():
@@ -52,7 +52,7 @@ def record_rule(document: Document, records: dict[str, Any]) -> Rule:
     return rule.model_copy(update={"returns": _returns(document, records)})
 
 
-def outline(document: Document) -> Outline:
+def outline(document: SpecText) -> Outline:
     """With no Match or Select heading, the text above Check is the paragraph for Match."""
     sections: dict[str, Section] = {}
     for section in document.sections[1:]:
@@ -89,7 +89,7 @@ def _conditions(section: Section) -> list[Condition]:
     return list(conditions.values())
 
 
-def constraint_rules(document: Document, english: Outline, query: Field | None, fact: dict[str, Field]) -> list[Rule]:
+def constraint_rules(document: SpecText, english: Outline, query: Field | None, fact: dict[str, Field]) -> list[Rule]:
     """A rule for each condition and, last, one for the paragraph. Each takes the query's and the fact's values flat."""
     own_name = document.name.replace("-", "_")
     asked = {own_name: query} if query else {}
@@ -120,11 +120,11 @@ def _flat(fields: dict[str, Field]) -> dict[str, Any]:
     return flat
 
 
-def _returns(document: Document, records: dict[str, Any]) -> Any:
+def _returns(document: SpecText, records: dict[str, Any]) -> Any:
     return document.type("", "returns", records) if "returns" in document.front else bool
 
 
-def _paragraph_rule(document: Document, name: str, parameters: dict[str, Any], prose: str, where: str) -> Rule:
+def _paragraph_rule(document: SpecText, name: str, parameters: dict[str, Any], prose: str, where: str) -> Rule:
     date_order: Any = document.text("dates")
     if date_order not in (None, *get_args(DateOrder)):
         raise document.error("dates", f"dates is {' or '.join(get_args(DateOrder))}.")

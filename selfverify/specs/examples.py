@@ -3,27 +3,22 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from selfverify._records import read_rows
 from selfverify.errors import SpecError
+from selfverify.records.files import read_rows
+from selfverify.records.inference import ExampleRow
+from selfverify.records.values import BadValue
 from selfverify.specs.model import LABEL, Example, Rule
-from selfverify.specs.records import as_json, as_record, column_for, is_blank, read_arguments, read_label
 from selfverify.specs.signatures import require_consistent
-from selfverify.specs.values import BadValue
+from selfverify.specs.values import as_json, as_record, column_for, is_blank, read_arguments, read_label
 
 RECORDS, FILE_BYTES = 20_000, 64 << 20
 SOURCE = "_from"  # the file and line that a record was copied from; a reply to a question has none
 INVALID = "_invalid"  # marks what the user said is no valid input
 
 
-class Row(NamedTuple):
-    where: str
-    data: dict[str, Any]
-    cells: bool = False
-
-
-def rows_of(path: Path, *, columns: Iterable[str] = ()) -> Iterator[Row]:
+def rows_of(path: Path, *, columns: Iterable[str] = ()) -> Iterator[ExampleRow]:
     """Every row, or SpecError at the first that cannot be read."""
     if path.is_file() and path.stat().st_size > FILE_BYTES:
         raise SpecError(f"{path}: larger than the limit of {FILE_BYTES:,} bytes. A few dozen records are enough.")
@@ -32,10 +27,10 @@ def rows_of(path: Path, *, columns: Iterable[str] = ()) -> Iterator[Row]:
             raise SpecError(f"{path}:{record.line}: {record.problem.rstrip('.')}.")
         if count > RECORDS:
             raise SpecError(f"{path}: more than the limit of {RECORDS:,} records. A few dozen are enough.")
-        yield Row(f"{path}:{record.line}", record.data, record.cells)
+        yield ExampleRow(f"{path}:{record.line}", record.data, record.cells)
 
 
-def with_examples(rule: Rule, rows: Iterable[Row], label: str) -> Rule:
+def with_examples(rule: Rule, rows: Iterable[ExampleRow], label: str) -> Rule:
     examples, unlabelled = [], []
     for row in rows:
         arguments, example = read_row(rule, row, label)
@@ -47,7 +42,7 @@ def with_examples(rule: Rule, rows: Iterable[Row], label: str) -> Rule:
     return rule.model_copy(update={"examples": tuple(examples), "unlabelled": tuple(unlabelled)})
 
 
-def read_row(rule: Rule, row: Row, label: str) -> tuple[tuple[Any, ...], Example | None]:
+def read_row(rule: Rule, row: ExampleRow, label: str) -> tuple[tuple[Any, ...], Example | None]:
     """The row's arguments, and its example if it has a label."""
     where = f"{row.where} (from {row.data[SOURCE]})" if SOURCE in row.data else row.where
     try:

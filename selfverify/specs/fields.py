@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from selfverify._syntax import parse_expression
+from selfverify._internal.syntax import parse_expression
+from selfverify.records.types import choices, parse_type, type_name
+from selfverify.records.values import read_plain
 from selfverify.specs.periods import Precision
-from selfverify.specs.types import choices, parse_type, type_name
-from selfverify.specs.values import read_plain
 
 
 @dataclass(frozen=True)

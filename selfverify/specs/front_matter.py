@@ -5,20 +5,20 @@ from typing import Any
 
 from selfverify.specs.domains import Domain, item_type, read_domain, read_text_value
 from selfverify.specs.fields import Field, RecordField, parse_field
-from selfverify.specs.markdown import Document
+from selfverify.specs.markdown import SpecText
 from selfverify.specs.model import Rule
 
 SIDES = ("subject", "relation", "object")
 
 
-def query_field(document: Document) -> Field | None:
+def query_field(document: SpecText) -> Field | None:
     declared = document.front.get("query")
     if isinstance(declared, dict):
         return RecordField(fields=named_fields(document, "query"))
     return _field(document, "query", declared) if declared else None
 
 
-def named_fields(document: Document, key: str) -> dict[str, Field]:
+def named_fields(document: SpecText, key: str) -> dict[str, Field]:
     declared = document.mapping(key, "names to types, such as {price: float}")
     for name in declared:
         if not name.isidentifier() or name in (*SIDES, "quote"):
@@ -26,19 +26,19 @@ def named_fields(document: Document, key: str) -> dict[str, Field]:
     return {name: _field(document, key, kind) for name, kind in declared.items()}
 
 
-def _field(document: Document, key: str, kind: Any) -> Field:
+def _field(document: SpecText, key: str, kind: Any) -> Field:
     try:
         return parse_field(str(kind))
     except ValueError as error:
         raise document.error(key, f"{error}.") from None
 
 
-def cue(document: Document) -> str | None:
+def cue(document: SpecText) -> str | None:
     _require_pattern(document, "cue", document.text("cue") or "")
     return document.text("cue")
 
 
-def words(document: Document, query: Field | None) -> dict[str, dict[Any, str]]:
+def words(document: SpecText, query: Field | None) -> dict[str, dict[Any, str]]:
     what = "a field of the query to its values, such as size: {1: small|tiny}"
     fields = query.fields if isinstance(query, RecordField) else {}
     found: dict[str, dict[Any, str]] = {}
@@ -56,7 +56,7 @@ def words(document: Document, query: Field | None) -> dict[str, dict[Any, str]]:
     return found
 
 
-def _require_pattern(document: Document, key: str, pattern: Any) -> None:
+def _require_pattern(document: SpecText, key: str, pattern: Any) -> None:
     try:
         re.compile(pattern)
         re.compile(f"(?:{pattern})")  # as it is used
@@ -64,7 +64,7 @@ def _require_pattern(document: Document, key: str, pattern: Any) -> None:
         raise document.error(key, f"{key}: {pattern} is not a regular expression: {error}.") from None
 
 
-def domains(document: Document, rules: dict[str, Rule]) -> dict[str, Domain]:
+def domains(document: SpecText, rules: dict[str, Rule]) -> dict[str, Domain]:
     found = {}
     for name, value in document.mapping("inputs", "a parameter's name to its values, such as price: {min: 0}").items():
         takers = [rule for rule in rules.values() if name in rule.parameters]

@@ -5,9 +5,9 @@ Their English and their reference are in the built-in spec `grounding`.
 
 from datetime import date
 
+from selfverify.records.types import without_none
 from selfverify.specs.fields import Field
 from selfverify.specs.model import Condition
-from selfverify.specs.types import without_none
 
 SPEC = "grounding"
 

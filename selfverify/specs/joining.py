@@ -6,7 +6,7 @@ from typing import Any
 from selfverify.errors import SpecError
 from selfverify.specs import english, front_matter, grounding
 from selfverify.specs.domains import Domain
-from selfverify.specs.markdown import Document
+from selfverify.specs.markdown import SpecText
 from selfverify.specs.model import LABEL, Condition, Rule, Spec
 from selfverify.specs.signatures import read_rules
 from selfverify.specs.wiring import Wiring, WiringError
@@ -53,21 +53,21 @@ class _Library:
 
     def __init__(self, read: Read) -> None:
         self._read = read
-        self.documents: dict[str, Document] = {}
-        self.steps: dict[str, Document] = {}
+        self.documents: dict[str, SpecText] = {}
+        self.steps: dict[str, SpecText] = {}
         self.texts: dict[str, str] = {}
         self.rules: dict[str, Rule] = {}
         self.records: dict[str, Any] = {}
         self.inputs: dict[str, Domain] = {}
 
-    def visit(self, name: str, users: tuple[Document, ...]) -> Document:
+    def visit(self, name: str, users: tuple[SpecText, ...]) -> SpecText:
         if name in self.documents:
             return self.documents[name]
         try:
             text, label = self._read(name)
         except LookupError as error:
             raise users[-1].error("uses", str(error)) if users else SpecError(str(error)) from None
-        document = Document(name, text, label)
+        document = SpecText(name, text, label)
         if document.has_signatures:
             self._add_signatures(document, users)
         else:
@@ -76,16 +76,16 @@ class _Library:
         self.documents[name], self.texts[name] = document, text
         return document
 
-    def _add_steps(self, name: str, users: tuple[Document, ...]) -> None:
+    def _add_steps(self, name: str, users: tuple[SpecText, ...]) -> None:
         try:
             text, label = self._read(steps_key(name))
         except LookupError:
             return
-        self.steps[name] = Document(name, text, label)
+        self.steps[name] = SpecText(name, text, label)
         self._add_signatures(self.steps[name], users)
         self.texts[steps_key(name)] = text
 
-    def _add_signatures(self, document: Document, users: tuple[Document, ...]) -> None:
+    def _add_signatures(self, document: SpecText, users: tuple[SpecText, ...]) -> None:
         for used in document.names("uses"):
             if used in (user.name for user in (*users, document)):
                 raise document.error("uses", f'"{document.name}" and "{used}" use each other.')
@@ -103,7 +103,7 @@ class _Library:
             self.rules[rule.name] = rule.model_copy(update={"calls": tuple(own)})
 
 
-def _wiring(document: Document, rules: dict[str, Rule]) -> dict[str, Any]:
+def _wiring(document: SpecText, rules: dict[str, Rule]) -> dict[str, Any]:
     """Which signature is which entry point or condition."""
     named: dict[str, Any] = {key: document.text(key) for key in ("match", "select", "entry", "answer")}
     given = [key for key in ("match", "select", "entry") if named[key]]
@@ -126,7 +126,7 @@ def _wiring(document: Document, rules: dict[str, Rule]) -> dict[str, Any]:
     return named | {"conditions": tuple(conditions)}
 
 
-def _record_rule(document: Document, library: _Library) -> dict[str, Any]:
+def _record_rule(document: SpecText, library: _Library) -> dict[str, Any]:
     for key in ("query", "fact"):
         if key in document.front:
             raise document.error(key, f"a rule over a record has no {key}.")
@@ -135,7 +135,7 @@ def _record_rule(document: Document, library: _Library) -> dict[str, Any]:
     return {"entry": rule.name, "paragraph": rule.prose}
 
 
-def _constraint_type(document: Document, spec: Spec, library: _Library) -> dict[str, Any]:
+def _constraint_type(document: SpecText, spec: Spec, library: _Library) -> dict[str, Any]:
     outline = english.outline(document)
     if not outline.paragraph:
         raise SpecError(f"{outline.where}: write a paragraph that says which facts meet the constraint.")
@@ -154,7 +154,7 @@ def _constraint_type(document: Document, spec: Spec, library: _Library) -> dict[
     return declared | {outline.kind: rules[-1].name, "conditions": conditions}
 
 
-def _pruned(spec: Spec, wired_in: Document) -> Spec:
+def _pruned(spec: Spec, wired_in: SpecText) -> Spec:
     """Without the borrowed rules that nothing calls."""
     try:
         needed = set(Wiring(spec).rules)

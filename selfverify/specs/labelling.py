@@ -4,7 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from selfverify._base import file_errors
+from selfverify._internal.base import file_errors
+from selfverify.records.inference import ExampleRow
 from selfverify.specs import examples as records
 from selfverify.specs.load import records_path
 from selfverify.specs.model import Example, Rule, Spec
@@ -30,7 +31,7 @@ def _add_record(path: Path, spec: Spec, rule: Rule, example: Example) -> None:
 
 def _holds(line: bytes, spec: Spec, rule: Rule, example: Example) -> bool:
     try:
-        row = records.Row("", json.loads(line.decode("utf-8-sig")))
+        row = ExampleRow("", json.loads(line.decode("utf-8-sig")))
     except ValueError:
         return False
     return records.read_row(rule, row, spec.label)[0] == example.arguments

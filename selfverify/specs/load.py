@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from selfverify._base import Root, builtin_root, digest, read_text
+from selfverify._internal.base import Root, builtin_root, digest, read_text
 from selfverify.specs.examples import FILE_BYTES, rows_of, with_examples
 from selfverify.specs.joining import join
 from selfverify.specs.model import Rule, Spec

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import yaml
 from markdown_it import MarkdownIt
 
-from selfverify._syntax import parse_expression
+from selfverify._internal.syntax import parse_expression
 from selfverify.errors import SpecError
-from selfverify.specs.types import BUILT_IN_NAMES, parse_type, record_type
+from selfverify.records.types import BUILT_IN_NAMES, parse_type, record_type
 
 FORMAT = 2
 KEYS = (
@@ -42,7 +42,7 @@ class Section(NamedTuple):
         return "\n".join(line.text for line in self.lines).strip()
 
 
-class Document:
+class SpecText:
     def __init__(self, name: str, text: str, label: str) -> None:
         self.name, self.label = name, label
         lines = text.split("\n")

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from pydantic import InstanceOf
 
-from selfverify._base import Frozen, digest
+from selfverify._internal.base import Frozen, digest
 from selfverify.errors import SpecError
+from selfverify.records.spellings import DateOrder
+from selfverify.records.types import show, show_call, type_name
 from selfverify.specs.domains import Domain
 from selfverify.specs.fields import Field
-from selfverify.specs.spellings import DateOrder
-from selfverify.specs.types import show, show_call, type_name
 
 ENTRY_POINTS = {
     "check": ("query", "fact", "answer_key", "context", "external_answers"),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from selfverify._dates import PRECISIONS, Precision, narrow, widen
+from selfverify._internal.iso_dates import PRECISIONS, Precision, narrow, widen
 
 __all__ = ["PRECISIONS", "Precision", "narrow", "period", "widen"]
 

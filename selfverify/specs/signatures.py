@@ -5,12 +5,12 @@ import builtins
 import re
 from typing import Any
 
-from selfverify._syntax import parse_module
+from selfverify._internal.syntax import parse_module
 from selfverify.errors import SpecError
-from selfverify.specs.markdown import Document, Line, Section
+from selfverify.records.types import parse_type, parse_value, same
+from selfverify.records.values import BadValue, read_plain
+from selfverify.specs.markdown import Line, Section, SpecText
 from selfverify.specs.model import CLAUSES, ENTRY_POINTS, Example, Rule
-from selfverify.specs.types import parse_type, parse_value, same
-from selfverify.specs.values import BadValue, read_plain
 from selfverify.specs.wiring import RESERVED
 
 _EXAMPLE = re.compile(r"\s*[-*+]\s+`?((\w+)\(.*?)`?\s*")
@@ -18,7 +18,7 @@ _QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”')
 _TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "→": "->", "−": "-", "\xa0": " "})
 
 
-def read_rules(document: Document, earlier: dict[str, Rule], records: dict[str, Any]) -> list[Rule]:
+def read_rules(document: SpecText, earlier: dict[str, Rule], records: dict[str, Any]) -> list[Rule]:
     """The document's rules. Each may call those above it, and the `earlier` ones, by naming them in its prose."""
     rules = [_rule(section, document.name, records) for section in document.sections[1:]]
     if not rules and not document.front.get("uses"):

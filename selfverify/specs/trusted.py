@@ -9,8 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from selfverify._base import digest, read_text
-from selfverify._syntax import PARSING
+from selfverify._internal.base import digest, read_text
+from selfverify._internal.syntax import PARSING
 from selfverify.errors import SpecError
 from selfverify.specs.load import SPEC_BYTES
 from selfverify.specs.model import ENTRY_POINTS, Spec

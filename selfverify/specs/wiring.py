@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from selfverify.records.types import fits, type_name
 from selfverify.specs.fields import Field, RecordField
 from selfverify.specs.model import Spec
-from selfverify.specs.types import fits, type_name
 
 # Names that the rendered code uses, which a rule must not hide.
 RESERVED = (
@@ -153,6 +153,6 @@ class Wiring:
 
     def render(self) -> str:
         """The source of the entry points; empty for a plain spec."""
-        from selfverify._templates import renderer
+        from selfverify._internal.templates import renderer
 
         return renderer(Path(__file__).parent)("wiring.py.j2", **vars(self)) if self.conditions else ""

@@ -2,11 +2,12 @@
 
 import json
 
-from selfverify._base import Root
+from selfverify import review as questions
+from selfverify._internal.base import Root
 from selfverify.errors import SynthesisError
+from selfverify.records.types import show, show_call
 from selfverify.specs import Example, Rule
-from selfverify.specs.records import as_json, as_record
-from selfverify.specs.types import show, show_call
+from selfverify.specs.values import as_json, as_record
 from selfverify.synthesis import feedback
 from selfverify.synthesis.attempts import Attempt
 from selfverify.synthesis.interview import Interview, Oracle, Question
@@ -14,7 +15,7 @@ from selfverify.synthesis.reviewing import Reviewer
 from selfverify.synthesis.sampler import Sampler
 from selfverify.synthesis.tasks import Task
 from selfverify.synthesis.votes import Votes
-from selfverify.validation import Suite, questions
+from selfverify.validation import Suite
 from selfverify.validation.judge import Miss
 
 SUSPECT_ROUNDS = 3  # after which a capable model that keeps contradicting one label is taken at its word

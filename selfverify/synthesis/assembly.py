@@ -4,7 +4,7 @@ import ast
 import textwrap
 from collections.abc import Iterable
 
-from selfverify._syntax import parse_module
+from selfverify._internal.syntax import parse_module
 from selfverify.runtime.replies import code_in, parse
 from selfverify.specs import Spec
 from selfverify.specs.wiring import Wiring

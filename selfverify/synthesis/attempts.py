@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from selfverify.specs.types import same
+from selfverify.records.types import same
 from selfverify.validation import Failure
 from selfverify.validation.judge import Miss
 

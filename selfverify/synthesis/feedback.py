@@ -1,8 +1,8 @@
 """Say how code failed: to the model, which may not see every record, and to the user, when nothing passed."""
 
 from selfverify.llm import Profile
+from selfverify.records.types import show, show_call
 from selfverify.specs import Rule
-from selfverify.specs.types import show, show_call
 from selfverify.synthesis.held_out import HeldOut, record_id
 from selfverify.synthesis.prompts import room_for_records
 from selfverify.validation import Failure

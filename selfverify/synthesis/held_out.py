@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from selfverify._base import digest
+from selfverify._internal.base import digest
+from selfverify.records.types import show
 from selfverify.specs import Example, Rule, Spec
-from selfverify.specs.types import show
 
 RESERVED_SHARE = 0.25  # of the records, which no repair may use up
 ALIKE = 0.7  # an input that shares this much of a record's words gives that record away

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from selfverify._base import Frozen, Root
+from selfverify import review as questions
+from selfverify._internal.base import Frozen, Root
 from selfverify.errors import InputError
+from selfverify.records.types import conforms, parse_value, same, show, show_call
+from selfverify.records.values import read_plain
 from selfverify.specs import Example, Rule, load_spec
 from selfverify.specs.labelling import add_example
-from selfverify.specs.records import read_arguments, read_label
 from selfverify.specs.signatures import parse_python
-from selfverify.specs.types import conforms, parse_value, same, show, show_call
-from selfverify.specs.values import read_plain
-from selfverify.validation import Suite, questions
+from selfverify.specs.values import read_arguments, read_label
+from selfverify.validation import Suite
 
 QUESTIONS = 8  # for each rule
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from selfverify._base import Root, file_errors
+from selfverify._internal.base import Root, file_errors
 from selfverify.errors import ModelError, SynthesisError
 from selfverify.llm import Model
 from selfverify.runtime import transcript
@@ -16,7 +16,7 @@ from selfverify.synthesis.interview import Oracle
 from selfverify.synthesis.publish import Support, publish
 from selfverify.synthesis.sampler import Progress, Sampler
 from selfverify.synthesis.tasks import WHOLE, Task, plan
-from selfverify.validation import Failure, Suite, Verdict, judge
+from selfverify.validation import Failure, Judgement, Suite, judge
 
 ACCEPTANCE, STRENGTH = "fresh inputs", "strength of the tests"
 FRESH_SEEDS_APART = 1_000_003  # far from any seed that a user would give
@@ -26,7 +26,7 @@ class _Written(NamedTuple):
     code: str
     accepted: dict[str, str]  # its parts, by task
     fresh: Suite  # the tests that it passed last
-    verdict: Verdict
+    verdict: Judgement
 
 
 @file_errors()

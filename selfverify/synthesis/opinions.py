@@ -9,15 +9,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from selfverify._templates import renderer
+from selfverify._internal.templates import renderer
 from selfverify.llm import Message, Model, Request, complete, profile_of
+from selfverify.records.types import fields_of, may_be_missing, records_in, type_name
+from selfverify.records.values import BadValue
+from selfverify.review import Proposal
 from selfverify.runtime.replies import parse
 from selfverify.specs import Rule
 from selfverify.specs.model import Example
-from selfverify.specs.records import as_record, read_arguments, read_label
-from selfverify.specs.types import fields_of, may_be_missing, records_in, type_name
-from selfverify.specs.values import BadValue
-from selfverify.validation.questions import Proposal
+from selfverify.specs.values import as_record, read_arguments, read_label
 from selfverify_sandbox.library import EXPORTS
 
 _READINGS = 3

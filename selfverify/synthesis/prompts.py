@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
-from selfverify._base import Root
-from selfverify._templates import renderer
+from selfverify._internal.base import Root
+from selfverify._internal.templates import renderer
 from selfverify.llm import CAPABLE, Message, Profile, Request
+from selfverify.records.types import field_names, records_in, show, show_call, type_name
 from selfverify.specs import Example, Rule, Spec, load_spec
 from selfverify.specs.fields import Field, RecordField
 from selfverify.specs.model import CLAUSES
-from selfverify.specs.types import field_names, records_in, show, show_call, type_name
 from selfverify.specs.wiring import Wiring
 from selfverify.synthesis.held_out import HeldOut
 from selfverify.validation import Suite

@@ -4,14 +4,14 @@ import json
 from importlib.metadata import version
 from typing import Any
 
-from selfverify._base import Frozen, Root, file_errors
-from selfverify._store import Store
+from selfverify._internal.base import Frozen, Root, file_errors
+from selfverify._internal.store import Store
 from selfverify.errors import SpecError
+from selfverify.review import Review
 from selfverify.runtime.catalogue import label_range
 from selfverify.runtime.lock import Evidence, Hashes, Labels, Lock, Origin, Tested, Winner, save_winner
 from selfverify.synthesis.held_out import record_id
-from selfverify.validation import Suite, Verdict
-from selfverify.validation.questions import Review
+from selfverify.validation import Judgement, Suite
 from selfverify.validation.strength import measure
 from selfverify_sandbox import wire
 
@@ -49,7 +49,7 @@ def unlabelled(suite: Suite) -> str:
 def publish(
     code: str,
     suite: Suite,
-    verdict: Verdict,
+    verdict: Judgement,
     origin: Origin,
     transcript: str | list[dict[str, Any]],
     support: Support,

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from selfverify.errors import ModelError
 from selfverify.llm import Model, profile_of
+from selfverify.review import Proposal, Question, Review, review
 from selfverify.specs import Rule
-from selfverify.specs.records import as_record
+from selfverify.specs.values import as_record
 from selfverify.synthesis.held_out import HeldOut
 from selfverify.synthesis.interview import QUESTIONS
 from selfverify.synthesis.opinions import second_opinions
 from selfverify.synthesis.prompts import SHOWN_RECORDS, room_for_records
 from selfverify.synthesis.votes import Split
-from selfverify.validation import Suite, Verdict
-from selfverify.validation.questions import Proposal, Question, Review, review
+from selfverify.validation import Judgement, Suite
 
 
 class Reviewer:
@@ -36,7 +36,7 @@ class Reviewer:
         """Take note of all the code that passed, and of where it disagrees."""
         self._samples, self._splits = list(samples), list(splits)
 
-    def review(self, code: str, verdict: Verdict | None = None, earlier: Sequence[Question] = ()) -> Review:
+    def review(self, code: str, verdict: Judgement | None = None, earlier: Sequence[Question] = ()) -> Review:
         """The `earlier` questions about this code come first, for as long as they are open."""
         if not (rule := self.rule):
             return Review()
@@ -48,7 +48,7 @@ class Reviewer:
         new = [item for item in found.questions if all(item.args != other.args for other in still_open)]
         return found.model_copy(update={"questions": tuple(still_open + new)[:QUESTIONS]})
 
-    def _search(self, code: str, rule: Rule, verdict: Verdict | None) -> Review:
+    def _search(self, code: str, rule: Rule, verdict: Judgement | None) -> Review:
         self._ask_for_opinions(rule)
         readings, cases = self._opinions
         doubtful = [split.arguments for split in self._splits if split.rule == rule.name]

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from typing import Any, Literal
 
-from selfverify._base import Frozen, digest
-from selfverify._store import Store
+from selfverify._internal.base import Frozen, digest
+from selfverify._internal.store import Store
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model, Reply, Request, complete, profile_of
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT
@@ -14,8 +14,8 @@ from selfverify.synthesis import feedback
 from selfverify.synthesis.assembly import below_imports, fingerprint
 from selfverify.synthesis.attempts import Attempt, Attempts
 from selfverify.synthesis.held_out import HeldOut
-from selfverify.synthesis.mending import can_mend, mend
 from selfverify.synthesis.prompts import with_branch, with_repair, with_variation
+from selfverify.synthesis.small.mending import can_mend, mend
 from selfverify.synthesis.tasks import WHOLE, Approach, Task
 from selfverify.validation import Failure, Suite, judge
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import Enum, auto
 
-from selfverify._base import Frozen
+from selfverify._internal.base import Frozen
 from selfverify.llm import Profile, Request
 from selfverify.runtime.replies import code_in
 from selfverify.synthesis import assembly, prompts

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from selfverify._base import Frozen, Root, digest, read_text
+from selfverify._internal.base import Frozen, Root, digest, read_text
 from selfverify.errors import InputError, VerifierError
 from selfverify.llm import Model
+from selfverify.review import Question, Review
 from selfverify.runtime import lock as locks
 from selfverify.runtime.lock import Evidence, Hashes, Origin, Winner
 from selfverify.runtime.replies import code_in
@@ -16,8 +17,7 @@ from selfverify.specs.wiring import Wiring
 from selfverify.synthesis.interview import Interview, Oracle
 from selfverify.synthesis.publish import Support, evidence, publish
 from selfverify.synthesis.reviewing import Reviewer
-from selfverify.validation import Suite, Verdict, judge
-from selfverify.validation.questions import Question, Review
+from selfverify.validation import Judgement, Suite, judge
 from selfverify.validation.strength import Strength, measure
 from selfverify_sandbox import wire
 
@@ -27,7 +27,7 @@ TRANSCRIPT_BYTES = 1 << 30
 class Validation(Frozen):
     constraint: str
     evidence: Evidence | Literal["untested"]
-    verdict: Verdict
+    verdict: Judgement
     review: Review = Review()  # of code that passed, where there is no reference
     replies: int = 0  # that were saved as labelled records
     strength: Strength | None = None

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from selfverify.records.types import same
 from selfverify.specs import Example
 from selfverify.specs.model import CLAUSES
-from selfverify.specs.types import same
 from selfverify.synthesis.attempts import Attempt
 from selfverify.synthesis.tasks import Task
 from selfverify.validation import Suite

@@ -11,11 +11,11 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.strategies import SearchStrategy
 
-from selfverify._base import cache_folder
-from selfverify._syntax import PARSING
+from selfverify._internal.base import cache_folder
+from selfverify._internal.syntax import PARSING
 
 
-class _Found(Exception):
+class _Failing(Exception):
     pass
 
 
@@ -61,7 +61,7 @@ def shrink(
         if time.monotonic() > deadline:
             raise _OutOfTime
         if fails(value):
-            raise _Found
+            raise _Failing
 
-    with contextlib.suppress(_Found, _OutOfTime, hypothesis.errors.Flaky):
+    with contextlib.suppress(_Failing, _OutOfTime, hypothesis.errors.Flaky):
         _run(strategy, body, seed, count)

@@ -8,10 +8,10 @@ from typing import Any
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
+from selfverify.records.types import conforms, leaves
 from selfverify.specs import Spec
 from selfverify.specs.fields import Field, PeriodField, QuantityField, RecordField
 from selfverify.specs.periods import period
-from selfverify.specs.types import conforms, leaves
 from selfverify.validation.typed_values import TypedValues
 
 Given = dict[str, Any]

@@ -10,8 +10,8 @@ from typing import Any, Literal, get_args, get_origin
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
+from selfverify.records.types import choices, conforms, leaves
 from selfverify.specs import Rule, Spec
-from selfverify.specs.types import choices, conforms, leaves
 from selfverify.validation import drawing
 from selfverify.validation.fact_inputs import FactInputs, Given
 from selfverify.validation.record_inputs import Arguments, RecordInputs

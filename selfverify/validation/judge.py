@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from selfverify._base import Frozen
+from selfverify._internal.base import Frozen
 from selfverify.errors import SpecError, VerifierError
-from selfverify.specs.results import result_problem
-from selfverify.specs.types import same, show, show_call
+from selfverify.records.types import same, show, show_call
+from selfverify.specs.return_types import result_problem
 from selfverify.validation.reasons import mismatch, reasons_of
 from selfverify.validation.suite import UNKNOWN, Suite, Trial
 from selfverify.validation.wired import wired_trials
@@ -51,7 +51,7 @@ class Failure(Frozen):
         return f"{self.call or 'The code'} {self.problem.rstrip('.')}.{right}"
 
 
-class Verdict(Frozen):
+class Judgement(Frozen):
     failure: Failure | None = None
     tested: dict[str, int] = {}  # distinct inputs for each function
     laws: int = 0
@@ -59,7 +59,7 @@ class Verdict(Frozen):
     raised: tuple[Failure, ...] = ()  # on generated records, which may not be valid ones: the smallest for each error
 
 
-def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, shrink: bool = False) -> Verdict:
+def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, shrink: bool = False) -> Judgement:
     """Test `functions`, the entry points by default. `shrink` spends a moment on making a counterexample smaller."""
     functions = functions or suite.spec.entry_points
     tests = []
@@ -68,16 +68,16 @@ def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, 
             for function in functions:
                 if function not in sandbox.functions:
                     signature = f"{function}({', '.join(suite.spec.parameters(function))})"
-                    return Verdict(failure=Failure(problem=f"does not define {signature}"))
+                    return Judgement(failure=Failure(problem=f"does not define {signature}"))
             for function in functions:
                 tests.append(test := _Test(sandbox, suite, function))
                 if failure := test.results(shrink) or test.reasons() or _test_laws(sandbox, suite, function):
-                    return Verdict(failure=failure)
+                    return Judgement(failure=failure)
     except Unavailable as error:
         raise VerifierError(str(error)) from None
     except Refused as error:
-        return Verdict(failure=Failure(problem=str(error)))
-    return Verdict(
+        return Judgement(failure=Failure(problem=str(error)))
+    return Judgement(
         tested={test.function: len(test.trials) for test in tests},
         laws=sum(len(suite.laws.get(function, [])) for function in functions),
         warnings=tuple(warning for test in tests for warning in test.warnings()),

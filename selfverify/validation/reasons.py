@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from selfverify.records.types import conforms, show
 from selfverify.specs import Spec
 from selfverify.specs.model import CLAUSES
-from selfverify.specs.types import conforms, show
 
 _CLAUSE_LIST = list[tuple[str, bool, str]]
 

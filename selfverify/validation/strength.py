@@ -2,8 +2,8 @@
 
 import ast
 
-from selfverify._base import Frozen
-from selfverify._syntax import parse_module
+from selfverify._internal.base import Frozen
+from selfverify._internal.syntax import parse_module
 from selfverify.specs import trusted
 from selfverify.specs.wiring import Wiring
 from selfverify.validation.judge import judge, refutes

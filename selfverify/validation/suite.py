@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
-from selfverify._base import digest
-from selfverify._store import Store
+from selfverify._internal.base import digest
+from selfverify._internal.store import Store
 from selfverify.errors import SpecError
+from selfverify.records.types import same, show, show_call
 from selfverify.specs import Spec, trusted
 from selfverify.specs.load import record_hashes
-from selfverify.specs.results import result_problem
-from selfverify.specs.types import same, show, show_call
+from selfverify.specs.return_types import result_problem
 from selfverify.validation import drawing
 from selfverify.validation.inputs import Inputs
 from selfverify_sandbox import wire

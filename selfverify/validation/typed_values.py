@@ -10,12 +10,12 @@ from typing import Any, Literal, get_args, get_origin
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
-from selfverify._base import read_text
+from selfverify._internal.base import read_text
 from selfverify.errors import SpecError
+from selfverify.records.types import choices, conforms, fields_of, leaves, may_be_missing
+from selfverify.records.values import read_plain
 from selfverify.specs import Spec
 from selfverify.specs.domains import Domain, item_type, read_text_value
-from selfverify.specs.types import choices, conforms, fields_of, leaves, may_be_missing
-from selfverify.specs.values import read_plain
 
 VALUES_BYTES = 1 << 20
 SEEN = 200  # examples of one parameter that are changed

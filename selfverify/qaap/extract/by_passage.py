@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from selfverify.language.phrases import SearchableText, holds
-from selfverify.language.sentences import sentences
-from selfverify.language.statements import YEAR
-from selfverify.language.story import has_relative_year
+from selfverify.language.dates.story import has_relative_year
+from selfverify.language.text.phrases import SearchableText, holds
+from selfverify.language.text.sentences import sentences
+from selfverify.language.text.statements import YEAR
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.extract.task import Draft, Extraction, Task
+from selfverify.qaap.extract.task import Draft, Extraction, ExtractionTask
 from selfverify.qaap.sources.index import Index
 from selfverify.qaap.sources.passages import PASSAGE_WORDS, is_long
 
@@ -16,7 +16,7 @@ Reading = dict[int, str]
 
 
 class PassageExtractor:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: ExtractionTask) -> None:
         self._task = task
 
     def extract(self, passages: Sequence[Passage]) -> Extraction:

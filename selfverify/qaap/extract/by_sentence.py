@@ -6,13 +6,13 @@ A sentence that holds an answer is its quote, and code reads the dates there.
 import re
 from collections.abc import Sequence
 
-from selfverify.language.periods import stated_period
-from selfverify.language.phrases import SearchableText
+from selfverify.language.dates.sentence_period import stated_period
+from selfverify.language.text.phrases import SearchableText
 from selfverify.qaap import few_shot
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.labels import Labeller, options
 from selfverify.qaap.extract.nearest import nearest_sentences
-from selfverify.qaap.extract.task import Draft, Extraction, Task
+from selfverify.qaap.extract.task import Draft, Extraction, ExtractionTask
 from selfverify.qaap.structured import Shape, conversation, render, request_data, span_grammar
 
 SENTENCES = 8  # that are read for a question; twice as many for an order or a count, which need every fact
@@ -31,7 +31,7 @@ class _Names(Shape):
 
 
 class SentenceExtractor:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: ExtractionTask) -> None:
         self._task, self._parsed = task, task.parsed
 
     def extract(self, passages: Sequence[Passage]) -> Extraction:
@@ -90,7 +90,7 @@ def _named_in(sentence: str, names: list[str]) -> list[Draft]:
     ]
 
 
-def dated_drafts(task: Task, drafts: list[Draft], sentence: str, *, compete: bool = False) -> list[Draft]:
+def dated_drafts(task: ExtractionTask, drafts: list[Draft], sentence: str, *, compete: bool = False) -> list[Draft]:
     """With the sentence as quote, and the period that it gives each answer. Answers that `compete` share no date."""
     spans = [SearchableText(sentence).first(draft["answer"]) or (0, 0) for draft in drafts]
     rivals = [start for start, _ in spans] if compete else []

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.by_passage import PassageExtractor
 from selfverify.qaap.extract.by_sentence import SentenceExtractor
-from selfverify.qaap.extract.task import Extraction, Task
+from selfverify.qaap.extract.task import Extraction, ExtractionTask
 
 
 class Extractor(Protocol):
@@ -15,4 +15,7 @@ class Extractor(Protocol):
 
 
 Unit = Literal["sentence", "passage"]  # what the model reads at once
-EXTRACTORS: dict[Unit, Callable[[Task], Extractor]] = {"sentence": SentenceExtractor, "passage": PassageExtractor}
+EXTRACTORS: dict[Unit, Callable[[ExtractionTask], Extractor]] = {
+    "sentence": SentenceExtractor,
+    "passage": PassageExtractor,
+}

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.few_shot import ExampleSentence
-from selfverify.qaap.replies import reply_text
+from selfverify.qaap.plain_reply import reply_text
 from selfverify.qaap.structured import render
 from selfverify.specs import Spec
 from selfverify.specs.fields import Field

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from selfverify.language.dates import find_dates
-from selfverify.language.period import Period
-from selfverify.language.sentences import sentences
+from selfverify.language.dates.mentions import find_dates
+from selfverify.language.dates.period import Period
+from selfverify.language.text.sentences import sentences
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.extract.task import Task
+from selfverify.qaap.extract.task import ExtractionTask
 from selfverify.qaap.sources.index import Index
 
 # Distance is in years from the asked period, plus a rank by the relation's words.
@@ -26,7 +26,7 @@ class Sentence(NamedTuple):
     text: str
 
 
-def nearest_sentences(task: Task, passages: Sequence[Passage]) -> list[Sentence]:
+def nearest_sentences(task: ExtractionTask, passages: Sequence[Passage]) -> list[Sentence]:
     """The nearest first. Headings and repeats are left out."""
     prose = [
         Sentence(index, number, text)

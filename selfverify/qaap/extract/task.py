@@ -6,20 +6,20 @@ The model is never shown the question's constraint, so it cannot copy it, and it
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from selfverify._base import Root
-from selfverify.language.asking import wanted_by
-from selfverify.language.dates import read_bound
-from selfverify.language.period import SIDES, Side
+from selfverify._internal.base import Root
+from selfverify.language.dates.mentions import read_bound
+from selfverify.language.dates.period import SIDES, Side
+from selfverify.language.text.asking import wanted_by
 from selfverify.llm import Model
 from selfverify.qaap.casefile import fact_fields, read_facts
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.facts import Fact
 from selfverify.qaap.few_shot import ExampleSentence
+from selfverify.qaap.field_values import read_stated
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.structured import conversation, list_of, render, request_data, shape_of
-from selfverify.qaap.values import read_stated
+from selfverify.records.values import BadValue
 from selfverify.specs.fields import PeriodField
-from selfverify.specs.values import BadValue
 
 PASSAGE_REPLY_TOKENS, SENTENCE_REPLY_TOKENS = 2000, 120
 
@@ -32,7 +32,7 @@ class Extraction(NamedTuple):
     skipped: Sequence[Passage] = ()  # those of which the model was shown nothing
 
 
-class Task:
+class ExtractionTask:
     def __init__(
         self, model: Model, parsed: Parsed, root: Root, fiscal_year_start: int = 1, *, judge: bool = False
     ) -> None:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from selfverify.language.limits import Amount
-from selfverify.language.quantities import Quantity, read_quantity, same_amount, states_amount
-from selfverify.language.question_period import describe
+from selfverify.language.amounts.limits import Amount
+from selfverify.language.amounts.quantities import Quantity, read_quantity, same_amount, states_amount
+from selfverify.language.dates.question_period import describe
 from selfverify.qaap.parse.asked import Asked
-from selfverify.qaap.parse.values import Values, is_period, query_fields
+from selfverify.qaap.parse.constraint_values import Values, is_period, query_fields
 from selfverify.specs import Spec
 from selfverify.specs.fields import Field, QuantityField
 

@@ -4,11 +4,11 @@ from datetime import date
 from typing import NamedTuple
 
 from selfverify.errors import InputError
-from selfverify.language.dates import find_dates, read_month
-from selfverify.language.limits import Amount, asked_amounts
-from selfverify.language.period import Period
-from selfverify.language.question_period import asked_period
-from selfverify.language.stray_dates import masked
+from selfverify.language.amounts.limits import Amount, asked_amounts
+from selfverify.language.dates.mentions import find_dates, read_month
+from selfverify.language.dates.period import Period
+from selfverify.language.dates.question_period import asked_period
+from selfverify.language.dates.stray import masked
 
 QUESTION_CHARACTERS = 2000
 

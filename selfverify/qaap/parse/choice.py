@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
-from selfverify._base import Root
+from selfverify._internal.base import Root
 from selfverify.errors import InputError
 from selfverify.llm import Model, profile_of
 from selfverify.qaap import few_shot
 from selfverify.qaap.parse.asked import Asked, read_question
-from selfverify.qaap.parse.values import query_fields, whole_words
+from selfverify.qaap.parse.constraint_values import query_fields, whole_words
 from selfverify.qaap.structured import conversation, list_of, render, request_data, shape_of
 from selfverify.specs import Spec
 from selfverify.specs.fields import PeriodField, QuantityField

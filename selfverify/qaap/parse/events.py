@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from selfverify.language.dates import find_dates
-from selfverify.language.period import Period
-from selfverify.language.periods import stated_period
-from selfverify.language.sentences import sentences
+from selfverify.language.dates.mentions import find_dates
+from selfverify.language.dates.period import Period
+from selfverify.language.dates.sentence_period import stated_period
+from selfverify.language.text.sentences import sentences
 from selfverify.qaap.casefile import read_query
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.choose.resolve import answers_named
+from selfverify.qaap.decide.resolve import answers_named
 from selfverify.qaap.facts import Fact, Query
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.sources.index import Index

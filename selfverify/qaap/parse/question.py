@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from selfverify._base import Root
-from selfverify.language.period import Period
+from selfverify._internal.base import Root
+from selfverify.language.dates.period import Period
 from selfverify.llm import Model
 from selfverify.qaap import few_shot
 from selfverify.qaap.casefile import read_query
@@ -13,7 +13,7 @@ from selfverify.qaap.facts import Query
 from selfverify.qaap.parse import account
 from selfverify.qaap.parse.asked import Asked, read_question
 from selfverify.qaap.parse.choice import pick_constraints
-from selfverify.qaap.parse.values import as_in_a_case, query_fields, read_values, without_constraint
+from selfverify.qaap.parse.constraint_values import as_in_a_case, query_fields, read_values, without_constraint
 from selfverify.qaap.structured import Shape, conversation, render, request_data, span_grammar
 from selfverify.specs import Spec
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from selfverify.errors import InputError
-from selfverify.language.document_date import document_date
+from selfverify.language.dates.document_date import document_date
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.formats import DOCUMENT_BYTES, READERS
 from selfverify.qaap.sources.kept import KeptDocuments, Read

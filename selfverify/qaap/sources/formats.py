@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from selfverify._base import read_text
-from selfverify._records import read_rows
+from selfverify._internal.base import read_text
 from selfverify.errors import InputError
-from selfverify.language.sentences import unwrapped
+from selfverify.language.text.sentences import unwrapped
+from selfverify.records.files import read_rows
 
 DOCUMENT_BYTES = 64 << 20
 

@@ -7,14 +7,14 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
-from selfverify._base import digest, explain
+from selfverify._internal.base import digest, explain
 from selfverify.errors import InputError
-from selfverify.language.period import Period
-from selfverify.language.sentences import unwrapped
+from selfverify.language.dates.period import Period
+from selfverify.language.text.sentences import unwrapped
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage, UnreadVersion
 from selfverify.qaap.parse.question import Parsed
-from selfverify.qaap.replies import reply_text
+from selfverify.qaap.plain_reply import reply_text
 from selfverify.qaap.sources.documents import load_documents
 from selfverify.qaap.sources.passages import PASSAGES, PassageIndex, origin, passages
 from selfverify.qaap.structured import render

@@ -8,9 +8,9 @@ import threading
 import weakref
 from collections.abc import Iterable
 
-from selfverify._base import digest
-from selfverify._store import Store
-from selfverify.language.sentences import whole_characters
+from selfverify._internal.base import digest
+from selfverify._internal.store import Store
+from selfverify.language.text.sentences import whole_characters
 
 
 class Index:

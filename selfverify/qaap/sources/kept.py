@@ -6,8 +6,8 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from selfverify._base import Frozen, digest
-from selfverify._store import Store
+from selfverify._internal.base import Frozen, digest
+from selfverify._internal.store import Store
 from selfverify.qaap.cases import Passage
 
 

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from selfverify._base import digest
-from selfverify._http import DeadlineClient
-from selfverify._store import Store
+from selfverify._internal.base import digest
+from selfverify._internal.http import DeadlineClient
+from selfverify._internal.store import Store
 from selfverify.errors import InputError
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"

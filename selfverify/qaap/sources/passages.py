@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from selfverify.language.period import Period
-from selfverify.language.sentences import sentences, whole_characters
+from selfverify.language.dates.period import Period
+from selfverify.language.text.sentences import sentences, whole_characters
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.index import Index
 

@@ -9,7 +9,7 @@ from typing import Any
 from selfverify.specs import Rule
 from selfverify.validation.variations.change import Path, column, is_number, spread, walk
 from selfverify.validation.variations.moments import as_moment
-from selfverify.validation.variations.wording import read_wording
+from selfverify.validation.variations.named_values import read_wording
 
 _RECORDS = 60  # read; more would teach little
 _ENOUGH = 6  # records in which two dates keep their order, before that counts as a habit

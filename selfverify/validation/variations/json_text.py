@@ -11,7 +11,7 @@ _VALUES = 16  # changed in one text
 _DEEPEST = 50
 
 
-class Embedded(NamedTuple):
+class JsonInText(NamedTuple):
     before: str  # such as the opening of a code fence
     value: Any
     after: str
@@ -21,7 +21,7 @@ class Embedded(NamedTuple):
         return self.before + json.dumps(value, indent=self.indent, ensure_ascii=False) + self.after
 
 
-def find_json(text: str) -> Embedded | None:
+def find_json(text: str) -> JsonInText | None:
     """An object or a list that begins a line or follows a code fence."""
     opening = re.search(r"(?m)(?:^|```\w*)[ \t]*(?=[{\[])", text)
     if not opening:
@@ -32,10 +32,10 @@ def find_json(text: str) -> Embedded | None:
             return None
     except (ValueError, RecursionError):
         return None
-    return Embedded(text[: opening.end()], value, text[end:], 2 if "\n" in text[opening.end() : end] else None)
+    return JsonInText(text[: opening.end()], value, text[end:], 2 if "\n" in text[opening.end() : end] else None)
 
 
-def json_changes(found: Embedded, pieces: Collection[str]) -> Iterator[Change]:
+def json_changes(found: JsonInText, pieces: Collection[str]) -> Iterator[Change]:
     """`pieces` are the texts of other fields, which are tried in the place of each string."""
     for at, (path, value) in enumerate([((), found.value), *spread(list(walk(found.value)), _VALUES)]):
         name = name_of(path) or "its JSON"

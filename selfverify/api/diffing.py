@@ -1,0 +1,224 @@
+"""Compare a winner with the one that it replaced."""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from selfverify._internal.base import Root, file_errors
+from selfverify.errors import InputError, VerifierError
+from selfverify.evaluation.verifiers import Verifiers
+from selfverify.qaap.results import Result
+from selfverify.records.files import read_records, read_rows
+from selfverify.records.types import conforms, fields_of, records_in, type_name
+from selfverify.records.values import BadValue
+from selfverify.report.page_file import given_file, write_page
+from selfverify.review.diff_results import (
+    Comparison,
+    Diff,
+    Difference,
+    FieldChange,
+    Outcome,
+    Rewording,
+    Source,
+)
+from selfverify.review.differences import SHOWN, generated_differences
+from selfverify.review.pair import ComparedRecord, DiffTally, Side, VerifierPair, outcome, renamed
+from selfverify.review.pool import mixed
+from selfverify.runtime import lock
+from selfverify.specs import Spec, load_spec
+from selfverify.specs.values import as_json, as_record, column_for, read_arguments
+from selfverify.specs.wording import wording
+from selfverify.validation import Suite
+from selfverify.validation.inputs import Inputs
+from selfverify_sandbox.host import Refused, Sandbox, Unavailable
+
+_DRAWS = 200
+
+
+@file_errors()
+def diff(constraint: str, *, on: str | Path | None = None, report: str | Path | None = None, root: Root = None) -> Diff:
+    """What changed with the last winner: in the English, in the fields and in the verdicts.
+
+    Verdicts are compared on the labelled records, on the records or cases in the file `on`, and on small generated
+    inputs. Both verifiers run in the sandbox. `report` gets an HTML page. Raises VerifierError if there is no
+    earlier winner.
+    """
+    page = given_file(report) if report else None
+    spec = load_spec(constraint, root=root).runnable()
+    after, before = lock.find_winner(spec.name, root), lock.previous_winner(spec.name, root)
+    if after is None:
+        raise lock.missing(spec.name)
+    if before is None:
+        raise VerifierError(f'"{spec.name}" has had only one verifier, so there is no earlier one to compare it with.')
+    old, new = before.spec, after.spec
+    if len({old.kind, new.kind, spec.kind}) > 1:
+        raise VerifierError(f'"{spec.name}" has become another kind of spec, so its verifiers take different inputs.')
+    path = None if on is None else Path(on)
+    with _loaded(before, "earlier") as old_code, _loaded(after, "current") as new_code:
+        if spec.kind == "plain":
+            # A lock holds no records, so they come from the spec as it is now.
+            rule = new.entry_rule.model_copy(update={"examples": ()})
+            comparisons = _of_records(VerifierPair(Side(old.entry_rule, old_code), Side(rule, new_code)), spec, path)
+        else:
+            own = spec.folders[spec.name] / "cases.jsonl"
+            files: dict[Source, Path | None] = {"labelled": own if own.exists() else None, "given": path}
+            comparisons = [_of_cases(source, file, before, after, root) for source, file in files.items() if file]
+            comparisons.append(_of_entry_points(spec, old_code, new_code))
+    found = Diff(
+        constraint=spec.name,
+        before=str(before.lock.origin),
+        after=str(after.lock.origin),
+        same_code=before.code == after.code,
+        english=tuple(_rewordings(old, new)),
+        fields=tuple(_field_changes(old, new)),
+        comparisons=tuple(comparisons),
+    )
+    if page:
+        from selfverify.report import html
+
+        write_page(page, html.differences(found, before, after))
+    return found
+
+
+def _loaded(winner: lock.Winner, called: str) -> Sandbox:
+    try:
+        return Sandbox(winner.code)
+    except Unavailable as error:
+        raise VerifierError(str(error)) from None
+    except Refused as error:
+        raise VerifierError(f"The {called} verifier, in {winner.folder}, {error}") from None
+
+
+def _rewordings(old: Spec, new: Spec) -> Iterator[Rewording]:
+    before, after = (wording(spec, spec.texts, steps=False) for spec in (old, new))
+    seen = set()  # a paragraph is listed both as itself and as its function's rule
+    for part in sorted(after | before, key=lambda part: " " not in part):
+        if (texts := (before.get(part, ""), after.get(part, ""))) not in seen and texts[0] != texts[1]:
+            seen.add(texts)
+            yield Rewording(part=part, before=texts[0], after=texts[1])
+
+
+def _field_changes(old: Spec, new: Spec) -> Iterator[FieldChange]:
+    before, after = _fields(old), _fields(new)
+    names = renamed(old.entry_rule, new.entry_rule) if new.kind == "plain" else {}
+    for name in before:
+        if before[name] != (now := after.pop(names.get(name, name), None)):
+            yield FieldChange(before=before[name], after=now)
+    yield from (FieldChange(before=None, after=added) for added in after.values())
+
+
+def _fields(spec: Spec) -> dict[str, str]:
+    if spec.kind == "plain":
+        kinds = dict(spec.entry_rule.parameters)
+        for record in records_in(*kinds.values()):
+            kinds |= {f"{type_name(record)}.{key}": kind for key, kind in (fields_of(record) or {}).items()}
+        return {name: f"{name}: {type_name(kind)}" for name, kind in kinds.items()}
+    found = {f"fact.{name}": field for name, field in spec.fact.items()} | ({"query": spec.query} if spec.query else {})
+    return {name: f"{name}: {_field_type(field)}" for name, field in found.items()}
+
+
+def _field_type(field: Any) -> str:
+    inner = {name: _field_type(part) for name, part in getattr(field, "fields", {}).items()}
+    inner = inner or {name: type_name(kind) for name, kind in field.parts.items()}
+    return "{" + ", ".join(f"{name}: {kind}" for name, kind in inner.items()) + "}" if inner else type_name(field.kind)
+
+
+def _of_records(pair: VerifierPair, spec: Spec, on: Path | None) -> list[Comparison]:
+    own = spec.entry_rule
+    labelled = [
+        ComparedRecord(as_record(own, e.arguments), e.where, expected=as_json(e.expected)) for e in own.labelled
+    ]
+    comparisons = [pair.compare("labelled", labelled), *([pair.compare("given", _rows(on, pair))] if on else [])]
+    starts = [
+        *(difference.args for comparison in comparisons for difference in comparison.differences[:SHOWN]),
+        *(row.data for row in labelled),
+        *(as_record(own, arguments) for arguments in own.unlabelled),
+    ]
+    records = []
+    for data in starts:
+        with contextlib.suppress(BadValue):  # already counted as left out
+            records.append(read_arguments(pair.after.rule, data))
+    allows = (
+        partial(Inputs(spec).allows, own.name) if own.parameters.keys() == pair.after.rule.parameters.keys() else bool
+    )
+    return [*comparisons, generated_differences(pair, records, allows)]
+
+
+def _rows(path: Path, pair: VerifierPair) -> Iterator[ComparedRecord]:
+    """A file that has none of the rule's fields, or a table without one of them, is refused at its first row."""
+    rule, is_first = pair.after.rule, True
+    old_names = {new: old for old, new in renamed(pair.before.rule, rule).items()}
+    for record in read_rows(path, columns=[*rule.parameters, *pair.before.rule.parameters]):
+        if is_first and record.data:
+            is_first = False
+            given = {
+                name
+                for name in rule.parameters
+                for known in (name, old_names.get(name, name))
+                if _has(record.data, known)
+            }
+            missing = [name for name, kind in rule.parameters.items() if name not in given and not conforms(None, kind)]
+            if missing and not given:
+                raise InputError(f"{path} has no column named {', '.join(missing)}. It has: {', '.join(record.data)}.")
+        yield ComparedRecord(record.data or {}, f"{path}:{record.line}", record.cells, problem=record.problem)
+
+
+def _has(row: dict[str, Any], name: str) -> bool:
+    try:
+        return column_for(name, row) is not None
+    except BadValue:  # twice, which that row's own error will say
+        return True
+
+
+def _of_cases(source: Source, path: Path, before: lock.Winner, after: lock.Winner, root: Root) -> Comparison:
+    tally = DiffTally(source)
+    with _answering(before, root) as old, _answering(after, root) as new:
+        for record in read_records(path):
+            where = f"{path}:{record.line}"
+            if record.problem:
+                tally.add(f"{where}: {record.problem}")
+                continue
+            first, second = (_answer(verifiers.verify(record.data)) for verifiers in (old, new))
+            if first.error and second.error:
+                tally.add(f"{where}: {second.error}")
+                continue
+            args = {key: record.data[key] for key in ("id", "question", "query") if key in record.data}
+            tally.add(
+                Difference(args=args, before=first, after=second, summary=where, expected=record.data.get("answers"))
+            )
+    return tally.comparison()
+
+
+@contextlib.contextmanager
+def _answering(winner: lock.Winner, root: Root) -> Iterator[Verifiers]:
+    """The user's verifiers, with this winner for its constraint. Away from the specs, none of them is stale."""
+    with tempfile.TemporaryDirectory() as scratch:
+        generated = Path(scratch, "generated")
+        if (own := Path(root or "", "generated")).is_dir():
+            shutil.copytree(own, generated, ignore=shutil.ignore_patterns(lock.TRANSCRIPT, ".*"))
+        shutil.copytree(winner.folder, generated / winner.lock.constraint, dirs_exist_ok=True)
+        with Verifiers(constraint=winner.lock.constraint, root=scratch) as verifiers:
+            yield verifiers
+
+
+def _answer(result: Result) -> Outcome:
+    if result.error:
+        return Outcome(error=result.error)
+    return Outcome(answer={"status": result.status, "answers": as_json(result.answers)})
+
+
+def _of_entry_points(spec: Spec, old: Sandbox, new: Sandbox) -> Comparison:
+    """On the inputs that validation draws, the smallest first."""
+    tally, suite = DiffTally("generated"), Suite(spec, draws=_DRAWS)
+    for function in spec.entry_points:
+        calls = [trial.arguments for trial in suite.trials(function)]
+        for call, first, second in zip(calls, old.map(function, calls), new.map(function, calls), strict=True):
+            args = dict(zip(spec.parameters(function), map(as_json, call), strict=True))
+            tally.add(Difference(args=args, before=outcome(first), after=outcome(second), summary=function))
+    found = tally.comparison()
+    varied = mixed(found.differences, lambda each: (each.summary, bool(each.before.answer), bool(each.after.answer)))
+    return found.model_copy(update={"differences": tuple(varied[:SHOWN])})

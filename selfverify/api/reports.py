@@ -1,0 +1,91 @@
+"""Find what a path holds, and write its page."""
+
+import contextlib
+from pathlib import Path
+from typing import NamedTuple
+
+from selfverify._internal.base import Root, digest, file_errors
+from selfverify.errors import InputError, SelfverifyError
+from selfverify.evaluation import run_folder
+from selfverify.evaluation.metrics import exact_match
+from selfverify.evaluation.stored_results import completed
+from selfverify.report import html
+from selfverify.report.page_file import file_for, given_file, write_page
+from selfverify.report.score_rows import ListedRows
+from selfverify.runtime import lock
+from selfverify.runtime.laws import read_laws
+from selfverify.runtime.transcript import FAILURE, failure_folder, read_failure, read_transcript
+from selfverify.scoring import scored_rows
+from selfverify.specs import load_spec, spec_from_texts, trusted
+
+_PARTS = (run_folder.RESULTS, run_folder.SUMMARY, lock.LOCK, lock.TRANSCRIPT, lock.CODE, FAILURE)
+
+
+class _Page(NamedTuple):
+    name: str
+    subject: Path
+    text: str
+
+
+@file_errors()
+def write_report(path: str | Path, out: str | Path | None = "report.html", *, root: Root = None) -> Path:
+    """Write one self-contained HTML file about an eval run, a winner, a failed synthesis, or what `score` wrote.
+
+    `out` may replace an earlier report, but no other file. With None, the file is named after its subject.
+    """
+    file = None if out is None else given_file(out)
+    page = _page(Path(path), root)
+    return write_page(file or file_for(page.name, page.subject), page.text, page.subject)
+
+
+def _page(path: Path, root: Root) -> _Page:
+    if path.is_file() and path.suffix.lower() in scored_rows.ENDINGS and not _is_part(path):
+        rows = ListedRows()
+        return _Page(path.stem, path, html.score(scored_rows.read_scored(path, rows.add), rows))
+    folder = path.parent if _is_part(path) else path
+    if _is_run(folder):
+        summary, stored = run_folder.read_summary(folder), completed(run_folder.read_rows(folder), root)
+        return _Page(folder.resolve().name, folder, html.evaluation(summary, stored, exact_match))
+    winner = lock.read_winner(folder) if (folder / lock.LOCK).exists() else lock.find_winner(str(path), root)
+    for failed in (folder, *([] if winner else [failure_folder(str(path), root)])):
+        if failure := read_failure(failed):
+            spec = spec_from_texts(failure.constraint, failure.spec)
+            page = html.failed_synthesis(spec, read_transcript(failed), failure.error)
+            return _Page(f"{failure.constraint}.failed", failed, page)
+    if winner is None:
+        raise InputError(
+            f"{path}: neither a winner nor an eval run. Give generated/NAME, a constraint that has a winner, the "
+            "folder that `selfverify eval FILE --out DIR` wrote, or the file that `selfverify score --out` wrote."
+        )
+    stale = winner.complaint(changed, root) if (changed := winner.changes(root)) else None
+    page = html.synthesis(winner, _tests(winner, root), read_transcript(winner.folder), stale=stale)
+    return _Page(winner.lock.constraint, winner.folder, page)
+
+
+def _is_run(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (run_folder.SUMMARY, f"{run_folder.SUMMARY}.partial"))
+
+
+def _is_part(path: Path) -> bool:
+    """A scored file may be called results.jsonl too."""
+    return path.is_file() and path.name in _PARTS and (path.name != run_folder.RESULTS or _is_run(path.parent))
+
+
+def _tests(winner: lock.Winner, root: Root) -> html.Tests:
+    """A lock holds neither the labelled records nor the laws. The spec's folder does, if it can be found."""
+    locked = winner.lock.hashes
+    beside = winner.folder.resolve().parent.parent
+    is_beside = (beside / "specs" / winner.lock.constraint).is_dir()
+    with contextlib.suppress(SelfverifyError):
+        spec = load_spec(winner.lock.constraint, root=beside if is_beside else root)
+        now = lock.Hashes.of(spec, winner.code)
+        is_same = (now.spec, now.records) == (locked.spec, locked.records)
+        laws = read_laws(spec)
+        references = {
+            f"{path.parent.name}/{path.name}": source
+            for path, source in trusted.sources(spec, trusted.REFERENCE).items()
+            if digest(source) == locked.reference.get(path.parent.name)
+        }
+        laws_changed = bool(laws) and now.properties != locked.properties
+        return html.Tests(spec if is_same else winner.spec, laws, laws_changed, references)
+    return html.Tests(winner.spec)

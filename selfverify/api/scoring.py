@@ -1,0 +1,57 @@
+"""Score a file of records, and write its rows and its page."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from selfverify._internal.base import Root, file_errors
+from selfverify.errors import InputError
+from selfverify.report.page_file import given_file, write_page
+from selfverify.report.score_rows import ListedRows
+from selfverify.runtime.catalogue import REFERENCE
+from selfverify.scoring.pass_rates import ScoreSummary
+from selfverify.scoring.rubric import Constraints, Rubric
+from selfverify.scoring.score_file import score_rows
+from selfverify.scoring.scored_rows import RowReader, ScoredRows
+
+
+@file_errors()
+def score(
+    path: str | Path,
+    constraint: Constraints,
+    *,
+    columns: Mapping[str, str] | None = None,
+    values: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    report: str | Path | None = None,
+    pass_at: float | None = None,
+    workers: int = 1,
+    scheduler: str | None = None,
+    verifier: str | Path | None = None,
+    root: Root = None,
+    progress: Callable[[int], None] | None = None,
+) -> ScoreSummary:
+    """The pass rate of a JSON Lines, JSON, CSV or TSV file, and the commonest reasons for failing.
+
+    `columns` gives a field another column or a nested path, and `values` the same value in every row.
+    `out` gets the rows with their verdicts, and `report` an HTML page. `progress` is told how many rows are done.
+    """
+    path, page, listed = Path(path), given_file(report) if report else None, ListedRows()
+    if scheduler and verifier == REFERENCE:
+        raise InputError("A cluster is sent winners and verifier files, never a reference. Drop one of the options.")
+    if page and out and page.resolve() == Path(out).resolve():
+        raise InputError(f"{page}: the rows and the page cannot share a file.")
+    with contextlib.ExitStack() as stack:
+        rubric = Rubric(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
+        stack.callback(rubric.close)
+        readers: list[RowReader] = [listed.add] if page else []
+        if out:
+            readers.append(stack.enter_context(ScoredRows(Path(out), source=path)).add)
+        summary = score_rows(path, rubric, readers, workers=workers, scheduler=scheduler, progress=progress)
+    summary = summary.model_copy(update={"out": str(out) if out else None})
+    if page:
+        from selfverify.report import html
+
+        write_page(page, html.score(summary, listed))
+    return summary

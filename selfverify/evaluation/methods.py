@@ -1,0 +1,83 @@
+"""Score each method on one item. No model is involved, so this can run on any machine."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from selfverify.errors import InputError, SelfverifyError, SpecError
+from selfverify.evaluation.metrics import EvalRow, Stage, exact_match, f1
+from selfverify.evaluation.verifiers import Verifiers
+from selfverify.evaluation.work import CASE, ON_CASES, Lost, WorkedItem
+from selfverify.qaap.cases import Case
+from selfverify.qaap.results import Result
+from selfverify.records.types import same
+from selfverify.records.values import BadValue, read_plain
+
+
+def score(verifiers: Verifiers, attempt: WorkedItem, *, methods: Sequence[str], path: Path) -> list[EvalRow]:
+    return [_row(verifiers, attempt, method, path) for method in methods]
+
+
+def _row(verifiers: Verifiers, attempt: WorkedItem, method: str, path: Path) -> EvalRow:
+    item, gold = attempt.item, attempt.item.gold
+    case: Case | None = None
+    stage: Stage | None
+    try:
+        case = verifiers.case(attempt.outcome(CASE)) if method in ON_CASES else None
+        result = _result(verifiers, attempt, method, case)
+        if case and case.args is not None:
+            em = _as_expected(verifiers, case, result)
+            gold, overlap = (str(case.expected),), float(em)
+        elif gold is None:
+            raise InputError("answers: missing, so the case cannot be scored")
+        else:
+            em = exact_match(result.answer, gold, as_published=item.as_published)
+            overlap = f1(result.answer, gold, as_published=item.as_published)
+        stage = None if em else _lost_at(result, case, gold) if case and method == "pipeline" else "model"
+    except SpecError:
+        raise
+    except SelfverifyError as error:
+        result, em, overlap = Result(status="error", error=f"{path}:{item.line}: {error}"), False, 0.0
+        stage = error.stage if isinstance(error, Lost) else "error"
+    return EvalRow(
+        method=method,
+        question=item.question,
+        gold=gold,
+        types=item.types,
+        em=em,
+        f1=overlap,
+        lost_at=stage,
+        result=result.model_copy(update={"line": item.line, "id": item.id}),
+        case=case,
+        as_published=item.as_published,
+    )
+
+
+def _result(verifiers: Verifiers, attempt: WorkedItem, method: str, case: Case | None) -> Result:
+    if case:
+        result = verifiers.verify(case)
+        if result.error:
+            raise Lost(result.error, "parse" if case.question and result.error.startswith("query") else "error")
+        if method == "pipeline":
+            return result
+    answer = attempt.outcome(method)
+    return Result(status="none" if answer is None else "unverified", answer=answer)
+
+
+def _as_expected(verifiers: Verifiers, case: Case, result: Result) -> bool:
+    spec = verifiers[case.constraint[0]].spec
+    if "expected" not in case.model_fields_set:
+        raise InputError("expected: missing, so the case cannot be scored")
+    try:
+        return same(result.answer, read_plain(case.expected, spec.entry_rule.returns))
+    except BadValue as error:
+        raise InputError(f"expected: {error}") from None
+
+
+def _lost_at(result: Result, case: Case, gold: Sequence[str]) -> Stage:
+    if not gold or case.args is not None or any(exact_match(kept.answer, gold) for kept in result.candidates):
+        return "match"
+    return (
+        "check"
+        if any(exact_match(gone.fact.get(case.answer_key or ""), gold) for gone in result.dropped)
+        else "extract"
+    )

@@ -1,0 +1,1 @@
+"""Numbers, units and quantities in English."""

@@ -1,0 +1,174 @@
+"""From a case to its answer, with a status and the evidence. No model is involved, and gold answers are never read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from selfverify.errors import BadCase
+from selfverify.language.dates.period import Period
+from selfverify.language.text.asking import Wanted, wanted_by
+from selfverify.language.text.statements import PassageText
+from selfverify.qaap.casefile import read_case
+from selfverify.qaap.cases import Case
+from selfverify.qaap.decide import choice as choices
+from selfverify.qaap.decide.audit import audit
+from selfverify.qaap.decide.check import Check, Checks
+from selfverify.qaap.decide.checked import Checked
+from selfverify.qaap.decide.choice import Choice
+from selfverify.qaap.decide.conditions import sentence_of
+from selfverify.qaap.decide.context import Contexts
+from selfverify.qaap.decide.explain import asked_period, scored_period, why
+from selfverify.qaap.decide.grounding import Grounding
+from selfverify.qaap.decide.match import best_first, match
+from selfverify.qaap.decide.resolve import resolve_anchors, resolve_values
+from selfverify.qaap.decide.second_opinion import with_direct_answer
+from selfverify.qaap.decide.select import select
+from selfverify.qaap.decide.timeline import with_implied_bounds
+from selfverify.qaap.decide.versions import date_by_documents, doubt_unread, without_copied_dates
+from selfverify.qaap.decide.wall import Constraint
+from selfverify.qaap.facts import Anchor, Query
+from selfverify.qaap.results import Candidate, Dates, Dropped, Implied, Result
+from selfverify.runtime.verifier import LEVELS, Verifier
+from selfverify.specs import Spec
+from selfverify.specs.fields import PeriodField
+
+
+def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") -> Result:
+    specs = [verifier.spec for verifier in verifiers]
+    constraints = _in_order(verifiers)
+    query, stated = read_case(case, specs)
+    passages, wanted = case.passages or (), wanted_by(case.question or "")
+    texts = [PassageText(passage.text) for passage in passages]
+
+    grounding = Grounding(query, without_copied_dates(stated, specs), texts, specs, case.direct_answer)
+    facts = grounding.located(examine_all=case.claim is not None or wanted.startswith("how"))
+    query, facts = resolve_values(query, date_by_documents(query, facts, specs), specs)
+    facts = Check(query, passages, Contexts(texts), constraints, checks).run(facts)
+    query, facts = resolve_anchors(query, doubt_unread(facts, case.unread_versions), specs)
+
+    kept = [checked for checked in facts if not checked.failed]
+    for name in _timeline_fields(query, specs):
+        kept = with_implied_bounds(query, kept, texts, name, one_at_a_time=wanted == "one")
+    kept = best_first([grounding.examined(c) if c.score else c for c in match(query, kept, constraints)])
+    choice, kept = _decide(query, kept, facts, constraints, wanted)
+    choice = choices.with_tie_broken(with_direct_answer(choice, kept, case.direct_answer), kept, case.choice)
+    if case.unread and choice.status in ("verified", "unverified"):
+        choice = choice._replace(status="unverified", reason=f"not understood: {case.unread[0]}")
+
+    result = _result(case, query, choice, kept, facts, verifiers)
+    if case.claim is None:
+        return result
+    return result.model_copy(
+        update={"audit": audit(case, result, any_match=wanted == "all" or _asks_during(query, specs))}
+    )
+
+
+def _in_order(verifiers: Sequence[Verifier]) -> list[Constraint]:
+    """Filter, then order, then compute the answer."""
+    specs = [verifier.spec for verifier in verifiers]
+    computing = [spec for spec in specs if spec.answer]
+    if len(computing) > 1 or any(spec.kind == "plain" for spec in specs):
+        raise BadCase("constraint: a list takes specs about facts, of which at most one computes its answer")
+    return [
+        Constraint(v, specs, by_spell=bool(computing) and v.spec.kind == "select" and not v.spec.answer)
+        for v in sorted(verifiers, key=lambda verifier: bool(verifier.spec.answer))
+    ]
+
+
+def _timeline_fields(query: Query, specs: Sequence[Spec]) -> list[str]:
+    """Implied bounds serve a question about a period. An order or a count keeps to the dates that the facts give."""
+    if any(spec.kind == "select" for spec in specs):
+        return []
+    asking = [spec for spec in specs if any(query.asked(spec.name, Period))]
+    return list({name: None for spec in asking for name, field in spec.fact.items() if isinstance(field, PeriodField)})
+
+
+def _asks_during(query: Query, specs: Sequence[Spec]) -> bool:
+    """Whether all that is asked is what held in a period, so that every fact that meets it is a right answer."""
+    periods = [query.values.get(spec.name) if spec.kind == "match" else None for spec in specs]
+    return all(isinstance(period, Period) and period.start and period.end for period in periods)
+
+
+def _decide(
+    query: Query, kept: list[Checked], facts: Sequence[Checked], constraints: Sequence[Constraint], wanted: Wanted
+) -> tuple[Choice, list[Checked]]:
+    """The choice, and the kept facts with their final scores."""
+    meeting = [checked for checked in kept if checked.score > 0]
+    nothing = Choice("none", reason="nothing that was read meets the constraint" if facts else "no fact was found")
+    if selecting := [constraint for constraint in constraints if constraint.spec.kind == "select"]:
+        selected = select(query, meeting, selecting)
+        used = [checked._replace(score=selected.score) for checked in selected.used] if selected else []
+        chosen = {id(checked.fact) for checked in used}
+        others = [c._replace(score=0.0, excluded_by="stated") for c in kept if id(c.fact) not in chosen]
+        return choices.selection(selected._replace(used=used), wanted) if selected else nothing, used + others
+    # "How many staff in 2010?" is answered by a fact, and "How many trails are over 5 km?" by counting them.
+    limits_things = any(not isinstance(value, Period) for value in query.values.values())
+    has_anchor = any(any(query.asked(name, Anchor)) for name in query.values)
+    counts = wanted == "how often" or (wanted == "how many" and limits_things and not has_anchor)
+    if counts and kept and not choices.are_numbers(kept):
+        return choices.number_of_matches(meeting, facts, wanted, [c.spec for c in constraints]), kept
+    if not meeting:
+        return nothing, kept
+    return choices.every_match(meeting) if wanted == "all" else choices.best_match(meeting), kept
+
+
+def _result(
+    case: Case,
+    query: Query,
+    choice: Choice,
+    kept: Sequence[Checked],
+    facts: Sequence[Checked],
+    verifiers: Sequence[Verifier],
+) -> Result:
+    specs, asked = [verifier.spec for verifier in verifiers], asked_period(query)
+    dropped = tuple(
+        Dropped(**_sourced(c), condition=c.failed, sentence=sentence_of(c.failed, specs)) for c in facts if c.failed
+    )
+    candidates = {id(checked): _candidate(checked) for checked in kept}
+    return Result(
+        id=case.id,
+        status=choice.status,
+        reason=choice.reason,
+        answer=choice.answers[0] if choice.answers else None,
+        answers=tuple(choice.answers),
+        score=choice.score,
+        evidence=tuple(candidates[id(checked)] for checked in choice.evidence),
+        candidates=tuple(candidates.values()),
+        dropped=dropped,
+        evidence_level=min((verifier.evidence_level for verifier in verifiers), key=LEVELS.index),
+        why=why(query, choice, kept, len(dropped), specs),
+        asked=Dates(**asked.spelt()) if asked else None,
+    )
+
+
+def _sourced(checked: Checked) -> dict[str, Any]:
+    fact, passage = checked.fact, checked.fact.span.passage
+    where = {"source": passage.source, "passage": fact.span.index, "id": passage.id, "meta": passage.meta}
+    return {"fact": fact.written, "quote": fact.quote, "span": _span(checked), **where}
+
+
+def _span(checked: Checked) -> tuple[int, int] | None:
+    """Where its quote stands, or with none the sentences that were found to state it."""
+    quoted = checked.fact.span
+    if quoted.end:
+        return quoted.start, quoted.end
+    if checked.evidence and checked.position is not None:
+        return checked.position, checked.position + len(checked.evidence)
+    return None
+
+
+def _candidate(checked: Checked) -> Candidate:
+    implied = [
+        Implied(side=side, date=str(known), reason=known.implied_by)
+        for period in (checked.bounded or checked.fact).periods.values()
+        for side, known in period.dates.items()
+        if known.implied_by
+    ]
+    return Candidate(
+        **_sourced(checked),
+        answer=checked.answer,
+        score=checked.score,
+        note=checked.doubt,
+        implied=tuple(implied),
+        excluded_by=checked.excluded_by,
+        period=Dates(**scored_period(checked).spelt()) if checked.fact.periods else None,
+    )

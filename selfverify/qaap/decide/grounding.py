@@ -1,0 +1,200 @@
+"""Find each fact's own evidence, and see whether it states the answer, the dates and the amounts.
+
+A verifier's Check asks only that a year be somewhere in the passage. This is the stricter test that `verified` needs.
+"""
+
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
+from selfverify.language.amounts.quantities import Quantity, states_amount
+from selfverify.language.dates.period import PartialDate, Side
+from selfverify.language.dates.sentence_period import stated_period
+from selfverify.language.dates.story import RelativeYear
+from selfverify.language.text.phrases import LONG, SearchableText
+from selfverify.language.text.statements import YEAR, PassageText, states_date
+from selfverify.qaap.decide.checked import Checked
+from selfverify.qaap.decide.names import meant_by
+from selfverify.qaap.facts import Fact, Query, fold
+from selfverify.specs import Spec
+
+MANY_FACTS = 20  # in one passage, past which Check may be given their evidence in its place
+MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
+
+
+class Grounding:
+    """Examining a fact costs more than Check and Match together, so most are examined only once they have a score."""
+
+    def __init__(
+        self,
+        query: Query,
+        facts: Sequence[Fact],
+        texts: Sequence[PassageText],
+        specs: Sequence[Spec],
+        direct: str | None,
+    ) -> None:
+        self._confirmed = meant_by(direct, (fact.answer(query.answer_key) for fact in facts)) if direct else set()
+        self._facts, self._texts, self._key, self._given = facts, texts, query.answer_key, fold(query.given)
+        self._computes = any(spec.answer for spec in specs)
+
+    def located(self, *, examine_all: bool) -> list[Checked]:
+        """Each fact with its position. Those whose evidence Check or the timeline will need are examined too."""
+        undated = {fact.span.index for fact in self._facts if not all(fact.periods.values())}
+        located = []
+        for fact in self._facts:
+            checked, text = Checked(fact, fact.answer(self._key)), self._texts[fact.span.index]
+            if (
+                examine_all
+                or fact.span.index in undated
+                or _lacks_a_year(fact, text)
+                or len(fact.span.passage.facts) > MANY_FACTS
+            ):
+                located.append(self.examined(checked))
+            else:
+                named = text.first(checked.answer)
+                located.append(Checked(fact, checked.answer, position=named[0] if named else None))
+        return located
+
+    def examined(self, checked: Checked) -> Checked:
+        """With its evidence, and a doubt if that does not state all of it."""
+        if checked.evidence or checked.doubt:
+            return checked
+        # Where the result is a count, or a date of the question's own subject, the fact's answer is only a label.
+        is_label = self._computes and (bool(_amounts(checked.fact)) or fold(checked.answer) == self._given)
+        text = self._texts[checked.fact.span.index]
+        examined = _examined(checked, text, is_label)
+        for name, period in checked.fact.periods.items() if examined.doubt and not self._computes else ():
+            if period.start and period.end and (reason := self._why_it_ends(name, period.end, checked.answer)):
+                begun = _examined(checked.with_value(name, period.with_date("end", None)), text, is_label)
+                if not begun.doubt and all(int(year) <= period.start.year for year in YEAR.findall(begun.evidence)):
+                    return begun.with_value(name, period.with_date("end", period.end.implied(reason)))
+        return examined
+
+    def _why_it_ends(self, name: str, end: PartialDate, answer: str) -> str | None:
+        """An end from another sentence only narrows a fact. It counts as implied if something else speaks for it."""
+        if successor := self._starting_at(name, end, answer):
+            return f"{successor} follows, in {end.year}"
+        return (
+            "another sentence gives it, and the model's direct answer agrees"
+            if fold(answer) in self._confirmed
+            else None
+        )
+
+    def _starting_at(self, name: str, end: PartialDate, answer: str) -> str | None:
+        """Another answer whose own evidence has it start in that year."""
+        for fact in self._by_start.get((name, end.year), [])[:MANY_FACTS]:
+            other = Checked(fact.with_value(name, fact.periods[name].with_date("end", None)), fact.answer(self._key))
+            if fold(other.answer) != fold(answer) and not _examined(other, self._texts[fact.span.index], False).doubt:
+                return other.answer
+        return None
+
+    @functools.cached_property
+    def _by_start(self) -> dict[tuple[str, int], list[Fact]]:
+        facts: dict[tuple[str, int], list[Fact]] = {}
+        for fact in (fact for fact in self._facts if fact.span.passage.source == "document"):
+            for name, period in fact.periods.items():
+                if period.start:
+                    facts.setdefault((name, period.start.year), []).append(fact)
+        return facts
+
+
+def _lacks_a_year(fact: Fact, text: PassageText) -> bool:
+    for period in fact.periods.values():
+        for known in (period.start, period.end):
+            if known and not text.has_number(known.year):
+                return True
+    return False
+
+
+def _examined(checked: Checked, text: PassageText, is_label: bool) -> Checked:
+    fact = checked.fact
+    dates = {(name, side): known for name, period in fact.periods.items() for side, known in period.dates.items()}
+    dates = {key: known for key, known in dates.items() if not known.implied_by}
+    amounts = _amounts(fact)
+    years = [str(known.year) for known in dates.values()]
+    missing = dict(dates)
+    spans: list[tuple[int, int, int, int]] = []
+    for start, end in _statements(checked, text, years, is_label):
+        words, before = text.text[start:end], len(missing) + len(amounts)
+        missing = {key: known for key, known in missing.items() if not states_date(words, known)}
+        amounts = {name: amount for name, amount in amounts.items() if not states_amount(words, amount)}
+        spans.append((len(missing) + len(amounts) - before, len(spans), start, end))
+        if not missing and not amounts:
+            break
+    unwritten = [key for key, known in dates.items() if key not in missing and not text.has_number(known.year)]
+    if not spans:
+        return _without_evidence(checked, text)
+    *_, start, end = min(spans)  # the first of those that state most
+    checked = checked._replace(evidence=text.text[start:end], position=start, unwritten=tuple(unwritten))
+    if missing or (fact.periods and not dates):
+        checked = _with_relative_years(checked, text, list(missing))
+    if (fact.quote or "").strip() and not fact.span.text:
+        return checked.doubted("its quote is not in the passage")
+    for (_, side), known in missing.items():
+        return checked.doubted(f"its {side} ({known}) is not in its own evidence")
+    for name, amount in amounts.items():
+        return checked.doubted(f"its {name} ({amount}) is not in its own evidence")
+    return checked
+
+
+def _statements(checked: Checked, text: PassageText, years: list[str], is_label: bool) -> Iterator[tuple[int, int]]:
+    """The places that may state a fact: those in its quote that name its answer, or with no quote any that do."""
+    span = checked.fact.span
+    if not span.text:
+        phrases = [checked.answer, *years] if is_label else [checked.answer]
+        for phrase in phrases:
+            mentions = itertools.islice(text.find(phrase, near=years), MENTIONS)
+            yield from itertools.starmap(text.statement, mentions)
+        if len(text.text) > LONG and (far_from_years := text.first(checked.answer)):
+            yield text.statement(*far_from_years)
+        return
+    quotes = [(span.start, span.end)]
+    match span.passage.meta:
+        case {"also": {"quote": str(second)}} if found := text.first(second):
+            quotes.append(found)
+    for low, high in quotes:
+        named = [(low + start, low + end) for start, end in SearchableText(text.text[low:high]).find(checked.answer)]
+        if not YEAR.search(text.text, low, high):  # it may be only the part of a sentence that names the answer
+            low, high = text.sentence(low, high)
+        for start, end in [(low, high)] if is_label else itertools.starmap(text.statement, named):
+            yield max(low, start), min(high, end)
+
+
+def _without_evidence(checked: Checked, text: PassageText) -> Checked:
+    if named := text.first(checked.answer):
+        return checked._replace(position=named[0], doubt="its quote does not hold the answer")
+    return checked._replace(doubt="its answer is not in the passage")
+
+
+def _amounts(fact: Fact) -> dict[str, str | float]:
+    """As the fact spells them."""
+    amounts: dict[str, str | float] = {}
+    for name, value in fact.values.items():
+        if isinstance(value, Quantity):
+            written = fact.written[name]
+            amounts[name] = f"{written['value']} {written.get('unit') or ''}" if isinstance(written, dict) else written
+        elif type(value) in (int, float):
+            amounts[name] = abs(value)  # a loss of 6 may be written as -6
+    return amounts
+
+
+def _with_relative_years(checked: Checked, text: PassageText, missing: list[tuple[str, Side]]) -> Checked:
+    """ "Two years later" gives an undated fact its date, or accounts for one that the extractor worked out."""
+    start = checked.position or 0
+    for phrase in text.relative_years(start, start + len(checked.evidence))[:1]:
+        year = PartialDate.read(phrase.year)
+        for name, period in checked.fact.periods.items():
+            worked_out = [side for side, known in period.dates.items() if (name, side) in missing and known == year]
+            for side in worked_out[:1] if period else _side_dated_by(checked, phrase):
+                implied = period.with_date(side, year and year.implied(phrase.reason))
+                checked = checked.with_value(name, implied)._replace(unwritten=(*checked.unwritten, (name, side)))
+                checked = checked.doubted(f"its {side} ({year}) is only implied")
+    return checked
+
+
+def _side_dated_by(checked: Checked, phrase: RelativeYear) -> list[Side]:
+    """Found by reading the sentence with the year in the phrase's place."""
+    start, words = checked.position or 0, checked.evidence
+    words = f"{words[: phrase.at - start]}in {phrase.year}{words[phrase.until - start :]}"
+    period = stated_period(words, *SearchableText(words).first(checked.answer) or (0, 0))
+    return [side for side, known in period.dates.items() if known.year == phrase.year][:1]

@@ -1,0 +1,76 @@
+"""A dated document says how things stand from its date on, until a later version says otherwise."""
+
+from collections.abc import Sequence
+
+from selfverify.errors import BadCase
+from selfverify.language.dates.period import PartialDate, Period
+from selfverify.language.dates.story import is_present
+from selfverify.language.text.statements import YEAR
+from selfverify.qaap.cases import DATE_KEYS, UnreadVersion
+from selfverify.qaap.decide.checked import Checked
+from selfverify.qaap.facts import Fact, Query
+from selfverify.specs import Spec
+from selfverify.specs.fields import EffectiveField, PeriodField
+
+BY_DOCUMENT = "the date of its document"
+
+
+def without_copied_dates(facts: Sequence[Fact], specs: Sequence[Spec]) -> list[Fact]:
+    """An extractor may give a fact its document's date as a start. It is taken out, to come back as implied."""
+    if any(spec.answer for spec in specs):
+        return list(facts)
+
+    def own(fact: Fact) -> Fact:
+        for name, period in fact.periods.items() if fact.quote and fact.span.passage.date else ():
+            is_copied = period.start and period.start == fact.span.passage.dated and not period.end
+            if is_copied and not YEAR.search(fact.quote or ""):
+                fact = fact.with_value(name, Period())
+        return fact
+
+    return list(map(own, facts))
+
+
+def date_by_documents(query: Query, facts: Sequence[Checked], specs: Sequence[Spec]) -> list[Checked]:
+    """An effective period always starts at its document's date. Another does if it is undated, and in the present."""
+    facts = list(facts)
+    asks_for_date = any(spec.answer and not list(query.asked(spec.name, Period)) for spec in specs)
+    for name, field in (pair for spec in specs for pair in spec.fact.items()):
+        if isinstance(field, EffectiveField):
+            facts = [_from_document(checked, name, strict=True) for checked in facts]
+        elif isinstance(field, PeriodField) and not asks_for_date:  # a document's date does not say when things began
+            facts = [
+                _from_document(c, name) if not c.fact.values[name] and is_present(c.evidence) else c for c in facts
+            ]
+    return facts
+
+
+def _from_document(checked: Checked, name: str, *, strict: bool = False) -> Checked:
+    span, period = checked.fact.span, checked.fact.values[name]
+    if period.start or not span.passage.date:
+        return checked
+    try:
+        start = PartialDate.read(span.passage.date)
+    except ValueError as error:
+        if not strict:
+            return checked
+        key = next(key for key in DATE_KEYS if (span.passage.meta or {}).get(key))
+        raise BadCase(f"passages[{span.index}].meta.{key}: {error}") from None
+    dated = Period(start and start.implied(BY_DOCUMENT), period.end)
+    if not dated.is_ordered:  # a document may also tell of what ended before it
+        return checked
+    return checked.with_value(name, dated)._replace(unwritten=(*checked.unwritten, (name, "start")))
+
+
+def doubt_unread(facts: Sequence[Checked], unread: Sequence[UnreadVersion]) -> list[Checked]:
+    """A later version that went unread may have superseded any fact that has not ended."""
+    if not unread:
+        return list(facts)
+    newest = max(unread, key=lambda version: version.date)
+
+    def may_be_superseded(checked: Checked) -> bool:
+        own = checked.fact.span.passage.dated
+        has_ended = any(period.end and str(period.end) < newest.date for period in checked.fact.periods.values())
+        return bool(own) and str(own) < newest.date and not has_ended
+
+    doubt = f"a later document was not read: {newest.source} ({newest.date})"
+    return [checked.doubted(doubt) if may_be_superseded(checked) else checked for checked in facts]

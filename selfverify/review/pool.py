@@ -1,0 +1,113 @@
+"""The inputs that a review chooses from: short forms of the user's records, and variations of variations of them."""
+
+import random
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
+from typing import Any, TypeVar
+
+from selfverify.review.harness import Arguments, Run
+from selfverify.specs import Rule
+from selfverify.validation.variations import Topic, Variation, Varier
+from selfverify.validation.variations.change import walk
+
+T = TypeVar("T")
+Runner = Callable[[Sequence[Arguments]], list[Run | None]]
+
+_CHARACTERS = 60  # cost as much to vary and run as one more value
+
+
+@dataclass(eq=False)
+class Probe:
+    arguments: Arguments
+    run: Run | None  # None if the code fails
+    parent: "Probe | None" = None
+    variation: Variation | None = None  # how it came from its parent
+
+    @property
+    def answer(self) -> object:
+        return self.run and self.run.answer
+
+    @property
+    def topic(self) -> Topic | None:
+        return self.variation.topic if self.variation else None
+
+    @cached_property
+    def size(self) -> float:
+        return size_of(self.arguments)
+
+    @cached_property
+    def flips(self) -> bool:
+        return self.parent is not None and self.answer != self.parent.answer
+
+    @property
+    def depth(self) -> int:
+        return self.parent.depth + 1 if self.parent else 0
+
+
+def size_of(arguments: Arguments) -> float:
+    """Roughly what an input costs to run, and to read."""
+    return sum(1 + (len(value) / _CHARACTERS if isinstance(value, str) else 0) for _, value in walk(arguments))
+
+
+def mixed(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
+    """The first of each sort, then the second of each, and so on."""
+    sorts: dict[Hashable, list[T]] = {}
+    for item in items:
+        sorts.setdefault(key(item), []).append(item)
+    return [item for item in chain.from_iterable(zip_longest(*sorts.values())) if item is not None]
+
+
+class Pool:
+    def __init__(self, rule: Rule, run: Runner, allows: Callable[[Arguments], bool], seed: int) -> None:
+        self._names, self._run, self.allows, self.varier = list(rule.parameters), run, allows, Varier(rule)
+        self._random = random.Random(seed)
+        self._by_input: dict[str, Probe] = {}
+        self.families: dict[Probe, list[Probe]] = {}  # the variations of each input that has been varied
+
+    @property
+    def probes(self) -> list[Probe]:
+        return list(self._by_input.values())
+
+    def record(self, probe: Probe) -> dict[str, Any]:
+        return dict(zip(self._names, probe.arguments, strict=True))
+
+    def add(self, calls: Sequence[Arguments]) -> list[Probe]:
+        """The probe of each, new or not."""
+        fresh = {repr(call): call for call in calls if repr(call) not in self._by_input}
+        for (key, call), run in zip(fresh.items(), self._run(list(fresh.values())), strict=True):
+            self._by_input[key] = Probe(call, run)
+        return [self._by_input[repr(call)] for call in calls]
+
+    def vary(self, parents: Iterable[Probe], budget: float) -> list[Probe]:
+        """Adds the variations of each in turn, until their sizes come to `budget`. Returns the new ones."""
+        added: list[Probe] = []
+        for parent in parents:
+            if budget <= 0:
+                break
+            if parent in self.families or parent.run is None:
+                continue
+            size = size_of(parent.arguments) + 2
+            found = {repr(each.arguments): each for each in self.varier.of(parent.arguments)}
+            fresh = [each for key, each in found.items() if key not in self._by_input and self.allows(each.arguments)]
+            fresh = self.shuffled(fresh)[: int(budget / size) + 1] if len(fresh) * size > budget else fresh
+            runs = self._run([each.arguments for each in fresh])
+            family = [Probe(each.arguments, run, parent, each) for each, run in zip(fresh, runs, strict=True)]
+            self._by_input |= {repr(probe.arguments): probe for probe in family}
+            self.families[parent] = family
+            added += family
+            budget -= size * max(len(found), 1)
+        return added
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return self._random.sample(items, len(items))
+
+    def promising(self, probes: Sequence[Probe]) -> list[Probe]:
+        """Inputs worth varying further: those just across a boundary and those on a path of their own, well mixed."""
+        known = {parent.run and parent.run[1:] for parent in self.families}
+        usable = [probe for probe in self.shuffled(probes) if probe.run]
+        novel = mixed((p for p in usable if p.run and p.run[1:] not in known), lambda p: p.run and p.run[1:])[:6]
+        across = mixed((p for p in usable if p.flips), lambda p: (p.answer is True, p.topic))
+        beside = mixed((p for p in usable if p.answer and not p.flips), lambda p: p.topic)
+        return [probe for row in zip_longest(across[::2], novel, across[1::2], beside) for probe in row if probe]

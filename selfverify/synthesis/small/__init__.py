@@ -1,0 +1,1 @@
+"""Help that only a small model needs."""

@@ -1,6 +1,0 @@
-"""Find the few inputs whose true verdict would say most about a verifier. See docs/reference/review.md."""
-
-from selfverify.validation.questions.results import Pinned, Proposal, Question, Review
-from selfverify.validation.questions.reviewing import review
-
-__all__ = ["Pinned", "Proposal", "Question", "Review", "review"]

@@ -1,0 +1,56 @@
+"""Scripted models that answer the prompts of question answering, and the questions that they know."""
+
+import json
+import re
+
+from conftest import ROOT, Scripted, completion
+
+DOCS = ROOT / "examples/docs"
+PEOPLE = ("Piet Aalders", "Lena Voss", "Omar Haddad", "Ines Corvo")
+QUESTION = "Who chaired Borel Labs in May 1994?"
+TEXT = "Lena Voss was chair from 1990 to 1995. Omar Haddad was chair from 1996 to 2003."
+QUESTIONS = [
+    {"id": n, "question": f"Who chaired Borel Labs in {year}?", "context": f"{TEXT} It had {n} plants.", "answer": name}
+    for n, (year, name) in enumerate([(1991, "Lena Voss"), (1999, "Omar Haddad"), (1980, ""), (2001, "Omar Haddad")])
+]
+
+
+def read(keys, task, **given):
+    """What a careful model would reply to a request for these keys."""
+    replies = {
+        "constraints": {"constraints": ["time"]},
+        "entity": {"entity": "Borel Labs", "relation": "chair", "answer_key": "object", "others": []},
+        "answers": {"answers": [name for name in PEOPLE if name in task]},
+        "answer": {"answer": "Lena Voss", "reasoning": "..."},
+        "": "Piet Aalders chaired it from 1993 to 1994.",
+    }
+    reply = next(
+        reply
+        for key, reply in (given | {k: v for k, v in replies.items() if k not in given}).items()
+        if key in keys or not key
+    )
+    return reply(task) if callable(reply) else reply
+
+
+def reader(embedded=True, **given):
+    return Scripted(
+        lambda r: read((r.json_schema or {}).get("properties", ()), r.messages[-1].content, **given), embedded
+    )
+
+
+def served(body):
+    keys = body["response_format"]["json_schema"]["schema"]["properties"]
+    return completion(json.dumps(read(keys, body["messages"][-1]["content"])))
+
+
+def model(names, direct=None, choice=None, **given):
+    """It names whatever the pattern `names` finds, answers `direct` when it reads, and `choice` in a tie."""
+
+    def reply(request):
+        replies = {
+            "answers": lambda task: {"answers": re.findall(names, task)},
+            "answer": lambda task: {"answer": choice if task.startswith("Candidate") else direct},
+        }
+        return read(request.json_schema["properties"], request.messages[-1].content, **replies | given)
+
+    return Scripted(reply, embedded=True)

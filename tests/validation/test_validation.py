@@ -1,0 +1,243 @@
+import json
+
+import pytest
+
+import selfverify
+from conftest import AFFORDABLE, IS_PRICED, ROOT, case, cli, fact, lines, own_copy, write
+from selfverify.runtime.replies import code_in
+from selfverify.specs import load_spec
+from selfverify.validation import Suite, judge
+from selfverify.validation.strength import measure
+from selfverify_sandbox.host import Health
+
+RIGHT = r"""import re
+from datetime import date
+
+def _fold(text):
+    return text.strip().casefold()
+
+def check(query, fact, answer_key, context, external_answers):
+    answer, time = fact[answer_key], fact["time"]
+    other = "subject" if answer_key == "object" else "object"
+    if answer is None or not answer.strip() or _fold(answer) == _fold(query[other]):
+        return False
+    if time["start"] and time["end"] and time["start"] > time["end"]:
+        return False
+    for day in (time["start"], time["end"]):
+        if day and str(day.year) not in re.findall(r"\d+", context):
+            return False
+    return external_answers is None or _fold(answer) in [_fold(item) for item in external_answers]
+
+def match(query, fact):
+    low, high = query["time"]["start"], query["time"]["end"]
+    start, end = fact["time"]["start"] or date.min, fact["time"]["end"] or date.max
+    if (low and end < low) or (high and start > high):
+        return 0.0
+    if low and high:
+        return ((min(end, high) - max(start, low)).days + 1) / ((max(end, high) - min(start, low)).days + 1)
+    if low or high:
+        return 1 / (1 + abs((start - low if low else end - high).days))
+    return 1.0
+"""
+FAULTS = ROOT / "tests/validation/faults/wrong_code_passes.jsonl"
+YEARS = r'str(day.year) not in re.findall(r"\d+", context)'
+
+
+@pytest.fixture(scope="module")
+def time_suite(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SELFVERIFY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        return Suite(load_spec("time"))
+
+
+def test_a_right_verifier_passes(time_suite):
+    verdict = judge(RIGHT, time_suite)
+    assert verdict.failure is None and not verdict.warnings and min(verdict.tested.values()) > 1000
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("casefold", "lower"),
+        ("text.strip()", 'text.strip(" ")'),
+        ("text.strip()", '" ".join(text.split())'),
+        ("not answer.strip()", "not answer"),
+        ("query[other]", 'query["subject"] or ""'),
+        ("query[other]", 'fact[other] or ""'),
+        ('time["start"] > time["end"]', 'time["start"] >= time["end"]'),
+        ('time["start"] > time["end"]', 'time["start"].year > time["end"].year'),
+        (YEARS, "str(day.year) not in context"),
+        (YEARS, r'not re.search(rf"\b{day.year}\b", context)'),
+        (YEARS, r'day.year not in map(int, re.findall(r"\d+", context))'),
+        (YEARS, r'f"{day.year:04}" not in re.findall(r"\d+", context)'),
+        (r"\d+", "[0-9]+"),
+        (", context):\n            return", ", context[:20000]):\n            return"),
+        ("external_answers is None", "not external_answers"),
+        ("in external_answers]", "in external_answers[:10]]"),
+        (
+            "_fold(answer) in [_fold(item) for",
+            "any(_fold(answer) in _fold(item) for item in external_answers) or 0 in [1 for",
+        ),
+        ("end < low", "end <= low"),
+        ("start > high", "start >= high"),
+        ("or date.max", "or date(9999, 1, 1)"),
+        ("return 1 / (1 + abs(", "return 1.0000001 / (1.0000001 + abs("),
+        ("return 1.0", "return True"),
+        ("return 1.0", "return 1.5"),
+        ("return 1.0", 'return float("nan")'),
+        ("            return False", "            return None"),
+        ("    low, high =", '    fact["seen"] = 1\n    low, high ='),
+        ("def match", "def score"),
+    ],
+)
+def test_a_subtly_wrong_verifier_fails(time_suite, old, new):
+    assert old in RIGHT
+    assert judge(RIGHT.replace(old, new), time_suite).failure
+
+
+def test_laws_catch_what_no_reference_does(budget):
+    budget.with_name("reference.py").unlink()
+    law = 'def grows(f, cost, cap):\n    """More is better."""\n    return f(cost, cap + 9) >= f(cost, cap)\n'
+    write(budget.with_name("properties.py"), law + 'LAWS = {"affordable": [grows]}')
+    suite = Suite(load_spec("budget"), draws=50)
+    assert judge(AFFORDABLE, suite, ["affordable"]).failure is None
+    wrong = AFFORDABLE.replace("price > query_limit", "price > query_limit or query_limit > 12")
+    assert "More is better" in str(judge(wrong, suite, ["affordable"]).failure)
+
+
+def test_weak_inputs_are_exposed_by_a_warning_and_by_surviving_mutants(budget):
+    assert measure(Suite(load_spec("budget"), draws=100)).survivors == ()
+    weak = 'from hypothesis import strategies as st\nINPUTS = {"match": st.floats(10, 99).map(lambda price: ({"budget": {"limit": 1.0}}, {"price": price}))}'  # noqa: E501
+    write(budget.with_name("properties.py"), weak)
+    suite = Suite(load_spec("budget"), draws=100)
+    assert "vacuous" in judge(AFFORDABLE, suite, ["affordable"]).warnings[0]
+    assert any("price >= query_limit" in survivor for survivor in measure(suite).survivors)
+
+
+WHOLE = "def check(q, f, k, c, e):\n    return f['price'] > 0\ndef match(q, f):\n    return float(f['price'] <= q['budget']['limit'])\n"  # noqa: E501
+
+
+def test_a_failure_shows_input_expected_and_actual_and_is_replayed_first(budget):
+    done = cli("validate", write("v.py", WHOLE.replace("<=", "<")), "--constraint", "budget")
+    assert done.returncode == 1
+    assert "input:    match(" in done.stdout and "expected: 1.0" in done.stdout and "actual:   0.0" in done.stdout
+    assert Suite(load_spec("budget"), seed=9, draws=5).trials("match")[0].origin == "replay"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"Here it is:\n\n```python\n{WHOLE}```\n\nTry:\n```python\nprint(check(1))\n```\n```\nTrue\n```",
+        f"<think>```python\ndef check(): pass\n```</think>\n```Python\n{WHOLE}```",
+        f"Sure, here's the code.\n\n{WHOLE}\nThis code does what you asked.",
+        "1. The code:\n   ```py\n" + "".join(f"   {line}\n" for line in WHOLE.splitlines()) + "   ```",
+    ],
+)
+def test_code_is_found_in_a_chat_reply(reply):
+    assert code_in(reply) == WHOLE
+
+
+def test_prompt_then_adopt_makes_a_winner(budget):
+    prompt = cli("prompt", "--constraint", "budget").stdout
+    assert "Zero if price is above" in prompt and 'query["budget"]["limit"]' in prompt and "SECRET_MARK" not in prompt
+    assert cli("validate", write("bad.md", "No code."), "-c", "budget", "--adopt", "--author", "X").returncode == 1
+    assert not budget.parents[2].joinpath("generated").exists()
+    reply = write("reply.md", f"\ufeffDone:\r\n```python\r\n{WHOLE}```")
+    assert cli("validate", reply, "-c", "budget", "--adopt").returncode == 2
+    assert cli("validate", reply, "-c", "budget", "--adopt", "--author", "A Chat Model").returncode == 0
+    entry = next(entry for entry in selfverify.inventory().specs if entry.name == "budget")
+    assert (entry.state, entry.written_by) == ("ok", "A Chat Model")
+    priced = case([{"object": "Tea", "price": 0}], constraint="budget", asked={"budget": 5})
+    with selfverify.Verifiers() as verifiers:
+        assert verifiers.verify(priced).dropped[0].condition == "check"
+
+
+def test_a_stale_winner_is_refused_until_it_is_relocked(budget):
+    selfverify.adopt(WHOLE, "budget", author="A")
+    cases = write("c.jsonl", lines(case([{"object": "Tea", "price": 2}], constraint="budget", asked={"budget": 5})))
+    code = budget.parents[2] / "generated/budget/verifier.py"
+    for path in (code, budget):
+        write(path, "\ufeff" + path.read_text().replace("\n", "\r\n"))
+    assert cli("verify", cases).returncode == 0
+
+    for path, edited in ((budget, False), (code, True)):
+        write(path, path.read_text() + "\n# A remark\n")
+        refused = cli("verify", cases)
+        assert refused.returncode == 1 and path.name in refused.stderr
+        assert cli(*refused.stderr.split("run: selfverify ")[1].split()).returncode == 0
+        assert json.loads(cli("verify", cases).stdout)["answer"] == "Tea"
+        assert json.loads(code.with_name("lock.json").read_text())["origin"]["edited"] is edited
+
+    write(code, WHOLE.replace("<=", "<"))
+    assert not selfverify.relock("budget").passed and cli("verify", cases).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("lock", "cause"), [("{", "cannot be read"), ('{"format": 99}', "newer"), ("[]", "cannot be read")]
+)
+def test_a_damaged_winner_never_falls_back_to_the_built_in_one(lock, cause):
+    write(own_copy("time") / "lock.json", lock)
+    with selfverify.Verifiers() as verifiers:
+        assert cause in verifiers.verify(case([fact("Ada", "1990")])).error
+
+
+def test_rewording_a_built_in_spec_strands_no_winner(monkeypatch, tmp_path):
+    own_copy("time")
+    for name in ("time", "text"):
+        write(tmp_path / f"new/specs/{name}/spec.md", "reworded beyond recognition")
+    monkeypatch.setattr("selfverify.specs.load.builtin_root", lambda: tmp_path / "new")
+    with selfverify.Verifiers() as verifiers:
+        assert verifiers.verify(case([fact("Ada", "1990")])).answer == "Ada"
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "generated").iterdir() if path.is_dir()))
+def test_each_committed_winner_is_current_unedited_and_passes(name):
+    result = selfverify.retest(name, root=ROOT, seed=7)
+    assert result.passed, result.verdict.failure
+    folder = ROOT / "generated" / name
+    origin = json.loads((folder / "lock.json").read_text())["origin"]
+    assert origin["model"].startswith("HuggingFaceTB/") and not origin["edited"]
+    records = map(json.loads, (folder / "transcript.jsonl").read_text().splitlines())
+    written = {
+        record["rule"]
+        for record in records
+        if record.get("code") and record["code"] in (folder / "verifier.py").read_text()
+    }
+    assert written >= set(load_spec(name).rules)
+
+
+def test_a_broken_reference_is_a_spec_error(budget):
+    write(budget.with_name("reference.py"), f"{IS_PRICED}\ndef affordable(price, query_limit):\n    return 1 / 0")
+    done = cli("validate", write("v.py", WHOLE), "-c", "budget")
+    assert done.returncode == 2 and "ZeroDivisionError" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("check", "match"), [("True", "affordable(f['price'], q['budget']['limit'])"), ("is_priced(f['price'])", "1.0")]
+)
+def test_with_no_reference_entry_points_must_follow_their_rules(budget, check, match):
+    budget.with_name("reference.py").unlink()
+    code = (
+        f"{IS_PRICED}{AFFORDABLE}def check(q, f, k, c, e):\n    return {check}\ndef match(q, f):\n    return {match}\n"
+    )
+    assert "wiring" in str(selfverify.adopt(code, "budget", author="A").verdict.failure)
+    assert selfverify.validate(IS_PRICED + AFFORDABLE + WHOLE, "budget").passed
+
+
+@pytest.mark.parametrize(
+    "line", FAULTS.read_text(encoding="utf-8").splitlines(), ids=lambda line: json.loads(line)["name"]
+)
+def test_code_that_forgets_punctuation_fails_against_a_reference(line):
+    fault = json.loads(line)
+    write("specs/rule/spec.md", fault["spec"])
+    write("specs/rule/reference.py", fault["reference"])
+    suite = Suite(load_spec("rule"))
+    assert judge(fault["code"], suite).failure and not judge(fault["reference"], suite).failure
+
+
+def test_list_calls_no_winner_ok_if_the_sandbox_cannot_run_code(monkeypatch):
+    health = Health({"process": True, "seccomp": False}, {"seccomp": "it is refused"}, ("seccomp",), "It raises.")
+    monkeypatch.setattr("selfverify.runtime.listing.probe", lambda: health)
+    found = selfverify.inventory()
+    assert {entry.state for entry in found.specs} == {"broken", "rules only"}
+    assert "seccomp did not start: it is refused" in found.sandbox_problems[0]
