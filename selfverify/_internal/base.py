@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,6 +32,11 @@ def explain(error: ValidationError, where: str = "") -> str:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def whole_characters(text: str) -> str:
+    """JSON can hold half of an emoji, which UTF-8 cannot. Each half becomes U+FFFD, so that positions stay."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def read_text(path: Path, *, limit: int) -> str:

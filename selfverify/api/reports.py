@@ -28,10 +28,10 @@ class _Page(NamedTuple):
 
 
 @file_errors()
-def write_report(path: str | Path, out: str | Path | None = "report.html", *, root: Root = None) -> Path:
+def write_report(path: str | Path, out: str | Path | None = None, *, root: Root = None) -> Path:
     """Write one self-contained HTML file about an eval run, a winner, a failed synthesis, or what `score` wrote.
 
-    `out` may replace an earlier report, but no other file. With None, the file is named after its subject.
+    `out` may replace an earlier report, but no other file. Without it, the file is named after its subject.
     """
     file = None if out is None else given_file(out)
     page = _page(Path(path), root)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from selfverify._internal.base import digest
+from selfverify._internal.files import replacing
 from selfverify.errors import InputError
 
 MARK = '<meta name="generator" content="selfverify">'
@@ -29,8 +30,8 @@ def file_for(name: str, subject: Path) -> Path:
 
 def write_page(out: Path, page: str, subject: Path | None = None) -> Path:
     marks = MARK + (_subject_mark(subject) if subject else "")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(page.replace(MARK, marks, 1), encoding="utf-8", errors="backslashreplace")
+    with replacing(out) as staged:
+        staged.write_text(page.replace(MARK, marks, 1), encoding="utf-8", errors="backslashreplace")
     return out
 
 
