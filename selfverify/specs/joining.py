@@ -96,10 +96,11 @@ class _Library:
 
     def add_paragraphs(self, rules: list[Rule]) -> None:
         """A paragraph may call any of its own spec's steps."""
+        steps = list(self.rules.values())
         for rule in rules:
             if rule.name in self.rules:
                 raise SpecError(f'{rule.where}: "{rule.name}" is already defined at {self.rules[rule.name].where}.')
-            own = [step.name for step in self.rules.values() if step.spec == rule.spec and not step.is_paragraph]
+            own = [step.name for step in steps if step.spec == rule.spec]
             self.rules[rule.name] = rule.model_copy(update={"calls": tuple(own)})
 
 
@@ -123,7 +124,7 @@ def _wiring(document: SpecText, rules: dict[str, Rule]) -> dict[str, Any]:
         Condition(name=name, sentence=rules[name].prose if name in rules else "", rule=name)
         for name in document.names("check")
     ]
-    return named | {"conditions": tuple(conditions)}
+    return named | {"conditions": tuple(conditions), "over_records": (named["entry"],) if named["entry"] else ()}
 
 
 def _record_rule(document: SpecText, library: _Library) -> dict[str, Any]:
@@ -132,7 +133,7 @@ def _record_rule(document: SpecText, library: _Library) -> dict[str, Any]:
             raise document.error(key, f"a rule over a record has no {key}.")
     rule = english.record_rule(document, library.records)
     library.add_paragraphs([rule])
-    return {"entry": rule.name, "paragraph": rule.prose}
+    return {"entry": rule.name, "paragraph": rule.prose, "over_records": (rule.name,)}
 
 
 def _constraint_type(document: SpecText, spec: Spec, library: _Library) -> dict[str, Any]:
@@ -151,7 +152,8 @@ def _constraint_type(document: SpecText, spec: Spec, library: _Library) -> dict[
     rules = english.constraint_rules(document, outline, spec.query, spec.fact)
     library.add_paragraphs(rules)
     conditions = (*grounding.usual_conditions(spec.fact, offered), *outline.conditions)
-    return declared | {outline.kind: rules[-1].name, "conditions": conditions}
+    names = tuple(rule.name for rule in rules)
+    return declared | {outline.kind: names[-1], "conditions": conditions, "over_records": names}
 
 
 def _pruned(spec: Spec, wired_in: SpecText) -> Spec:

@@ -79,6 +79,7 @@ class Spec(Frozen):
     cue: str | None = None  # a regular expression for words that suggest this spec
     words: dict[str, dict[Any, str]] = {}  # by field of the query: each value, with the pattern that says it
     notes: str = ""  # the text above the first rule, which tells a model what the fields mean
+    over_records: tuple[str, ...] = ()  # see `record_rules`
     paragraph: str | None = None  # the English of the entry, Match or Select; None in a spec made of signatures
     rules: dict[str, Rule]  # all that a verifier needs, its own and borrowed, each after those that it depends on
     query: InstanceOf[Field] | None = None
@@ -119,9 +120,14 @@ class Spec(Frozen):
         return spec.rules[spec.entry or spec.match or spec.select or ""]
 
     @property
+    def record_rules(self) -> dict[str, Rule]:
+        """The whole rules, each over a record's fields: a plain spec's entry, and a constraint type's own English."""
+        return {name: self.rules[name] for name in self.over_records}
+
+    @property
     def steps(self) -> list[str]:
         """The rules that only help a small model. In a spec made of signatures there are none: each is the English."""
-        return [name for name, rule in self.rules.items() if self.paragraph and not rule.is_paragraph]
+        return [name for name in self.rules if self.paragraph and name not in self.over_records]
 
     @property
     def hash(self) -> str:
