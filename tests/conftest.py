@@ -13,6 +13,8 @@ from hypothesis import settings
 from selfverify._internal.base import cache_folder
 from selfverify.llm import Reply
 
+pytest_plugins = ["pages"]
+
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 WEIGHTS = cache_folder() / "models"

@@ -15,6 +15,7 @@ from selfverify.qaap.results import Result
 from selfverify.records.files import read_records, read_rows
 from selfverify.records.types import conforms, fields_of, records_in, type_name
 from selfverify.records.values import BadValue
+from selfverify.report import diff_page
 from selfverify.report.page_file import given_file, write_page
 from selfverify.review.diff_results import (
     Comparison,
@@ -78,9 +79,7 @@ def diff(constraint: str, *, on: str | Path | None = None, report: str | Path | 
         comparisons=tuple(comparisons),
     )
     if page:
-        from selfverify.report import html
-
-        write_page(page, html.differences(found, before, after))
+        write_page(page, diff_page.differences(found, before, after))
     return found
 
 

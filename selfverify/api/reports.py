@@ -9,7 +9,7 @@ from selfverify.errors import InputError, SelfverifyError
 from selfverify.evaluation import run_folder
 from selfverify.evaluation.metrics import exact_match
 from selfverify.evaluation.stored_results import completed
-from selfverify.report import html
+from selfverify.report import answer_page, score_page, synthesis_page
 from selfverify.report.page_file import file_for, given_file, write_page
 from selfverify.report.score_rows import ListedRows
 from selfverify.runtime import lock
@@ -41,16 +41,16 @@ def write_report(path: str | Path, out: str | Path | None = None, *, root: Root 
 def _page(path: Path, root: Root) -> _Page:
     if path.is_file() and path.suffix.lower() in scored_rows.ENDINGS and not _is_part(path):
         rows = ListedRows()
-        return _Page(path.stem, path, html.score(scored_rows.read_scored(path, rows.add), rows))
+        return _Page(path.stem, path, score_page.score(scored_rows.read_scored(path, rows.add), rows))
     folder = path.parent if _is_part(path) else path
     if _is_run(folder):
         summary, stored = run_folder.read_summary(folder), completed(run_folder.read_rows(folder), root)
-        return _Page(folder.resolve().name, folder, html.evaluation(summary, stored, exact_match))
+        return _Page(folder.resolve().name, folder, answer_page.evaluation(summary, stored, exact_match))
     winner = lock.read_winner(folder) if (folder / lock.LOCK).exists() else lock.find_winner(str(path), root)
     for failed in (folder, *([] if winner else [failure_folder(str(path), root)])):
         if failure := read_failure(failed):
             spec = spec_from_texts(failure.constraint, failure.spec)
-            page = html.failed_synthesis(spec, read_transcript(failed), failure.error)
+            page = synthesis_page.failed_synthesis(spec, read_transcript(failed), failure.error)
             return _Page(f"{failure.constraint}.failed", failed, page)
     if winner is None:
         raise InputError(
@@ -58,7 +58,7 @@ def _page(path: Path, root: Root) -> _Page:
             "folder that `selfverify eval FILE --out DIR` wrote, or the file that `selfverify score --out` wrote."
         )
     stale = winner.complaint(changed, root) if (changed := winner.changes(root)) else None
-    page = html.synthesis(winner, _tests(winner, root), read_transcript(winner.folder), stale=stale)
+    page = synthesis_page.synthesis(winner, _tests(winner, root), read_transcript(winner.folder), stale=stale)
     return _Page(winner.lock.constraint, winner.folder, page)
 
 
@@ -71,7 +71,7 @@ def _is_part(path: Path) -> bool:
     return path.is_file() and path.name in _PARTS and (path.name != run_folder.RESULTS or _is_run(path.parent))
 
 
-def _tests(winner: lock.Winner, root: Root) -> html.Tests:
+def _tests(winner: lock.Winner, root: Root) -> synthesis_page.Tests:
     """A lock holds neither the labelled records nor the laws. The spec's folder does, if it can be found."""
     locked = winner.lock.hashes
     beside = winner.folder.resolve().parent.parent
@@ -87,5 +87,5 @@ def _tests(winner: lock.Winner, root: Root) -> html.Tests:
             if digest(source) == locked.reference.get(path.parent.name)
         }
         laws_changed = bool(laws) and now.properties != locked.properties
-        return html.Tests(spec if is_same else winner.spec, laws, laws_changed, references)
-    return html.Tests(winner.spec)
+        return synthesis_page.Tests(spec if is_same else winner.spec, laws, laws_changed, references)
+    return synthesis_page.Tests(winner.spec)

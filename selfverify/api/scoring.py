@@ -7,6 +7,7 @@ from typing import Any
 
 from selfverify._internal.base import Root, file_errors
 from selfverify.errors import InputError
+from selfverify.report import score_page
 from selfverify.report.page_file import given_file, write_page
 from selfverify.report.score_rows import ListedRows
 from selfverify.runtime.catalogue import REFERENCE
@@ -51,7 +52,5 @@ def score(
         summary = score_rows(path, rubric, readers, workers=workers, scheduler=scheduler, progress=progress)
     summary = summary.model_copy(update={"out": str(out) if out else None})
     if page:
-        from selfverify.report import html
-
-        write_page(page, html.score(summary, listed))
+        write_page(page, score_page.score(summary, listed))
     return summary
