@@ -86,8 +86,8 @@ class Scripted:
 
     name = "scripted"
 
-    def __init__(self, script, embedded=False):
-        self.script, self.embedded, self.requests = script, embedded, []
+    def __init__(self, script, profile="capable"):
+        self.script, self.profile, self.requests = script, profile, []
 
     def complete(self, request):
         self.requests.append(request)

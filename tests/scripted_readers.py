@@ -32,9 +32,9 @@ def read(keys, task, **given):
     return reply(task) if callable(reply) else reply
 
 
-def reader(embedded=True, **given):
+def reader(profile="small", **given):
     return Scripted(
-        lambda r: read((r.json_schema or {}).get("properties", ()), r.messages[-1].content, **given), embedded
+        lambda r: read((r.json_schema or {}).get("properties", ()), r.messages[-1].content, **given), profile
     )
 
 
@@ -53,4 +53,4 @@ def model(names, direct=None, choice=None, **given):
         }
         return read(request.json_schema["properties"], request.messages[-1].content, **replies | given)
 
-    return Scripted(reply, embedded=True)
+    return Scripted(reply, profile="small")

@@ -99,11 +99,9 @@ def test_no_modules_import_each_other_in_a_circle():
     graphlib.TopologicalSorter(imports()).prepare()  # its error lists the circle
 
 
-def test_nothing_asks_whether_a_model_is_embedded():
-    outside = [path for name, path in MODULES.items() if not name.startswith("selfverify.llm")]
-    assert [
-        path for path in outside if re.search(r"""\w\.embedded\b(?! import)|["']embedded["']""", path.read_text())
-    ] == []
+def test_only_the_models_package_knows_of_the_embedded_model():
+    users = {name for name, others in imports().items() if any("llm.embedded" in other for other in others)}
+    assert set(map(package_of, users)) == {"llm"}
 
 
 @pytest.mark.parametrize(

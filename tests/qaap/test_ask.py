@@ -44,9 +44,9 @@ def test_a_cited_answer_from_a_folder(when, direct, answer, file):
     assert answer in found.evidence[0].quote and found.evidence[0].meta["file"].endswith(file)
 
 
-@pytest.mark.parametrize("embedded", [True, False])
-def test_extraction_never_sees_the_asked_time(embedded):
-    model = reader(embedded, facts={"facts": []})
+@pytest.mark.parametrize("profile", ["small", "capable"])
+def test_extraction_never_sees_the_asked_time(profile):
+    model = reader(profile, facts={"facts": []})
     found = ask("Who chaired Borel Labs in Feb 1961?", model, docs=DOCS, constraint="time", judge=False)
     assert found.status == "none"
     assert "1961" not in model.prompts and "Feb" not in model.prompts
@@ -61,7 +61,7 @@ def test_a_strong_models_quotes_are_checked():
         stated("Lena Voss", "She was the chair", "1990", "1995"),
         stated("Nobody Real", "It moved in 1997.", "1997", "present"),
     ]
-    model = reader(False, facts={"facts": facts})
+    model = reader("capable", facts={"facts": facts})
     found = ask(QUESTION, model, retriever=lambda question: [{"text": text, "id": "doc-7"}])
     assert (found.status, found.evidence[0].quote, found.evidence[0].id) == ("verified", text[:32], "doc-7")
     assert ask("Who chaired Borel Labs in 1998?", model, retriever=lambda question: [text]).status == "unverified"
@@ -160,7 +160,7 @@ def test_a_small_model_is_asked_for_each_kind_on_its_own(closed, answer):
 
     told = ["In 2021 Borel Labs had 93 stations. In 2023, 8 stations opened and 2 stations closed."]
     others = reader(facts=facts).script
-    model = Scripted(lambda r: others(r) if r.json_schema else kind(r.messages[-1].content), embedded=True)
+    model = Scripted(lambda r: others(r) if r.json_schema else kind(r.messages[-1].content), profile="small")
     found = ask("How many stations in 2024?", model, retriever=lambda question: told, constraint="count")
     assert found.answer == answer
     assert [gone.condition for gone in found.dropped] == ["has_kind"] * (answer == 101)

@@ -142,7 +142,7 @@ def test_a_long_text_is_read_whole_once_and_its_dated_sentences_in_one_request()
     text = f"Bo led from 1980 to 1989. {'The garden is green and wide. ' * 200}Ada led from 1990 to 1995."
     fact = {"answer": "Ada", "quote": "Ada led from 1990 to 1995.", "time": {"start": "1990", "end": "1995"}}
     scripted = model("", direct="Ada", facts={"facts": [fact]})
-    scripted.embedded = False
+    scripted.profile = "capable"
     found = answer(scripted, text)
     _, extraction, direct = (request.messages[-1].content for request in scripted.requests)
     assert "Bo led" in extraction and "garden" not in extraction and direct.count("garden") == 200

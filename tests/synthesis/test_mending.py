@@ -25,7 +25,7 @@ def code(body):
 
 def test_a_near_miss_is_mended_and_the_lock_says_so():
     signed()
-    model = Scripted(lambda request: code("note.split()[-1:] == [name]"), embedded=True)
+    model = Scripted(lambda request: code("note.split()[-1:] == [name]"), profile="small")
     winner = synthesize("signed", model)
     assert len(model.requests) == 1 and "mended by selfverify" in str(winner.lock.origin)
     assert winner.lock.evidence == "examples" and winner.lock.tested.labels.held_out == 0
@@ -46,7 +46,7 @@ def test_two_slips_are_mended_and_broken_code_is_passed_over():
 )
 def test_no_edit_is_made_with_few_labels_a_capable_model_or_no_repair(notes, small, repair):
     signed(notes)
-    model = Scripted(lambda request: code("note.split()[-1:] == [name]"), embedded=small)
+    model = Scripted(lambda request: code("note.split()[-1:] == [name]"), profile="small" if small else "capable")
     with pytest.raises(SynthesisError):
         synthesize("signed", model, max_samples=3, repair=repair)
 

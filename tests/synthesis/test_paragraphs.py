@@ -63,7 +63,7 @@ def test_a_failing_record_goes_back_for_repair(ships):
 
 
 def test_a_hopeless_run_keeps_its_reserve_and_its_transcript_and_says_what_to_do(ships):
-    model = writer(*(f"label == 'Q{weight}'" for weight in WEIGHTS), embedded=True)
+    model = writer(*(f"label == 'Q{weight}'" for weight in WEIGHTS), profile="small")
     with pytest.raises(
         SynthesisError, match=r"(?s)after 48 samples.*def ships.*from parcels.jsonl:\d.*--model-command"
     ):
