@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from selfverify_sandbox import wire
-from selfverify_sandbox.connection import Connection
+from selfverify_sandbox.connection import Connection, despite_kills
 from selfverify_sandbox.incidents import TIMED_OUT
 from selfverify_sandbox.process import Died
 
@@ -46,7 +47,10 @@ class Batches:
             start = len(self._results)
             batch = self._calls[start : start + (1 if start < self._singly_until else self._batch_calls)]
             try:
-                self._send(batch)
+                if len(batch) == 1:
+                    despite_kills(partial(self._send_alone, start))
+                else:
+                    self._send(batch)
             except (Died, _Unreadable) as error:
                 if len(batch) == 1:
                     del self._results[start:]
@@ -55,6 +59,10 @@ class Batches:
                 else:
                     self._singly_until = start + len(batch)
         return self._results
+
+    def _send_alone(self, position: int) -> None:
+        del self._results[position:]  # what a worker said before it died
+        self._send(self._calls[position : position + 1])
 
     def _send(self, batch: Calls) -> None:
         request = _pickled(("call", self._function, batch, self._audit, self._give_up))

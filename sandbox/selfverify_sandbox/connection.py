@@ -3,12 +3,15 @@
 import os
 import warnings
 import weakref
-from collections.abc import Generator, Sequence
-from typing import Any
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from selfverify_sandbox import library, wire
-from selfverify_sandbox.limits import COMPILE_SECONDS, RETIRE_SECONDS, START_SECONDS, Limits
-from selfverify_sandbox.process import Died, Patience, Process
+from selfverify_sandbox.limits import COMPILE_SECONDS, RETIRE_SECONDS, START_SECONDS, TRIES, Limits
+from selfverify_sandbox.process import Died, Killed, Patience, Process
+
+T = TypeVar("T")
 
 
 class Refused(Exception):
@@ -23,6 +26,14 @@ class LayerWarning(RuntimeWarning):
     """A layer that this system should have did not start, so the sandbox is weaker than it could be."""
 
 
+def despite_kills(work: Callable[[], T]) -> T:
+    """Does `work` again if its worker is killed. Code that kills its own worker does so every time."""
+    for _ in range(TRIES - 1):
+        with suppress(Killed):
+            return work()
+    return work()
+
+
 class Connection:
     def __init__(self, limits: Limits, layers: Sequence[str]) -> None:
         self.limits, self._layers = limits, list(layers)
@@ -35,12 +46,9 @@ class Connection:
     def load(self, source: str) -> list[str]:
         """The names of the functions that the code defines."""
         self._source = source
-        request = wire.pickled(("load", source))
         while True:
-            if not self._is_usable():
-                self._start()
             try:
-                reply = self._only_reply(request, COMPILE_SECONDS + self.limits.seconds)
+                reply = despite_kills(self._send_source)
             except Died as error:
                 raise Refused(str(error)) from None
             if not self.grant_module(reply):
@@ -56,7 +64,11 @@ class Connection:
         They end early if the worker has grown old.
         """
         if not self._is_usable():
-            self.load(self._source)
+            try:
+                self.load(self._source)
+            except Refused as error:  # it loaded before, so only this request fails
+                self.close()
+                raise Died(str(error)) from None
         return self._replies(request, seconds)
 
     def grant_module(self, reply: wire.Reply) -> bool:
@@ -75,20 +87,25 @@ class Connection:
     def _is_usable(self) -> bool:
         return self.process is not None and self.process.alive and self._seconds_worked < RETIRE_SECONDS
 
+    def _send_source(self) -> wire.Reply:
+        if not self._is_usable():
+            try:
+                despite_kills(self._start)
+            except Died as error:
+                self.close()
+                raise Unavailable(f"The sandbox worker did not start: it {error}") from None
+        return self._only_reply(wire.pickled(("load", self._source)), COMPILE_SECONDS + self.limits.seconds)
+
     def _start(self) -> None:
         self.close()
         self._modules |= library.likely_imports(self._source)
         setup = {"limits": self.limits, "modules": sorted(self._modules), "layers": self._layers, "parent": os.getpid()}
-        try:
-            self.process = Process()
-            self._stop = weakref.finalize(self, self.process.stop)
-            self._seconds_worked = 0.0
-            reply = self._only_reply(wire.pickled(setup), START_SECONDS)
-            if reply.failure:
-                raise Died(reply.failure)
-        except Died as error:
-            self.close()
-            raise Unavailable(f"The sandbox worker did not start: it {error}") from None
+        self.process = Process()
+        self._stop = weakref.finalize(self, self.process.stop)
+        self._seconds_worked = 0.0
+        reply = self._only_reply(wire.pickled(setup), START_SECONDS)
+        if reply.failure:
+            raise Died(reply.failure)
         self._note_layers(reply.results[0])
 
     def _note_layers(self, missing: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ START_SECONDS = 60
 COMPILE_SECONDS = 10
 RETIRE_SECONDS = 120  # a worker that has worked this long is replaced, well before the kernel's limit
 LIFETIME_SECONDS = 600
+TRIES = 5  # at one piece of work, while each worker that takes it up is killed
 
 _INPUT_PIECE = 32 << 10  # in bytes
 

@@ -29,6 +29,10 @@ class Died(Exception):
     """The worker is gone; the message is the cause."""
 
 
+class Killed(Died):
+    """It may have been ended from outside. Only if that happens try after try is the code to blame."""
+
+
 class Patience(NamedTuple):
     """How long a worker may take over one reply. Time in which it waits for a core counts toward neither."""
 
@@ -115,14 +119,16 @@ class Process:
 
     def _death(self) -> Died:
         status = self._child.wait()  # if it has only closed its pipes, the watchdog ends it
-        timers = [-getattr(signal, name) for name in ("SIGPROF", "SIGXCPU") if hasattr(signal, name)]
-        return Died(TIMED_OUT if self._stalled or status in timers else f"crashes its worker (exit status {status})")
+        if self._stalled or status in _statuses("SIGPROF", "SIGXCPU"):
+            return Died(TIMED_OUT)
+        is_explained = self._stopped.is_set() or status in _statuses("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL")
+        return (Died if is_explained else Killed)(f"crashes its worker (exit status {status})")
 
     def stop(self) -> None:
         if self in _running:
+            self._stopped.set()
             self._child.kill()
             self._child.wait()
-            self._stopped.set()
             self._let_go()
 
     def _let_go(self) -> None:
@@ -131,6 +137,10 @@ class Process:
         self._child.returncode = self._child.returncode or 0  # so that Popen never waits for it or warns of it
         self._input.close()
         self._output.raw.close()
+
+
+def _statuses(*signals: str) -> list[int]:
+    return [-getattr(signal, name) for name in signals if hasattr(signal, name)]
 
 
 class _Wait:

@@ -4,6 +4,7 @@ import ast
 import gc
 import os
 import pickle
+import signal
 import sys
 import time
 import warnings
@@ -21,6 +22,7 @@ _LONGEST_REASON = 1000
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # as an exception, it would be blamed on the code
     setup = pickle.loads(_next_request())
     lockdown.die_with_parent(setup["parent"])
     worker = Worker(setup["limits"], restricted="policy" in setup["layers"])

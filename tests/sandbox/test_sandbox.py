@@ -45,6 +45,32 @@ def test_a_runaway_call_costs_only_itself(line, cause):
     assert (before, after) == (1, 1) and cause in failed.reason and not failed
 
 
+@linux
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("calls", [1, 3])
+def test_a_worker_killed_from_outside_costs_no_result(monkeypatch, how, calls):
+    # The call, the next start, the load after that, and the call again.
+    kills, send = iter([True, True, False, True, False, False, True]), process.Process.send
+
+    def kill_and_send(self, request, patience):
+        if next(kills, False):
+            self._child.send_signal(how)
+        send(self, request, patience)
+
+    with Sandbox("def f(x):\n    return x") as sandbox:
+        monkeypatch.setattr(process.Process, "send", kill_and_send)
+        assert sandbox.map("f", [(7,)] * calls) == [7] * calls
+    assert next(kills, "all used") == "all used"
+
+
+@linux
+def test_code_that_kills_its_own_worker_fails():
+    source = "import os\ndef f(bad):\n    return os.kill(os.getpid(), 9) if bad else 1"
+    with Sandbox(source, layers=()) as sandbox:
+        failed, after = sandbox.map("f", [(True,), (False,)])
+    assert "crashes its worker" in failed.reason and after == 1
+
+
 def test_an_endless_loop_and_a_refused_variant_leave_the_worker_running():
     with Sandbox("def f():\n    while True: pass", limits=Limits(seconds=0.05)) as sandbox:
         worker = sandbox._connection.process
