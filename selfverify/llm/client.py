@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any, Protocol, Self
 
 from selfverify._internal.background import in_background
+from selfverify._internal.base import whole_characters
 from selfverify.errors import BadReply, InputError, ModelError
 from selfverify.llm.cache import ReplyCache
-from selfverify.llm.messages import Model, Reply, Request, Usage, whole_characters
+from selfverify.llm.messages import Model, Reply, Request, Usage
 from selfverify.llm.profiles import CAPABLE, SMALL, Profile, profile_named
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -31,13 +32,13 @@ class Backend(Protocol):
 class Client:
     """A model whose usable replies are kept in SQLite. Thread-safe; close it, or use it in a `with` block."""
 
-    def __init__(self, backend: Backend, profile: Profile | None = None) -> None:
+    def __init__(self, backend: Backend, profile: Profile = CAPABLE) -> None:
         self._backend = backend
         self._cache = ReplyCache(backend.identity)
         self._lock = threading.Lock()
         self._waiting = 0  # calls that wait for the model
         self._interrupted: Future[None] = Future()  # done once the client is closed under such a call
-        self.profile = profile or (SMALL if backend.batches else CAPABLE)
+        self.profile = profile
         self.usage = Usage()
         self.dropped: tuple[str, ...] = ()
         """The parameters, such as "seed", that the model was not given for some reply so far, cached or not."""
@@ -45,10 +46,6 @@ class Client:
     @property
     def name(self) -> str:
         return self._backend.name
-
-    @property
-    def embedded(self) -> bool:
-        return self._backend.batches
 
     def complete(self, request: Request) -> list[Reply]:
         """`request.samples` replies. BadReply if the model's service declined every one."""

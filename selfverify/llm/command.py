@@ -20,8 +20,9 @@ from typing import IO
 import psutil
 
 from selfverify._internal.base import digest
+from selfverify._internal.thinking import without_thinking
 from selfverify.errors import InputError, ModelError
-from selfverify.llm.messages import Reply, Request, without_thinking
+from selfverify.llm.messages import Reply, Request
 
 LARGEST_OUTPUT = 4_000_000  # bytes on either stream; far more than any model writes
 POLL_SECONDS = 0.05

@@ -6,7 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from selfverify.llm.messages import Reply, whole_characters, without_thinking
+from selfverify._internal.base import whole_characters
+from selfverify._internal.thinking import without_thinking
+from selfverify.llm.messages import Reply
 
 # Values of `finish_reason`.
 OUT_OF_ROOM = ("length", "model_length", "max_tokens")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import json_repair
 
-from selfverify.llm.messages import whole_characters
+from selfverify._internal.base import whole_characters
 
 _DOUBLE_QUOTED = r'"(?:\\.|[^"\\])*+"'
 _SINGLE_QUOTED = r"(?<=[{\[,:])\s*+'(?:\\.|[^'\\])*+'(?=\s*[,:\]}])"

@@ -53,13 +53,3 @@ class Model(Protocol):
 
     def complete(self, request: Request) -> list[Reply]:
         """Exactly `request.samples` replies, or ModelError."""
-
-
-def whole_characters(text: str) -> str:
-    """Half an emoji is legal in JSON, but cannot be written as UTF-8. It becomes U+FFFD."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def without_thinking(text: str) -> str:
-    """Some chat templates open the <think> block themselves, and a cut-off reply never closes it."""
-    return text.rpartition("</think>")[2].partition("<think>")[0]

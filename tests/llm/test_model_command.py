@@ -41,11 +41,11 @@ def ends(pid):
 
 
 def test_each_kind_of_model_has_its_profile(server):
-    assert connect().profile == SMALL and connect().embedded
+    assert connect().profile == SMALL
     assert connect("m", base_url=server.url).profile == connect(command="cat").profile == CAPABLE
     assert profile_of(connect(command="cat", profile="Small")) == SMALL
     assert profile_of(SimpleNamespace(name="mine")) == CAPABLE
-    assert profile_of(SimpleNamespace(name="mine", embedded=True)) == SMALL
+    assert profile_of(SimpleNamespace(name="mine", profile="small")) == SMALL
     assert profile_of(SimpleNamespace(name="mine", profile="an account's name")) == CAPABLE
     with pytest.raises(InputError, match="capable, small"):
         connect(profile="huge")
@@ -87,7 +87,7 @@ def test_an_argument_wins_over_the_environment(server, monkeypatch):
     assert connect().name == "cat"
     assert connect(command="tee").name == "tee"
     assert connect(base_url=server.url).name == "unrelated"
-    assert connect(str(write("own.gguf", ""))).embedded
+    assert connect(str(write("own.gguf", ""))).profile == SMALL
     with pytest.raises(InputError, match="not both"):
         connect(command="cat", base_url=server.url)
 

@@ -64,7 +64,7 @@ class Embedded:
         key = secrets.token_hex(16)  # other users of this machine can reach loopback too
         with tempfile.TemporaryFile() as log:
             process = subprocess.Popen(
-                [sys.executable, "-P", str(Path(__file__).with_name("serve.py"))],
+                [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
