@@ -47,10 +47,10 @@ def profile_named(name: str) -> Profile:
 
 
 def profile_of(model: Model) -> Profile:
-    """The model's `profile`. A model that has none is capable, unless it says that it is `embedded`."""
+    """The model's `profile`. A model that has none is capable."""
     profile = getattr(model, "profile", None)
     if isinstance(profile, Profile):
         return profile
     if isinstance(profile, str) and profile in PROFILES:  # anything else means something else to its owner
         return PROFILES[profile]
-    return SMALL if getattr(model, "embedded", False) else CAPABLE
+    return CAPABLE
