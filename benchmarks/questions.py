@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 import selfverify
 from selfverify.records.types import same
-from selfverify.review import Proposal, review
+from selfverify.review.question import Proposal
+from selfverify.review.questioning import review
 from selfverify.specs import Rule, load_spec
-from selfverify.specs.values import read_arguments
 from selfverify.synthesis.opinions import second_opinions
 from selfverify_sandbox.host import Failed, Sandbox
 
@@ -48,7 +48,7 @@ def measure(path: Path, rule: Rule, opinions: Opinions, seed: int) -> Outcome:
     questions = review(path.read_text("utf-8"), rule, rivals=opinions[0], proposed=opinions[1], seed=seed).questions
     seconds = cpu_seconds() - began
     with Sandbox(path.with_name("right.py").read_text("utf-8")) as user:
-        replies = user.map(rule.name, [read_arguments(rule, question.args) for question in questions])
+        replies = user.map(rule.name, [question.arguments for question in questions])
     exposing = [
         number
         for number, (question, reply) in enumerate(zip(questions, replies, strict=True), 1)

@@ -28,13 +28,13 @@ from selfverify.review.diff_results import (
 )
 from selfverify.review.differences import SHOWN, generated_differences
 from selfverify.review.pair import ComparedRecord, DiffTally, Side, VerifierPair, outcome, renamed
-from selfverify.review.pool import mixed
+from selfverify.review.search import mixed
 from selfverify.runtime import lock
 from selfverify.specs import Spec, load_spec
 from selfverify.specs.values import as_json, as_record, column_for, read_arguments
 from selfverify.specs.wording import wording
-from selfverify.validation import Suite
 from selfverify.validation.inputs import Inputs
+from selfverify.validation.suite import Suite
 from selfverify_sandbox.host import Refused, Sandbox, Unavailable
 
 _DRAWS = 200

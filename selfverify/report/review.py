@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from selfverify.report.text import printable
 
 if TYPE_CHECKING:
-    from selfverify.review import Question, Review
+    from selfverify.review.question import Question, Review
 
 
 def review_lines(review: Review) -> list[str]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from selfverify.validation.variations import Topic
+from selfverify.validation.variations.change import Topic
 
 
 class BlindSpot(NamedTuple):

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, Self
 
 from selfverify._internal.syntax import parse_expression, parse_module
 from selfverify._internal.templates import renderer
-from selfverify.review.edits import Edit, logic, tests_of
+from selfverify.review.search import Run
 from selfverify.specs.model import CLAUSES
+from selfverify.validation.edits.edit import Edit, logic, tests_of
+from selfverify.validation.variations.change import Arguments
 from selfverify_sandbox.host import Failed, Limits, Sandbox
-
-Arguments = tuple[Any, ...]
 
 _LIMITS = Limits(seconds=3.0, longest_seconds=3.0, wall_seconds=60.0, source=4 << 20, output=16 << 20)
 _FUEL = 5_000  # turns of `while` loops in one call of an edit
@@ -27,14 +27,6 @@ _TIMEOUTS = 3
 _PATIENCE = 180  # seconds. Counts bound the work; this only ends it for code that is very slow
 
 _render = renderer(Path(__file__).parent)
-
-
-class Run(NamedTuple):
-    """What the unedited code does with an input."""
-
-    answer: Any
-    branches: int  # bit 2n is set if condition n was false at some point, and bit 2n + 1 if it was true
-    failed: int  # bit n is set if clause n is not met
 
 
 class EditResult(NamedTuple):

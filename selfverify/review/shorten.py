@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from selfverify.review.harness import Arguments
-from selfverify.validation.variations.change import Path, replaced, spread, walk
+from selfverify.validation.variations.change import Arguments, Path, replaced, spread, walk
 from selfverify.validation.variations.texts import occurrences
 
 _SHORT = 48  # characters; a text this short is left alone

@@ -1,7 +1,6 @@
 """Inputs for a spec that brings no strategies: from its types, its English, and changes to its examples."""
 
 import functools
-import re
 from collections.abc import Iterator
 from datetime import date
 from itertools import product
@@ -14,27 +13,49 @@ from selfverify.records.types import choices, conforms, leaves
 from selfverify.specs import Rule, Spec
 from selfverify.validation import drawing
 from selfverify.validation.fact_inputs import FactInputs, Given
-from selfverify.validation.record_inputs import Arguments, RecordInputs
-from selfverify.validation.typed_values import TypedValues, edited, neighbours, widened
-from selfverify.validation.variations import Topic
-from selfverify.validation.variations.change import spread
+from selfverify.validation.typed_values import TypedValues, edited, widened
+from selfverify.validation.variations.change import Arguments, Topic, spread
+from selfverify.validation.variations.named_values import named_values
+from selfverify.validation.variations.varier import Varier, neighbours
 
 CHANGES_OF_A_TOPIC = 120  # that are always tried on a signature, whose examples are few
 BOUNDARIES = 300  # that are always tried on a paragraph
 STAND_INS = 24  # drawn inputs that take the place of records, for a rule that has none
+RECORDS = 24  # that are changed
+TWICE_CHANGED = 16  # changed records that are changed again
 
 
-def named_values(rule: Rule) -> list[Any]:
-    """The quoted words and the numbers in a rule's English, which are where its result changes."""
-    quoted = re.findall(r'["“]([^"”\n]*)["”]', rule.prose)
-    numbers = (text.replace(",", "") for text in re.findall(r"(?<![\w.])\d{1,15}(?:,\d{3}){0,4}(?:\.\d+)?", rule.prose))
-    return [*quoted, *(float(text) if "." in text else int(text) for text in numbers)]
+class _RecordInputs:
+    """Inputs that look like the user's: real records, changed in ways that respect their structure."""
+
+    def __init__(self, rule: Rule) -> None:
+        records = [*(example.arguments for example in rule.labelled), *rule.unlabelled]
+        self._records, self._varier = spread(records, RECORDS), Varier(rule)
+
+    @functools.cached_property
+    def changed_once(self) -> dict[Topic, list[Arguments]]:
+        return self._changed(self._records)
+
+    def _changed(self, records: list[Arguments]) -> dict[Topic, list[Arguments]]:
+        by_topic: dict[Topic, list[Arguments]] = {}
+        for record in records:
+            for variation in self._varier.of(record):
+                by_topic.setdefault(variation.topic, []).append(variation.arguments)
+        return by_topic
+
+    @functools.cached_property
+    def strategy(self) -> SearchStrategy[Arguments]:
+        """Each topic is as likely as any other, or the many ways to change a word would swamp the rest."""
+        once = list(self.changed_once.values())
+        starts = spread([records[len(records) // 2] for records in once], TWICE_CHANGED)
+        groups = [self._records, *once, *self._changed(starts).values()]
+        return st.one_of([st.sampled_from(group) for group in groups])
 
 
 class Inputs:
     def __init__(self, spec: Spec) -> None:
         self._spec, self._values = spec, TypedValues(spec)
-        self._records = functools.cache(lambda name: RecordInputs(self.with_records(spec.rules[name])))
+        self._records = functools.cache(lambda name: _RecordInputs(self.with_records(spec.rules[name])))
 
     def allows(self, function: str, arguments: Arguments) -> bool:
         """Whether a rule's arguments lie within what the spec declares, and what the wiring can pass."""
@@ -75,7 +96,7 @@ class Inputs:
     def is_evident(self, rule: Rule, arguments: Arguments) -> bool:
         """Whether the types and the English alone lead to this input, with no example to copy it from."""
         listed = [choice for kind in rule.parameters.values() for choice in _listed(kind)]
-        evident = [0, 1, "", *named_values(rule), *listed]
+        evident = [0, 1, "", *_named(rule), *listed]
         return self.allows(rule.name, arguments) and all(leaf in evident for leaf in leaves(arguments))
 
     def calls(self, function: str) -> SearchStrategy[Arguments]:
@@ -144,8 +165,14 @@ def _with(arguments: Arguments, at: int, value: Any) -> Arguments:
     return (*arguments[:at], value, *arguments[at + 1 :])
 
 
+def _named(rule: Rule) -> list[Any]:
+    """The examples and the numbers in a rule's English, which are where its result changes."""
+    named = named_values(rule.prose)
+    return [*named.examples, *named.numbers]
+
+
 def _at_named_values(rule: Rule, examples: list[Arguments]) -> Iterator[Arguments]:
-    nearby = [near for value in named_values(rule) for near in neighbours(value)]
+    nearby = [near for value in _named(rule) for near in neighbours(value)]
     for at, kind in enumerate(rule.parameters.values()):
         for usual, value in product(examples, nearby):
             if conforms(value, kind):

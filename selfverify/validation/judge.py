@@ -1,16 +1,18 @@
 """Run code against a suite in the sandbox, and say how it fails."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from selfverify._internal.base import Frozen
 from selfverify.errors import SpecError, VerifierError
-from selfverify.records.types import same, show, show_call
+from selfverify.records.types import conforms, same, show, show_call
+from selfverify.specs import Spec
+from selfverify.specs.model import CLAUSES
 from selfverify.specs.return_types import result_problem
-from selfverify.validation.reasons import mismatch, reasons_of
+from selfverify.specs.wiring import Wiring
 from selfverify.validation.suite import UNKNOWN, Suite, Trial
-from selfverify.validation.wired import wired_trials
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 LAW_TRIALS = 150
@@ -103,7 +105,7 @@ class _Test:
     def __init__(self, sandbox: Sandbox, suite: Suite, function: str) -> None:
         self._sandbox, self._suite, self.function = sandbox, suite, function
         self._is_wired = function not in suite.spec.rules and function not in suite.reference.functions
-        self.trials = wired_trials(sandbox, suite, function) if self._is_wired else suite.trials(function)
+        self.trials = _wired_trials(sandbox, suite, function) if self._is_wired else suite.trials(function)
         if not self.trials:
             raise SpecError(f'"{suite.spec.name}" has no valid input for {function}, so nothing can be tested.')
         self._answered: list[tuple[Trial, Any]] = []
@@ -144,7 +146,7 @@ class _Test:
             results = self._sandbox.map(self.function, [trial.arguments for trial in batch], audit=True, give_up=True)
             done += len(results)
             for trial, result in zip(batch, results, strict=False):
-                if is_exception(result) and self._suite.may_be_invalid(self.function, trial):
+                if _is_exception(result) and self._suite.may_be_invalid(self.function, trial):
                     self._excused.append((trial, result))
                     continue
                 self._answered.append((trial, result))
@@ -169,7 +171,7 @@ class _Test:
 
     def reasons(self) -> Failure | None:
         spec = self._suite.spec
-        name = reasons_of(spec, self.function)
+        name = _reasons_of(spec, self.function)
         if name is None or name not in self._sandbox.functions:
             return None
         found = self._sandbox.map(name, [trial.arguments for trial, _ in self._answered], audit=True, give_up=True)
@@ -178,7 +180,7 @@ class _Test:
             if (
                 problem := f"in {name} {reasons.reason}"
                 if is_failed
-                else mismatch(spec, self.function, verdict, reasons)
+                else _mismatch(spec, self.function, verdict, reasons)
             ):
                 return Failure(
                     function=self.function,
@@ -216,7 +218,7 @@ class _Test:
                 )
 
 
-def is_exception(result: Any) -> bool:
+def _is_exception(result: Any) -> bool:
     """Whether the code itself raised an error. A refusal, a timeout or a misspelt name is something else."""
     return isinstance(result, Failed) and result.reason.startswith("raises ") and "NameError" not in result.reason
 
@@ -267,3 +269,69 @@ def _test_laws(sandbox: Sandbox, suite: Suite, function: str) -> Failure | None:
                 function=function, arguments=arguments, problem=problem, passed_examples=True, agreement=0.99
             )
     return None
+
+
+def _reasons_of(spec: Spec, function: str) -> str | None:
+    """The name of the optional function that explains this one."""
+    if function == spec.entry and spec.entry_rule.returns is bool:
+        return CLAUSES
+    return "failed_condition" if function == "check" and spec.conditions else None
+
+
+def _mismatch(spec: Spec, function: str, verdict: Any, reasons: Any) -> str | None:
+    """How the reasons fail to explain the verdict, continuing "the code ...". None if they do."""
+    if function == "check":
+        is_named = reasons in spec.check if spec.paragraph else isinstance(reasons, str)
+        if (reasons is None) if verdict else is_named:
+            return None
+        return f"returns {verdict}, but failed_condition returns {show(reasons):.100}"
+    if not conforms(reasons, list[tuple[str, bool, str]]) or not reasons:
+        return f"has {CLAUSES} return {show(reasons):.200}, not a list of tuples (sentence, met as a bool, detail)"
+    if all(met for _, met, _ in reasons) is not verdict:
+        return f"returns {verdict}, but {CLAUSES} says that {'a' if verdict else 'no'} clause is unmet"
+    english = _letters(" ".join(rule.prose for rule in spec.rules.values()))
+    for sentence, _, _ in reasons:
+        if not _letters(sentence) or not all(_letters(part) in english for part in re.split(r"\.\.\.|…", sentence)):
+            return f"has the clause {show(sentence):.200}, which is not quoted word for word from the rule"
+    return None
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+class _RuleFailed(Exception):
+    pass
+
+
+def _wired_trials(sandbox: Sandbox, suite: Suite, entry: str) -> list[Trial]:
+    """With no reference, an entry point must still give what the wiring makes of the code's own rules.
+
+    The wiring is ours; every rule runs in the sandbox.
+    """
+    spec, reference = suite.spec, suite.reference.functions
+    namespace = {name: reference.get(name) or _sandboxed(sandbox, name) for name in spec.rules}
+    exec(Wiring(spec).render(), namespace)
+    trials = []
+    for trial in suite.trials(entry):
+        try:
+            trials.append(trial._replace(expected=namespace[entry](*trial.arguments)))
+        except _RuleFailed as failed:
+            if not spec.rules[failed.args[0]].is_paragraph:  # see Suite.may_be_invalid
+                trials.append(trial)
+        except (ValueError, TypeError, AttributeError):  # a reference's rule, given what Check would have dropped
+            continue
+    return trials
+
+
+def _sandboxed(sandbox: Sandbox, rule: str) -> Callable[..., Any]:
+    results: dict[str, Any] = {}
+
+    def call(*arguments: Any) -> Any:
+        if (key := repr(arguments)) not in results:
+            (results[key],) = sandbox.map(rule, [arguments])
+        if isinstance(results[key], Failed):
+            raise _RuleFailed(rule)
+        return results[key]
+
+    return call

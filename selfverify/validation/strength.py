@@ -6,8 +6,8 @@ from selfverify._internal.base import Frozen
 from selfverify._internal.syntax import parse_module
 from selfverify.specs import trusted
 from selfverify.specs.wiring import Wiring
+from selfverify.validation.edits.mutants import mutants
 from selfverify.validation.judge import judge, refutes
-from selfverify.validation.mutants import mutants
 from selfverify.validation.suite import Suite
 from selfverify_sandbox.host import Sandbox
 

@@ -16,9 +16,9 @@ from selfverify.specs.load import record_hashes
 from selfverify.specs.return_types import result_problem
 from selfverify.validation import drawing
 from selfverify.validation.inputs import Inputs
+from selfverify.validation.variations.change import Arguments
 from selfverify_sandbox import wire
 
-Arguments = tuple[Any, ...]
 Origin = Literal["example", "record", "replay", "corner", "drawn"]  # a record is real, but has no label
 
 DRAWS = 500

@@ -1,7 +1,7 @@
 """Values for one parameter: from its type, from what the spec declares, and from small changes to its examples."""
 
+import functools
 import json
-import re
 import string
 from datetime import date, datetime, timedelta
 from types import NoneType
@@ -16,6 +16,8 @@ from selfverify.records.types import choices, conforms, fields_of, leaves, may_b
 from selfverify.records.values import read_plain
 from selfverify.specs import Spec
 from selfverify.specs.domains import Domain, item_type, read_text_value
+from selfverify.validation.variations.texts import prose_changes
+from selfverify.validation.variations.varier import neighbours
 
 VALUES_BYTES = 1 << 20
 SEEN = 200  # examples of one parameter that are changed
@@ -33,44 +35,10 @@ _PLAIN: dict[Any, SearchStrategy[Any]] = {
 }
 
 
-def neighbours(value: Any) -> list[Any]:
-    """The value and those just beside it, where boundaries lie."""
-    if isinstance(value, bool) or value is None:
-        return [value]
-    if isinstance(value, int):
-        return [value, value + 1, value - 1, value * 2]
-    if isinstance(value, float):
-        return [value, value + 1, value - 1, round(value + 0.01, 6), round(value - 0.01, 6), value * 2]
-    if isinstance(value, datetime):
-        steps = (timedelta(minutes=1), timedelta(days=1)) if 1 < value.year < datetime.max.year else ()
-        return [value, *(value + step for step in steps), *(value - step for step in steps)]
-    if isinstance(value, date):
-        days = (value.toordinal() + step for step in (0, 1, -1, 31, -365))
-        return [date.fromordinal(day) for day in days if 1 <= day <= date.max.toordinal()]
-    if isinstance(value, str):
-        return [value, value.upper(), value.lower(), f" {value} ", f"{value}\n", value[:-1], value[1:], value * 2, ""]
-    return [value, value[:-1], value[1:], value[::-1], value + value[:1]] if isinstance(value, list) else [value]
-
-
-@st.composite
-def edited(draw: st.DrawFn, text: str) -> str:
-    """The text with one line, word or mark dropped, repeated or replaced."""
-    pattern = draw(st.sampled_from([r"\w+|\W", r"\s*\S+|\s+", r"[^\n]*\n|[^\n]+"]))
-    pieces = re.findall(pattern, text) or [""]
-    at = draw(st.integers(0, len(pieces) - 1))
-    piece = pieces[at]
-    changes = [
-        "",
-        piece * 2,
-        piece * 5,
-        piece.swapcase(),
-        f" {piece}",
-        f"{piece}\n{piece}",
-        draw(st.sampled_from(pieces)),
-    ]
-    if piece.isdecimal() and len(piece) < 20:
-        changes += [str(int(piece) + 1), str(abs(int(piece) - 1)), f"{piece}0", f"1{piece}", "0"]
-    return "".join([*pieces[:at], draw(st.sampled_from(changes)), *pieces[at + 1 :]])
+@functools.lru_cache(SEEN)
+def edited(text: str) -> SearchStrategy[str]:
+    """The text with one change to a line, a word, a mark or a number."""
+    return st.sampled_from([change.value for change in prose_changes(text, ())])
 
 
 def widened(value: Any, kind: Any) -> Any:

@@ -7,12 +7,14 @@ import pytest
 import selfverify
 from conftest import Scripted, lines, write
 from selfverify.report.review import review_lines
-from selfverify.review import Proposal, Review, harness, review
-from selfverify.review.patterns import pattern_edits
+from selfverify.review import harness
+from selfverify.review.question import Proposal, Review
+from selfverify.review.questioning import review
 from selfverify.specs import load_spec
 from selfverify.specs.model import Example
 from selfverify.specs.values import read_arguments
 from selfverify.synthesis.opinions import second_opinions
+from selfverify.validation.edits.patterns import pattern_edits
 from selfverify_sandbox.host import Sandbox
 
 WINDOW = "def rule(delivered, requested):\n    return (requested - delivered).days <= 30\n"
@@ -69,7 +71,7 @@ def test_both_sides_of_an_unlabelled_boundary_come_first_and_the_review_repeats(
     first = {gap(question): question for question in found.questions[:2]}
     assert {days: question.answer for days, question in first.items()} == {30: True, 31: False}
     assert "30 days" in first[30].summary
-    assert found == review(WINDOW, window) == Review.model_validate(json.loads(json.dumps(found.model_dump())))
+    assert found == review(WINDOW, window) == Review.stored(json.loads(found.model_dump_json()), window)
 
 
 def test_replies_pin_the_code_down_and_are_not_asked_again(window):

@@ -6,8 +6,9 @@ import selfverify
 from conftest import AFFORDABLE, IS_PRICED, ROOT, case, cli, fact, lines, own_copy, write
 from selfverify.runtime.replies import code_in
 from selfverify.specs import load_spec
-from selfverify.validation import Suite, judge
+from selfverify.validation.judge import judge
 from selfverify.validation.strength import measure
+from selfverify.validation.suite import Suite
 from selfverify_sandbox.host import Health
 
 RIGHT = r"""import re

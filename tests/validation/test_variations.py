@@ -6,8 +6,8 @@ import pytest
 
 from selfverify.records.types import conforms
 from selfverify.specs.model import Example, Rule
-from selfverify.validation.variations import variations
-from selfverify.validation.variations.named_values import read_wording, sentences
+from selfverify.validation.variations.named_values import named_values
+from selfverify.validation.variations.varier import Varier
 
 
 def rule_of(prose, parameters, *records):
@@ -17,7 +17,7 @@ def rule_of(prose, parameters, *records):
 
 def changed(prose, parameters, *records):
     """The variations of the first record, by their phrase."""
-    return {found.change: found.arguments for found in variations(rule_of(prose, parameters, *records), records[0])}
+    return {found.change: found.arguments for found in Varier(rule_of(prose, parameters, *records)).of(records[0])}
 
 
 def test_dates_move_to_the_distances_that_the_english_names():
@@ -107,8 +107,8 @@ def test_json_in_a_text_is_changed_as_json(frame):
 def test_any_value_gives_different_conforming_records_in_a_fixed_order(kind, value):
     rule = rule_of('Within 3 days or 2 hours of "noon".', {"first": kind, "second": kind}, (value, value))
     before = repr(value)
-    found = list(variations(rule, (value, value)))
-    assert found == list(variations(rule, (value, value))) and repr(value) == before
+    found = list(Varier(rule).of((value, value)))
+    assert found == list(Varier(rule).of((value, value))) and repr(value) == before
     assert all(conforms(item, kind) for each in found for item in each.arguments)
     assert len({repr(each.arguments) for each in found} - {repr((value, value))}) == len(found)
 
@@ -119,14 +119,7 @@ def test_a_number_that_a_text_states_is_rewritten_in_both():
 
 
 def test_what_the_english_names():
-    wording = read_wording('Two tags, such as [first name], by 5 pm within a week (see "P.S."). 1,250.50 is one.')
+    wording = named_values('Two tags, such as [first name], by 5 pm within a week (see "P.S."). 1,250.50 is one.')
     assert set(wording.numbers) == {2, 5, 1250.5, 1} and wording.units == ("week",)
     assert {"P.S.", "[first name]", "1,250.50"} <= set(wording.examples)
     assert wording.clock_times == ((17, 0),)
-
-
-def test_sentences_keep_quotations_whole():
-    assert sentences('It ends with "Done. Bye." exactly. Case is ignored,\ne.g. capitals.') == [
-        'It ends with "Done. Bye." exactly.',
-        "Case is ignored, e.g. capitals.",
-    ]

@@ -9,7 +9,7 @@ from typing import Any
 from selfverify.specs import Rule
 from selfverify.validation.variations.change import Path, column, is_number, spread, walk
 from selfverify.validation.variations.moments import as_moment
-from selfverify.validation.variations.named_values import read_wording
+from selfverify.validation.variations.named_values import named_values
 
 _RECORDS = 60  # read; more would teach little
 _ENOUGH = 6  # records in which two dates keep their order, before that counts as a habit
@@ -24,7 +24,7 @@ def records_of(rule: Rule) -> list[tuple[Any, ...]]:
 
 class Habits:
     def __init__(self, rule: Rule) -> None:
-        self._named = read_wording(rule.prose).numbers
+        self._named = named_values(rule.prose).numbers
         self._values: dict[Path, dict[str, Any]] = {}  # by column, then by repr
         self._times: Counter[Path] = Counter()
         gaps: dict[tuple[Path, Path], list[timedelta]] = {}

@@ -5,25 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
 
+from selfverify.language.amounts.numbers import SMALL, TENS
+
 T = TypeVar("T")
 
-_SPELT = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-)
-_NUMBER_WORDS = {word: value for value, word in enumerate(_SPELT.split())} | {
-    "first": 1,
-    "second": 2,
-    "third": 3,
-    "once": 1,
-    "twice": 2,
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "sixty": 60,
-    "ninety": 90,
-    "hundred": 100,
-}
+_NUMBER_WORDS = SMALL | TENS | {"first": 1, "second": 2, "third": 3, "once": 1, "twice": 2, "hundred": 100}
 _NUMBER = re.compile(
     rf"(?<![\w.])(\d{{1,12}}(?:,\d{{3}}){{0,3}}(?:\.\d{{1,6}})?)|\b({'|'.join(_NUMBER_WORDS)})\b", re.IGNORECASE
 )
@@ -35,7 +21,7 @@ _MOST = 12  # of each sort: a long paragraph must not multiply the inputs withou
 
 
 @dataclass(frozen=True)
-class Wording:
+class NamedValues:
     numbers: tuple[int | float, ...]
     units: tuple[str, ...]  # of time, in the singular
     examples: tuple[str, ...]  # quoted words, and tokens such as 10:30 or [name] that can only be examples
@@ -44,7 +30,7 @@ class Wording:
 
 
 @lru_cache(maxsize=64)
-def read_wording(prose: str) -> Wording:
+def named_values(prose: str) -> NamedValues:
     numbers = [_value(digits) if digits else _NUMBER_WORDS[word.lower()] for digits, word in _NUMBER.findall(prose)]
     if re.search(rf"\ban? (?:\w+ )?{_UNIT.pattern}", prose, re.IGNORECASE):
         numbers.append(1)
@@ -60,19 +46,11 @@ def read_wording(prose: str) -> Wording:
     for hour, half in re.findall(r"(?<![\d:])(1[0-2]|[1-9]) ?([ap])\.?m\b", prose.lower()):
         times.append((int(hour) % 12 + 12 * (half == "p"), 0))
     counts_text = bool(re.search(r"\b(?:word|character|letter|digit)s\b|\blong|length", prose, re.IGNORECASE))
-    return Wording(_distinct(numbers), _distinct(units), _distinct(examples), _distinct(times), counts_text)
+    return NamedValues(_distinct(numbers), _distinct(units), _distinct(examples), _distinct(times), counts_text)
 
 
 def _distinct(found: list[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(found))[:_MOST]
-
-
-def sentences(prose: str) -> list[str]:
-    """A full stop inside quotation marks, or before a small letter, ends no sentence."""
-    masked = _QUOTED.sub(lambda found: "Q" * len(found[0]), prose)
-    cuts = [found.end() for found in re.finditer(r"[.!?]\s+(?![a-z])|\n\s*\n|\n(?=\s*[-*•] )", masked)]
-    pieces = (prose[start:end] for start, end in zip([0, *cuts], [*cuts, len(prose)], strict=True))
-    return [" ".join(piece.split()) for piece in pieces if piece.strip()]
 
 
 def _value(digits: str) -> int | float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from selfverify.review.pool import Pool, Probe, mixed
+from selfverify.review.search import Search, Tried, mixed
 from selfverify.validation.variations.change import (
     Path,
     column,
@@ -27,8 +27,8 @@ _LABELLED = 400  # values of labelled records that are looked at
 class Edge(NamedTuple):
     """An input to which one step in one field would give another answer."""
 
-    probe: Probe
-    across: Probe  # the input after that step
+    tried: Tried
+    across: Tried  # the input after that step
     field: str
     landmark: frozenset[str]  # the words for where that is, such as 30 days after delivery; none if nowhere special
     summary: str
@@ -39,73 +39,73 @@ class _Turn(NamedTuple):
     """Two inputs that differ only at `path`, and have different answers."""
 
     path: Path
-    near: Probe
-    far: Probe
+    near: Tried
+    far: Tried
 
 
-def edges_among(probes: Sequence[Probe], pool: Pool) -> list[Edge]:
+def edges_among(inputs: Sequence[Tried], search: Search) -> list[Edge]:
     """Both sides of the boundaries that these variations crossed."""
-    turns = mixed(_turns(pool.shuffled(probes), pool), lambda turn: (column(turn.path), turn.near))[:_TURNS]
+    turns = mixed(_turns(search.shuffled(inputs), search), lambda turn: (column(turn.path), turn.near))[:_TURNS]
     return [
         Edge(
-            probe,
+            tried,
             across,
             field_name(path),
-            *_described(probe, path, pool),
-            not is_number(value_at(pool.record(probe), path)),
+            *_described(tried, path, search),
+            not is_number(value_at(search.record(tried), path)),
         )
-        for path, near, far in _narrowed(turns, pool)
-        for probe, across in ((near, far), (far, near))
+        for path, near, far in _narrowed(turns, search)
+        for tried, across in ((near, far), (far, near))
     ]
 
 
-def landmarks_of(labelled: Sequence[Probe], pool: Pool) -> set[tuple[frozenset[str], object]]:
+def landmarks_of(labelled: Sequence[Tried], search: Search) -> set[tuple[frozenset[str], object]]:
     """Those that labelled records sit on, each with the answer there."""
-    places = [(probe, path) for probe in labelled for path, value in walk(pool.record(probe)) if _is_measure(value)]
-    found = {(_described(probe, path, pool)[0], probe.answer is True) for probe, path in spread(places, _LABELLED)}
+    places = [(tried, path) for tried in labelled for path, value in walk(search.record(tried)) if _is_measure(value)]
+    found = {(_described(tried, path, search)[0], tried.answer is True) for tried, path in spread(places, _LABELLED)}
     return {(landmark, answer) for landmark, answer in found if landmark}
 
 
-def summary_of(probe: Probe, edges: Sequence[Edge], pool: Pool) -> str | None:
+def summary_of(tried: Tried, edges: Sequence[Edge], search: Search) -> str | None:
     """What is special about an input. "One day later" would mean nothing to a person who never saw the day before."""
-    if own := [edge for edge in edges if edge.probe is probe]:
+    if own := [edge for edge in edges if edge.tried is tried]:
         return max(own, key=lambda edge: bool(edge.landmark)).summary
-    if probe.variation and as_moment(value_at(pool.record(probe), probe.variation.path)):
-        return _described(probe, probe.variation.path, pool)[1]
-    return probe.variation.change if probe.variation else None
+    if tried.variation and as_moment(value_at(search.record(tried), tried.variation.path)):
+        return _described(tried, tried.variation.path, search)[1]
+    return tried.variation.change if tried.variation else None
 
 
 def _is_measure(value: Any) -> bool:
     return (is_number(value) and abs(value) < 1e300) or as_moment(value) is not None
 
 
-def _turns(probes: Sequence[Probe], pool: Pool) -> Iterator[_Turn]:
-    for probe in probes:
-        if probe.parent and probe.variation and probe.run and probe.flips:
-            path, before, after = probe.variation.path, pool.record(probe.parent), pool.record(probe)
+def _turns(inputs: Sequence[Tried], search: Search) -> Iterator[_Turn]:
+    for tried in inputs:
+        if tried.parent and tried.variation and tried.run and tried.flips:
+            path, before, after = tried.variation.path, search.record(tried.parent), search.record(tried)
             old, new = value_at(before, path), value_at(after, path)
             is_like = _is_measure(old) and _is_measure(new) and is_number(old) == is_number(new)
             if is_like and replaced(before, path, new) == after:
-                yield _Turn(path, probe.parent, probe)
+                yield _Turn(path, tried.parent, tried)
 
 
-def _narrowed(turns: Sequence[_Turn], pool: Pool) -> list[_Turn]:
+def _narrowed(turns: Sequence[_Turn], search: Search) -> list[_Turn]:
     """Bisects all of them at once, until each one's inputs are a day, a minute, a hundredth or 1 apart."""
     done = []
     for _ in range(_HALVINGS):
         wide, calls = [], []
         for turn in turns:
-            near, far = pool.record(turn.near), pool.record(turn.far)
+            near, far = search.record(turn.near), search.record(turn.far)
             middle = _between(value_at(near, turn.path), value_at(far, turn.path))
             if middle is None:
                 done.append(turn)
-            elif pool.allows(call := tuple(replaced(near, turn.path, middle).values())):
+            elif search.allows(call := tuple(replaced(near, turn.path, middle).values())):
                 wide.append(turn)
                 calls.append(call)
         turns = [
-            turn._replace(near=probe) if probe.answer == turn.near.answer else turn._replace(far=probe)
-            for turn, probe in zip(wide, pool.add(calls), strict=True)
-            if probe.run
+            turn._replace(near=tried) if tried.answer == turn.near.answer else turn._replace(far=tried)
+            for turn, tried in zip(wide, search.add(calls), strict=True)
+            if tried.run
         ]
     return done
 
@@ -122,10 +122,10 @@ def _between(first: Any, second: Any) -> Any:
     return None if middle in (first, second) else middle
 
 
-def _described(probe: Probe, path: Path, pool: Pool) -> tuple[frozenset[str], str]:
+def _described(tried: Tried, path: Path, search: Search) -> tuple[frozenset[str], str]:
     """A landmark and a summary. As sets of words, "a 3 days after b" and "b 3 days before a" are one landmark."""
-    found, field = pool.varier.landmark(probe.arguments, path), field_name(path)
+    found, field = search.varier.landmark(tried.arguments, path), field_name(path)
     if not found:
-        return frozenset(), f"{name_of(path)} set to {value_at(pool.record(probe), path)}"
+        return frozenset(), f"{name_of(path)} set to {value_at(search.record(tried), path)}"
     words = re.sub(r"\[\d+\]", "", f"{field} {found.kind if is_number(found.value) else found.phrase}").split()
     return frozenset(words) - {"before", "after"}, f"{name_of(path)} {found.phrase}"

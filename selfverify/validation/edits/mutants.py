@@ -1,11 +1,11 @@
-"""Small wrong edits of Python source, one at a time."""
+"""The classic edits of mutation testing: one operator, constant or call at a time."""
 
 import ast
-import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from selfverify._internal.syntax import parse_module
+from selfverify.validation.edits.edit import Edit, changed_node
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.GtE),
@@ -42,15 +42,10 @@ def mutants(source: str) -> Iterator[Mutant]:
         seen = {ast.unparse(function)}
         for node in _expressions(function.body[bool(ast.get_docstring(function)) :]):
             for variant in variants(node):
-                text = ast.unparse(with_replaced(function, node, variant))
+                text = ast.unparse(Edit(node, variant).applied_to(function))
                 if text not in seen:
                     seen.add(text)
                     yield Mutant(function.name, node.lineno, f"{ast.unparse(node)}  ->  {ast.unparse(variant)}", text)
-
-
-def with_replaced(function: ast.FunctionDef, node: ast.AST, variant: ast.AST) -> ast.FunctionDef:
-    """Seeding deepcopy's memo makes the copy hold the variant where the original holds the node."""
-    return copy.deepcopy(function, {id(node): variant})
 
 
 def _expressions(nodes: list[Any]) -> Iterator[ast.expr]:
@@ -64,12 +59,6 @@ def _expressions(nodes: list[Any]) -> Iterator[ast.expr]:
             yield from _expressions([node.value])
         elif not isinstance(node, ast.Raise | ast.JoinedStr):
             yield from _expressions(list(ast.iter_child_nodes(node)))
-
-
-def changed_node(node: ast.expr, **changes: Any) -> ast.expr:
-    changed = copy.copy(node)
-    vars(changed).update(changes)
-    return changed
 
 
 def variants(node: ast.expr) -> Iterator[ast.expr]:

@@ -1,6 +1,6 @@
 """Walk a record and change one thing at a time, in the ways that suit each value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
@@ -8,6 +8,7 @@ from selfverify.records.types import choices, conforms, fields_of
 from selfverify.specs import Rule
 from selfverify.validation.variations import moments, texts
 from selfverify.validation.variations.change import (
+    Arguments,
     Change,
     Path,
     Topic,
@@ -22,7 +23,7 @@ from selfverify.validation.variations.change import (
 )
 from selfverify.validation.variations.habits import Habits, moments_of
 from selfverify.validation.variations.json_text import find_json, json_changes
-from selfverify.validation.variations.named_values import read_wording
+from selfverify.validation.variations.named_values import named_values
 
 _PLACES = 60  # values changed in one record
 _OTHERS = 6  # other values that one is set beside, or borrows from
@@ -43,7 +44,7 @@ _Record = dict[str, Any]
 
 
 class Variation(NamedTuple):
-    arguments: tuple[Any, ...]
+    arguments: Arguments
     change: str  # for a person: "requested 30 days after delivered"
     topic: Topic
     kind: str  # the same for like changes at other places and of other records
@@ -51,18 +52,29 @@ class Variation(NamedTuple):
     at: int | str | None = None  # where in it, for a text or a list
 
 
-def variations(rule: Rule, arguments: tuple[Any, ...]) -> Iterator[Variation]:
-    """Each differs from `arguments` in one respect and conforms to the rule's types. The order never changes."""
-    return Varier(rule).of(arguments)
+def neighbours(value: Any) -> list[Any]:
+    """The value and those just beside it, where boundaries lie: the changes that need no record around it."""
+    changes: Iterable[Change] = ()
+    if is_number(value):
+        step = _step(isinstance(value, float))
+        return [round(target, 6) for target, _ in _beside(value, step)]
+    if isinstance(value, str):
+        changes = texts.any_text_changes(value)
+    elif moment := moments.as_moment(value):
+        changes = moments.moment_changes(value, moment, ())
+    elif isinstance(value, list):
+        changes = _rearrangements(value)
+    return [value, *(change.value for change in changes)]
 
 
 class Varier:
     """Reads the rule's English and records once, for the variations of many records."""
 
     def __init__(self, rule: Rule) -> None:
-        self._rule, self._wording, self._habits = rule, read_wording(rule.prose), Habits(rule)
+        self._rule, self._named, self._habits = rule, named_values(rule.prose), Habits(rule)
 
-    def of(self, arguments: tuple[Any, ...]) -> Iterator[Variation]:
+    def of(self, arguments: Arguments) -> Iterator[Variation]:
+        """Each differs from `arguments` in one respect and conforms to the rule's types. The order never changes."""
         record = dict(zip(self._rule.parameters, arguments, strict=True))
         was_usual, seen = self._habits.allows_dates(record), {repr(arguments)}
         for path, changed, change in self._changed_records(record):
@@ -79,7 +91,7 @@ class Varier:
             phrase = f"{name_of(path)} {change.phrase}".strip()
             yield Variation(new, phrase, change.topic, change.kind, path, change.at)
 
-    def landmark(self, arguments: tuple[Any, ...], path: Path) -> Change | None:
+    def landmark(self, arguments: Arguments, path: Path) -> Change | None:
         """What is special about a number, date or time as it stands, such as "30 days after delivered"."""
         record = dict(zip(self._rule.parameters, arguments, strict=True))
         value = value_at(record, path)
@@ -133,11 +145,11 @@ class Varier:
 
     def _number_changes(self, path: Path, value: float, others: list[tuple[Path, Any]]) -> Iterator[Change]:
         is_float = any(isinstance(seen, float) for seen in [value, *self._habits.seen(path)])
-        step = 0.01 if is_float else 1
-        marks = {str(number): number for number in self._wording.numbers} | _measures(others)
-        marks |= {_ITSELF: value, "zero": 0}
+        step = _step(is_float)
+        marks = {str(number): number for number in self._named.numbers} | _measures(others)
+        marks |= {"zero": 0}
         targets = [(mark + off, f"{side} {name}") for name, mark in marks.items() for off, side in _sides(step)]
-        targets += [(value + 1, "one higher"), (value - 1, "one lower"), (value * 2, "doubled"), (-value, "negated")]
+        targets += [*_beside(value, step), (-value, "negated")]
         if is_float:
             targets += [(value + 0.5, "half higher"), (value // 1, "rounded down")]
         for target, kind in targets:
@@ -146,13 +158,13 @@ class Varier:
                 yield Change(number, Topic.BOUNDARY, kind, f"set to {number}")
 
     def _moment_changes(self, value: Any, moment: datetime, others: list[tuple[Path, Any]]) -> Iterator[Change]:
-        counts = [*self._wording.numbers, *(item for _, item in others if type(item) is int)][: 2 * _OTHERS]
-        units = self._wording.units or moments.units_of(value)[:1]
+        counts = [*self._named.numbers, *(item for _, item in others if type(item) is int)][: 2 * _OTHERS]
+        units = self._named.units or moments.units_of(value)[:1]
         distances = [(int(count), unit) for count in counts if 0 < count < 1000 for unit in units]
         for other, item in spread([pair for pair in others if moments.as_moment(pair[1])], _OTHERS):
             if (there := moments.as_moment(item)) and isinstance(item, date) == isinstance(value, date):
                 yield from moments.distance_changes(value, there, name_of(other), distances)
-        yield from moments.moment_changes(value, moment, self._wording.clock_times)
+        yield from moments.moment_changes(value, moment, self._named.clock_times)
 
     def _text_changes(self, path: Path, text: str, others: list[tuple[Path, Any]]) -> Iterator[Change]:
         pieces = {
@@ -160,8 +172,8 @@ class Varier:
             for other, item in spread([pair for pair in others if isinstance(pair[1], str)], _OTHERS)
             if 0 < len(item) <= _PIECE and not self._listed(other)
         }
-        counts = [*self._wording.numbers, *(item for _, item in others if type(item) is int)]
-        lengths = [int(count) for count in counts[:_OTHERS] if self._wording.counts_text]
+        counts = [*self._named.numbers, *(item for _, item in others if type(item) is int)]
+        lengths = [int(count) for count in counts[:_OTHERS] if self._named.counts_text]
         yield from texts.any_text_changes(text)
         if self._habits.is_choice(path):
             return
@@ -171,15 +183,15 @@ class Varier:
                 yield from texts.framing_changes(text)
                 return
         if found or self._habits.is_prose(path, text):
-            yield from texts.prose_changes(text, [*pieces, *self._wording.examples])
+            yield from texts.prose_changes(text, [*pieces, *self._named.examples])
             yield from texts.length_changes(text, lengths)
             for piece, name in pieces.items():
                 yield from texts.insertions(text, piece, name, Topic.CONTENT)
-            for example in self._wording.examples:
+            for example in self._named.examples:
                 yield from texts.insertions(text, example, quoted(example), Topic.NAMED)
             return
         yield from texts.token_changes(text, lengths)
-        for piece, name in (pieces | {example: quoted(example) for example in self._wording.examples}).items():
+        for piece, name in (pieces | {example: quoted(example) for example in self._named.examples}).items():
             if len(piece.split()) == 1:
                 topic = Topic.CONTENT if piece in pieces else Topic.NAMED
                 yield Change(piece, topic, f"set to {name}", f"set to {quoted(piece)}")
@@ -190,13 +202,8 @@ class Varier:
                 )
 
     def _list_changes(self, path: Path, items: list[Any]) -> Iterator[Change]:
-        yield Change([], Topic.NO_ITEMS, "emptied", "emptied")
-        yield Change(items[::-1], Topic.ORDER, "reversed", "reversed")
-        yield Change(items[1:] + items[:1], Topic.ORDER, "rotated", "with its first item last")
+        yield from _rearrangements(items)
         for at in spread(range(len(items)), _OTHERS):
-            yield Change(items[:at] + items[at + 1 :], Topic.SIZE, "an item taken out", f"without item {at + 1}", at)
-            yield Change([*items, items[at]], Topic.REPEAT, "an item repeated", f"with item {at + 1} repeated", at)
-            yield Change([items[at]], Topic.SIZE, "one item", f"with item {at + 1} alone", at)
             if isinstance(item := items[at], dict):
                 flags = {key: value for key, value in item.items() if isinstance(value, bool)}
                 for key, value in flags.items():
@@ -207,7 +214,7 @@ class Varier:
         for item in spread(fresh, _OTHERS):
             yield Change([*items, item], Topic.SIZE, "an item added", "with an item added at the end")
             yield Change([item, *items], Topic.SIZE, "an item added", "with an item added at the start")
-        for count in self._wording.numbers:
+        for count in self._named.numbers:
             for length in (int(count) - 1, int(count), int(count) + 1):
                 if 0 < length <= min(_LONGEST_LIST, 2 * max(map(len, filter(None, self._lists(path))), default=1) + 2):
                     stretched = ((items + fresh) * length)[:length]
@@ -224,7 +231,7 @@ class Varier:
             return
         for other, text in others:
             if isinstance(text, str) and len(text) > len(piece) and (pattern := texts.occurrences(text, piece)):
-                for topic, how, new in _rewordings(piece.strip(), self._wording.examples):
+                for topic, how, new in _rewordings(piece.strip(), self._named.examples):
                     both = replaced(replaced(record, path, new), other, new.join(pattern.split(text)))
                     yield path, both, Change(None, topic, f"{how}, in both", f"{how}, there and in {name_of(other)}")
 
@@ -283,6 +290,25 @@ def _inside(kind: Any, step: str | int) -> list[Any]:
 def _set_to(value: Any, topic: Topic) -> Change:
     shown = quoted(value) if isinstance(value, str) else str(value).lower()
     return Change(value, topic, f"set to {shown}" if topic is Topic.CHOICE else "another record's", f"set to {shown}")
+
+
+def _rearrangements(items: list[Any]) -> Iterator[Change]:
+    yield Change([], Topic.NO_ITEMS, "emptied", "emptied")
+    yield Change(items[::-1], Topic.ORDER, "reversed", "reversed")
+    yield Change(items[1:] + items[:1], Topic.ORDER, "rotated", "with its first item last")
+    for at in spread(range(len(items)), _OTHERS):
+        yield Change(items[:at] + items[at + 1 :], Topic.SIZE, "an item taken out", f"without item {at + 1}", at)
+        yield Change([*items, items[at]], Topic.REPEAT, "an item repeated", f"with item {at + 1} repeated", at)
+        yield Change([items[at]], Topic.SIZE, "one item", f"with item {at + 1} alone", at)
+
+
+def _step(is_float: bool) -> float:
+    return 0.01 if is_float else 1
+
+
+def _beside(number: float, step: float) -> list[tuple[float, str]]:
+    close = [(number + off, f"{side} {_ITSELF}") for off, side in _sides(step)]
+    return [*close, (number + 1, "one higher"), (number - 1, "one lower"), (number * 2, "doubled")]
 
 
 def _sides(step: float) -> list[tuple[float, str]]:

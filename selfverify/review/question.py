@@ -1,0 +1,79 @@
+"""What a review takes and gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+from pydantic import Field
+
+from selfverify._internal.base import Frozen
+from selfverify.records.types import show, show_call
+from selfverify.records.values import read_plain
+from selfverify.specs import Rule
+from selfverify.specs.values import as_json, as_record, read_arguments
+
+
+class Proposal(Frozen):
+    """An edge case from a model that has not seen the code."""
+
+    arguments: tuple[Any, ...]
+    expected: Any = None  # the model's own verdict, if it gave one
+    about: str = ""
+
+
+class Question(Frozen):
+    """An input whose right result would say much. The reply is that result, `Question.INVALID` or `Question.SKIP`."""
+
+    INVALID: ClassVar[object] = object()
+    SKIP: ClassVar[object] = object()
+
+    args: dict[str, Any]  # by name, as JSON values
+    answer: Any  # the code's, as a JSON value; None if it gave none
+    summary: str = ""  # what is special about the input
+    doubt: str = ""  # why it is asked; empty if it is only that samples disagree
+    sentence: str | None = None  # of the rule, if one is known to bear on it
+    error: str | None = None  # why the code gave no answer; continues "the code ..."
+
+    # For whoever answers in Python. These are not stored.
+    rule: Rule = Field(default=None, exclude=True, repr=False)
+    arguments: tuple[Any, ...] = Field(default=(), exclude=True, repr=False)
+    options: tuple[Any, ...] = Field(default=(), exclude=True, repr=False)  # results that code gave, `answer` first
+
+    @classmethod
+    def about(cls, rule: Rule, arguments: tuple[Any, ...], options: Sequence[Any], **words: str | None) -> Self:
+        """`words` are the summary, the doubt, the sentence and the error."""
+        if len(options) == 1 and isinstance(options[0], bool):
+            options = (options[0], not options[0])
+        shown = {"args": as_record(rule, arguments), "answer": as_json(options[0]) if options else None}
+        return cls.model_validate({"rule": rule, "arguments": arguments, "options": options, **shown, **words})
+
+    def __str__(self) -> str:
+        options = " or ".join(map(show, self.options)) or "the code fails on this. What is the result"
+        return f"{show_call(self.rule.name, self.arguments)}: {options}?"
+
+
+class Pinned(Frozen):
+    """How much of the code the labelled records hold in place."""
+
+    edits: int = 0  # small edits of the code that change its answer on some input
+    told_apart: int = 0  # those that change it on a labelled record
+    branches: int = 0  # outcomes of its conditions that some input brings about
+    reached: int = 0  # those that a labelled record does
+
+
+class Review(Frozen):
+    questions: tuple[Question, ...] = ()
+    pinned: Pinned = Pinned()
+    skipped: str | None = None  # why the review is empty or incomplete
+
+    @classmethod
+    def stored(cls, data: Mapping[str, Any] | None, rule: Rule) -> Self:
+        """The review that a lock holds. `rule` is the one that was reviewed."""
+        data = data or {}
+        questions = [_stored_question(question, rule) for question in data.get("questions", ())]
+        return cls.model_validate({**data, "questions": questions})
+
+
+def _stored_question(data: Mapping[str, Any], rule: Rule) -> Question:
+    words = {key: value for key, value in data.items() if key not in ("args", "answer")}
+    options = [] if data.get("error") else [read_plain(data["answer"], rule.returns)]
+    return Question.about(rule, read_arguments(rule, data["args"]), options, **words)
