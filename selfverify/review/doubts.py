@@ -162,6 +162,13 @@ def failure_doubts(inputs: Sequence[Tried]) -> Iterator[Doubt]:
         yield Doubt("the code gives no answer", _FAILURE, dict.fromkeys(failing, 1))
 
 
+def shape_doubts(inputs: Sequence[Tried]) -> Iterator[Doubt]:
+    """A check that the code leaves out has no edit to show it. The usual ones are of JSON's keys and empty lists."""
+    for topic in (Topic.KEYS, Topic.NO_ITEMS):
+        passing = [tried for tried in inputs if tried.topic is topic and tried.answer is True and not tried.flips]
+        yield Doubt(f"the code takes no notice of {topic.value}", _EDIT, dict.fromkeys(passing, 1))
+
+
 def unused_number_doubts(inputs: Sequence[Tried], edges: Sequence[Edge], prose: str) -> Iterator[Doubt]:
     """Numbers of the English at which the answer never turns, asked about just past them on each path that passes."""
     used = {word for edge in edges for word in edge.landmark}

@@ -142,6 +142,7 @@ class _Inquiry:
         yield from doubts.edge_doubts(self.edges, self._landmarks)
         if not self._harness.timed_out:  # else an input with no answer may just not have been tried
             yield from doubts.failure_doubts(inputs)
+        yield from doubts.shape_doubts(inputs)
         yield from doubts.unused_number_doubts(inputs, self.edges, prose)
 
     def _try_on_labels(self, edits: Sequence[Edit]) -> None:
