@@ -1,13 +1,63 @@
-"""Text out of the chat formats that training and inference tools write."""
+"""Conversations as training and inference tools write them: OpenAI's messages, Anthropic's blocks and ShareGPT's."""
 
-from collections.abc import Mapping
-from typing import Any
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-_ROLES = {"assistant": "assistant", "model": "assistant", "gpt": "assistant", "user": "user", "human": "user"}
-_TEXT_PARTS = ("text", "input_text", "output_text")
+Message = Mapping[str, Any]
+
+_ROLES = {"model": "assistant", "gpt": "assistant", "ai": "assistant", "human": "user"}
+_KNOWN_ROLES = {"assistant", "user", "system", "developer", "tool", "function"}
+_REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
+_SAID_KEYS = {"content", "value", "tool_calls", "function_call", *_REASONING_KEYS}
+_TEXT_BLOCKS = ("text", "input_text", "output_text", "refusal")
+_OPENING = re.compile(r"\s*<(think|thinking)>")
+_CLOSING = "</think>"
 
 
-def messages(value: Any) -> list[Mapping[str, Any]] | None:
+class Reply(NamedTuple):
+    """An assistant's turn."""
+
+    text: str  # what a user would see
+    whole: str  # the same after its reasoning, in <think> tags, as the model wrote it
+    reasoning: str | None = None
+    cut_off: bool = False  # it ends inside its reasoning
+    calls_tools: bool = False
+
+
+def reply_of(value: Any) -> Reply | None:
+    """The reply in a text, or the last one of a conversation. None for any other value, and if no assistant spoke."""
+    if isinstance(value, str):
+        return _reply_in(value)
+    said = [message for message in messages(value) or [] if role(message) == "assistant"]
+    if not said:
+        return None
+    text, reasoning, calls_tools = _text(said[-1]), _reasoning(said[-1]), bool(_calls(said[-1]))
+    if reasoning is None:
+        return _reply_in(text)._replace(calls_tools=calls_tools)
+    return Reply(text, f"<think>{reasoning}</think>{text}", reasoning, calls_tools=calls_tools)
+
+
+def may_hold_reasoning(text: str) -> bool:
+    """A quick test that is false for most text."""
+    return "<" in text and "think" in text
+
+
+def _reply_in(text: str) -> Reply:
+    """Reasoning comes first, and ends at the first closing tag. Any later tag is part of what the user sees."""
+    if opening := _OPENING.match(text):
+        reasoning, closed, rest = text[opening.end() :].partition(f"</{opening[1]}>")
+        return Reply(rest.lstrip("\r\n "), text, reasoning, cut_off=not closed)
+    # Some chat templates put the opening tag in the prompt. A closing tag in quotes or in code is only talk about one.
+    reasoning, closed, rest = text.partition(_CLOSING)
+    is_quoted = reasoning.count("```") % 2 or (reasoning[-1:] in tuple("`'\"") and rest[:1] == reasoning[-1:])
+    if closed and "<think>" not in reasoning and not is_quoted:
+        return Reply(rest.lstrip("\r\n "), text, reasoning)
+    return Reply(text, text)
+
+
+def messages(value: Any) -> list[Message] | None:
     """The messages of a conversation, of one message or of a chat endpoint's response. None for anything else."""
     if isinstance(value, Mapping):
         choices = value.get("choices")
@@ -19,25 +69,107 @@ def messages(value: Any) -> list[Mapping[str, Any]] | None:
     return listed if listed and all(map(_is_message, listed)) else None
 
 
-def last_text(conversation: list[Mapping[str, Any]], role: str) -> str | None:
-    """What the "assistant" or the "user" said last. Reasoning, images and tool calls are not text."""
-    said = [message for message in conversation if _role(message) == role]
-    content = said[-1].get("content", said[-1].get("value")) if said else None
-    if isinstance(content, list):
-        parts = [part.get("text") for part in content if isinstance(part, Mapping) and part.get("type") in _TEXT_PARTS]
-        return "\n".join(part for part in parts if isinstance(part, str)) if parts else None
-    return content if isinstance(content, str) else None
+def names_its_roles(conversation: Sequence[Message]) -> bool:
+    """Whether each message says who speaks, as those of a saved conversation do."""
+    return all(message.keys() & {"role", "from"} and role(message) in _KNOWN_ROLES for message in conversation)
 
 
-def has_reply(conversation: list[Mapping[str, Any]]) -> bool:
-    return any(_role(message) == "assistant" for message in conversation)
+def has_reply(conversation: Sequence[Message]) -> bool:
+    return any(role(message) == "assistant" for message in conversation)
+
+
+def role(message: Message) -> str:
+    """A completion often names none."""
+    name = str(message.get("role") or message.get("from") or "assistant").lower()
+    return _ROLES.get(name, name)
+
+
+def only_request(conversation: Sequence[Message]) -> str | None:
+    """What the user said, if the user spoke just once."""
+    asked = [message for message in without_blocks(conversation) if role(message) == "user"]
+    return _text(asked[0]) if len(asked) == 1 else None
+
+
+def as_text(conversation: Sequence[Message]) -> str:
+    """Every turn, tool call and tool result, each after its speaker's role. A lone message is just its text."""
+    turns = without_blocks(conversation)
+    if len(turns) == 1 and not _calls(turns[0]):
+        return _text(turns[0])
+    lines = []
+    for message in turns:
+        calls = [call.get("function") or call for call in _calls(message)]
+        if _text(message) or not calls:
+            lines.append(f"{role(message)}: {_text(message)}")
+        lines += [f"{role(message)}: {call.get('name')}({arguments_text(call.get('arguments'))})" for call in calls]
+    return "\n".join(lines)
+
+
+def arguments_text(arguments: Any) -> str:
+    """A tool call's arguments as JSON, which is how OpenAI gives them."""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments or {}, ensure_ascii=False, default=str)
+
+
+def without_blocks(conversation: Sequence[Any]) -> list[Any]:
+    """The same conversation with text for content: tool blocks become `tool_calls` and messages of the role "tool"."""
+    plain: list[Any] = []
+    for message in conversation:
+        if not (isinstance(message, Mapping) and _blocks(message)):
+            plain.append(message)
+            continue
+        results = _blocks(message, "tool_result")
+        plain += [
+            {"role": "tool", "tool_call_id": block.get("tool_use_id"), "content": _text(block)} for block in results
+        ]
+        if len(results) < len(_blocks(message)):
+            calls = _calls(message)
+            plain.append({**message, "content": _text(message)} | ({"tool_calls": calls} if calls else {}))
+    return plain
 
 
 def _is_message(value: Any) -> bool:
-    """OpenAI's keys, or ShareGPT's."""
-    return isinstance(value, Mapping) and ("role" in value or "content" in value or {"from", "value"} <= value.keys())
+    """With no role, it must hold nothing but what was said: `{"content": "Hi", "likes": 3}` is no message."""
+    if not isinstance(value, Mapping) or not value.keys() & _SAID_KEYS:
+        return False
+    return "role" in value or {"from", "value"} <= value.keys() or value.keys() <= _SAID_KEYS - {"value"}
 
 
-def _role(message: Mapping[str, Any]) -> str | None:
-    """A completion often names no role."""
-    return _ROLES.get(str(message.get("role", message.get("from", "assistant"))).lower())
+def _blocks(message: Message, *types: str) -> list[Message]:
+    content = message.get("content")
+    blocks = [block for block in content if isinstance(block, Mapping)] if isinstance(content, list) else []
+    return [block for block in blocks if not types or block.get("type", "text") in types]
+
+
+def _text(message: Message) -> str:
+    """Reasoning, images and tool calls are not text."""
+    content = message.get("content", message.get("value"))
+    if content is None:
+        return str(message.get("refusal") or "")
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, default=str)
+    texts = []
+    for block in content:
+        if isinstance(block, str):
+            texts.append(block)
+        elif isinstance(block, Mapping) and block.get("type", "text") in _TEXT_BLOCKS:
+            texts.append(str(block.get("text") or block.get("refusal") or ""))
+    return "\n".join(texts)
+
+
+def _reasoning(message: Message) -> str | None:
+    holders = [message, *_blocks(message, "thinking", "reasoning")]
+    found = [holder[key] for holder in holders for key in _REASONING_KEYS if isinstance(holder.get(key), str)]
+    return "\n".join(dict.fromkeys(found)) or None
+
+
+def _calls(message: Message) -> list[Message]:
+    listed = message.get("tool_calls") or [message.get("function_call")]
+    calls = [call for call in listed if isinstance(call, Mapping)] if isinstance(listed, list | tuple) else []
+    for block in _blocks(message, "tool_use"):
+        function = {"name": block.get("name"), "arguments": block.get("input")}
+        calls.append({"id": block.get("id"), "type": "function", "function": function})
+    return calls
+
+
+def last_text(conversation: list[Message], speaker: str) -> str | None:
+    said = [message for message in conversation if role(message) == speaker]
+    return _text(said[-1]) if said else None

@@ -1,21 +1,20 @@
 """Find a rule's fields in someone else's rows: under another name, in another letter case, or deep inside a column."""
 
 import difflib
-import functools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from selfverify.records.spellings import DateOrder
-from selfverify.records.tables import folded
-from selfverify.records.values import BadValue, nested_value
-from selfverify.specs.values import column_for
+from selfverify.records.spellings import DateOrder, folded
+from selfverify.records.types import is_text
+from selfverify.records.values import BadValue, key_for, nested_value
 
 Row = Mapping[str, Any]
 
 # What people call a model's text, the likeliest first.
 REPLY_NAMES = ("reply", "completion", "response", "output", "generation", "modeloutput", "modelresponse", "text")
+PROMPT_NAMES = ("prompt", "question", "request", "instruction", "query", "input", "task", "problem")
 _ABSENT = object()
 _LISTED_COLUMNS = 20
 
@@ -47,6 +46,22 @@ class FieldSources:
         return name in self.values or any(_follow(row, self.path(name)) is not _ABSENT for row in rows)
 
 
+def reply_field(fields: Mapping[str, Any]) -> str | None:
+    """The one field that is named like a model's reply. Beside another text, `text` may as well be its source."""
+    named = [name for name in fields if folded(name) in REPLY_NAMES]
+    if sum(map(is_text, fields.values())) > 1:
+        named = [name for name in named if folded(name) != "text"]
+    return named[0] if len(named) == 1 else None
+
+
+def column_for(name: str, row: Row) -> str | None:
+    """The row's key for a field: the name itself, or the one that differs only in letter case, spaces and marks."""
+    try:
+        return name if name in row else key_for(name, tuple(row))
+    except BadValue as problem:
+        raise problem.under(f".{name}", name) from None
+
+
 def steps(path: str) -> list[str]:
     """`choices[0].text` and `choices.0.text` are the same path."""
     return re.findall(r"[^.\[\]]+", path)
@@ -75,7 +90,7 @@ def likeliest_column(name: str, rows: Sequence[Row]) -> str | None:
 def _follow(row: Row, path: str) -> Any:
     """A column whose own name has a dot in it comes before a path."""
     try:
-        if (key := _key(path, tuple(row))) is not None:
+        if (key := key_for(path, tuple(row))) is not None:
             return row[key]
         value: Any = row
         for step in steps(path) or [path]:
@@ -90,14 +105,8 @@ def _inside(value: Any, step: str) -> Any:
         value = nested_value(value)
     elif hasattr(value, "tolist"):  # a list that was read from Parquet
         value = value.tolist()
-    if isinstance(value, Mapping) and (key := _key(step, tuple(value))) is not None:
+    if isinstance(value, Mapping) and (key := key_for(step, tuple(value))) is not None:
         return value[key]
     if isinstance(value, list | tuple) and re.fullmatch(r"-?\d{1,9}", step) and -len(value) <= int(step) < len(value):
         return value[int(step)]
     return _ABSENT
-
-
-@functools.lru_cache(256)
-def _key(name: str, keys: tuple[str, ...]) -> str | None:
-    """Rows mostly have the same keys, so names are compared once."""
-    return column_for(name, dict.fromkeys(keys))

@@ -15,8 +15,7 @@ from selfverify.records import spellings
 from selfverify.records.spellings import DateOrder
 from selfverify.records.tables import folded
 from selfverify.records.types import BUILT_IN_NAMES, record_type
-from selfverify.records.values import nested_value
-from selfverify.specs.values import is_blank
+from selfverify.records.values import is_blank, nested_value
 
 DEPTH = 20
 # A text field is one of a few choices if it has at most this many short values, each seen this often on average.

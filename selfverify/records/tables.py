@@ -12,6 +12,9 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from selfverify.errors import InputError
+from selfverify.records.spellings import folded
+
+__all__ = ["column_key", "folded", "read_table"]
 
 SEPARATORS = ",\t;|"
 # The header is looked for in this many lines, or characters, at the top of the file.
@@ -32,11 +35,6 @@ class _Header(NamedTuple):
     cells: list[str]
     last_line: int
     rank: tuple[int, bool, float]  # of the readings with each separator, the highest wins
-
-
-def folded(name: object) -> str:
-    """A field's name without what varies between files: letter case, spaces and marks."""
-    return re.sub(r"[\W_]+", "", str(name)).casefold()
 
 
 def column_key(name: str) -> str:

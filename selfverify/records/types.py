@@ -93,6 +93,10 @@ def without_none(kind: Any) -> Any:
     return reduce(or_, [choice for choice in choices(kind) if choice is not NoneType] or [NoneType])
 
 
+def is_text(kind: Any) -> bool:
+    return without_none(kind) is str
+
+
 def type_name(kind: Any) -> str:
     if len(choices(kind)) > 1:
         return " | ".join(map(type_name, choices(kind)))

@@ -1,30 +1,67 @@
-"""Read a value of a declared type from a file's JSON, or from a table's cell."""
+"""Read raw values as values of a declared type.
+
+Values are read a column at a time, because a column that already has its type then costs one pass in C. A single value
+is a column of one.
+"""
 
 import ast
 import contextlib
+import functools
+import itertools
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import date, datetime, time
+from decimal import Decimal
+from operator import itemgetter
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from selfverify._internal.iso_dates import widen
 from selfverify._internal.syntax import parse_expression
-from selfverify.records import spellings
+from selfverify.records import chat, spellings
+from selfverify.records.spellings import DateOrder, DecimalMark, folded
 from selfverify.records.types import choices, conforms, fields_of, may_be_missing, type_name, without_none
+
+Column = list[Any]
+_ABSENT = object()
 
 
 class BadValue(ValueError):
     """A value that its field cannot take. `where` is the path to it, such as `.start`."""
 
-    def __init__(self, message: str, where: str = "") -> None:
+    def __init__(self, message: str, where: str = "", field: str | None = None) -> None:
         super().__init__(message)
         self.where = where
+        self.field = field  # of the record, once that is known
+
+    def under(self, step: str, field: str | None = None) -> "BadValue":
+        return BadValue(str(self), step + self.where, field)
+
+    @property
+    def described(self) -> str:
+        """Such as `items[0].kg: expected float, not 'heavy'`."""
+        return f"{self.where.lstrip('.')}: {self}" if self.where else str(self)
 
 
 def read_plain(raw: Any, kind: Any) -> Any:
     """A JSON value as a value of `kind`: dates are spelt as text, tuples as lists, and choices in any letter case."""
-    return Reader().read(raw, kind)
+    return raw if type(raw) is kind and kind is not float else ValueReader(strict=True).value(raw, kind)
+
+
+def is_blank(raw: Any) -> bool:
+    return raw is None or (isinstance(raw, str) and not raw.strip())
+
+
+def as_json(value: Any) -> Any:
+    """The value as a record's file would hold it."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    return value
 
 
 def nested_value(text: str) -> Any:
@@ -32,135 +69,308 @@ def nested_value(text: str) -> Any:
     if not text.lstrip().startswith(("[", "{")):
         return None
     with contextlib.suppress(ValueError, RecursionError):
-        return json.loads(text)
+        return json.loads(text, parse_float=spellings.finite)
     with contextlib.suppress(SyntaxError, ValueError, TypeError, RecursionError):
-        return json.loads(json.dumps(ast.literal_eval(parse_expression(text))))
+        return json.loads(json.dumps(ast.literal_eval(parse_expression(text)), allow_nan=False))
     return None
 
 
-@dataclass(frozen=True)
-class Reader:
-    """`inferred` types only say what some records held, so another choice, or a fraction for an int, is let through.
+def built_in(value: Any) -> Any:
+    """NumPy's, pandas' and Arrow's values as Python's own, with None for their NaN, NaT and NA."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, Mapping):
+        return {key: built_in(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return [built_in(item) for item in value]
+    if isinstance(value, Decimal):
+        return built_in(float(value))
+    if (isinstance(value, float | date) and value != value) or type(value).__name__ == "NAType":
+        return None
+    if hasattr(value, "to_pydatetime"):
+        return value.to_pydatetime()
+    if str(getattr(value, "dtype", "")) == "datetime64[ns]":  # whose tolist() gives a count of nanoseconds
+        value = value.astype("datetime64[us]")
+    return built_in(value.tolist()) if hasattr(value, "tolist") else value
 
-    With `cells`, the value is the text of a table's cell.
+
+def key_for(name: str, keys: tuple[Any, ...], others: frozenset[str] = frozenset()) -> Any:
+    """The key that is `name`, or differs from it only in letter case, spaces and marks. None if there is none.
+
+    `others` are names that belong to other fields. Raises BadValue if two keys could be the one.
     """
+    found = _keys_like(name, keys, others)
+    if len(found) > 1:
+        raise BadValue(f'both "{found[0]}" and "{found[1]}" could be this field')
+    return found[0] if found else None
 
-    inferred: bool = False
-    cells: bool = False
-    date_order: spellings.DateOrder | None = None
 
-    def read(self, raw: Any, kind: Any) -> Any:
-        if type(raw) is kind and kind is not float:
-            return raw
-        options = choices(kind)
-        if self._is_empty(raw, options) and (NoneType in options or Any in options):
-            return None
-        if isinstance(raw, int | float) and len(options) > 1 and conforms(raw, kind):
-            return raw  # 1990 is no date where it may be a number
-        problems = []
-        # Text may spell any other type, so it is tried last. In JSON it can only spell a date.
-        for option in sorted(options, key=lambda option: option is str):
-            if option is NoneType or (str in options and isinstance(raw, str) and not self._may_spell(raw, option)):
-                continue
-            try:
-                return self._read_one(raw, option)
-            except BadValue as problem:
-                problems.append(problem)
-        if len(problems) == 1 or (problems := [problem for problem in problems if problem.where]):
-            raise problems[0]
-        raise _unexpected(raw, kind)
+@functools.lru_cache(1024)
+def _keys_like(name: str, keys: tuple[Any, ...], others: frozenset[str]) -> list[Any]:
+    """Rows mostly have the same keys, so names are compared once."""
+    return [name] if name in keys else [key for key in keys if folded(key) == folded(name) and key not in others]
 
-    def _is_empty(self, raw: Any, options: tuple[Any, ...]) -> bool:
-        """A table has no other way to say null than an empty cell."""
-        if not isinstance(raw, str):
-            return raw is None
-        if str in options or Any in options:
-            return self.cells and raw == ""
-        return not raw.strip() or (self.cells and raw.strip().casefold() in spellings.NOTHING)
 
-    def _may_spell(self, text: str, kind: Any) -> bool:
-        return kind is str or self.cells or (kind in (date, datetime) and spellings.iso_moment(text) is not None)
+@dataclass
+class ValueReader:
+    """One reading of some columns. A value that cannot be read becomes a BadValue in its place."""
 
-    def _read_one(self, raw: Any, kind: Any) -> Any:
-        if raw is None:
-            raise _unexpected(raw, kind)
-        if get_origin(kind) is Literal:
-            return self._choice(raw, kind)
-        if get_origin(kind) or fields_of(kind) is not None:
-            if self.cells and isinstance(raw, str) and (nested := nested_value(raw)) is not None:
-                raw = nested
-            return replace(self, cells=False)._nested(raw, kind)
-        try:
-            value = self._scalar(raw, kind)
-        except ValueError as error:
-            raise BadValue(str(error)) from None
-        if not conforms(value, float if kind is int and self.inferred else kind):
-            raise _unexpected(raw, kind)
+    strict: bool = False  # a number is never read as text, nor text as a number, a truth value or a list
+    inferred: bool = False  # the types only say what some records held, so a new choice, or a fraction, is let through
+    date_order: DateOrder | None = None
+    decimal_mark: DecimalMark | None = None
+    may_be_bad: bool = False  # whether any BadValue was given
+    has_zones: bool = False  # whether any time had a zone
+
+    def value(self, raw: Any, kind: Any, *, cells: bool = False) -> Any:
+        """Raises BadValue."""
+        (value,) = self.column([raw], kind, cells=cells)
+        if isinstance(value, BadValue):
+            raise value
         return value
 
-    def _scalar(self, raw: Any, kind: Any) -> Any:
-        """The raw value if it spells none of this type."""
-        value: Any = None
-        if kind in (date, datetime):
-            value = self._moment(raw, kind)
-        elif kind is bool and isinstance(raw, str | int) and (self.cells or self.inferred):
-            value = spellings.truth(str(raw))
-        elif kind in (int, float) and isinstance(raw, str) and (self.cells or self.inferred):
-            value = spellings.number(raw)
-        value = raw if value is None else value
-        return int(value) if kind is int and isinstance(value, float) and value.is_integer() else value
+    def column(self, column: Column, kind: Any, *, cells: bool = False) -> Column:
+        """With `cells`, the values are a table's text. If no value has to change, the result is `column` itself."""
+        types = set(map(type, column))
+        if not column or (types == {kind} and kind in (str, int, bool, date)):
+            return column
+        if not self.strict and (not types <= _JSON_TYPES or kind is Any or (float in types and _has_nan(column))):
+            column = self._each(column, built_in)
+            types = set(map(type, column))
+        if BadValue in types:
+            self.may_be_bad = True
+            is_bad = [isinstance(raw, BadValue) for raw in column]
+            return self._apart_from(is_bad, column, column, kind, cells)
+        options = choices(kind)
+        if Any in options:
+            return [None if raw == "" else raw for raw in column] if cells else column
+        if NoneType in options:
+            is_null = [raw is None or (type(raw) is str and self._spells_null(raw, options, cells)) for raw in column]
+            if all(is_null) or kind is not NoneType:
+                nulls = [None] * len(column) if str in types else column
+                return self._apart_from(is_null, nulls, column, without_none(kind), cells)
+        if len(options) > 1:
+            return self._each(column, lambda raw: self._one_of(raw, kind, cells))
+        return self._of_one_type(column, types, kind)
 
-    def _moment(self, raw: Any, kind: Any) -> date | None:
+    def _of_one_type(self, column: Column, types: set[type], kind: Any) -> Column:
+        if kind in (int, float):
+            return self._numbers(column, types, kind)
+        if kind in (date, datetime):
+            return self._moments(column, types, kind)
+        if (origin := get_origin(kind)) is Literal:
+            if types == {str} and set(column) <= set(get_args(kind)):
+                return column
+            return self._each(column, lambda raw: self._choice(raw, kind))
+        if origin is None and fields_of(kind) is None:
+            return self._each(column, lambda raw: self._text_or_truth(raw, kind))
+        container = list if origin in (list, tuple) else dict
+        if types != {container}:
+            column = self._each(column, lambda raw: self._container(raw, container, kind))
+            return self._apart_from([type(raw) is not container for raw in column], column, column, kind, False)
+        if origin is list:
+            return self._lists(column, get_args(kind)[0])
+        if origin is None:
+            return self._records(column, kind)
+        return self._each(column, lambda raw: self._tuple(raw, kind) if origin is tuple else self._map(raw, kind))
+
+    def _each(self, column: Column, read: Callable[[Any], Any]) -> Column:
+        values = []
+        for raw in column:
+            try:
+                values.append(read(raw))
+            except (ValueError, RecursionError) as error:
+                self.may_be_bad = True
+                message = "is nested too deeply" if isinstance(error, RecursionError) else str(error)
+                values.append(error if isinstance(error, BadValue) else BadValue(message))
+        return values
+
+    def _apart_from(self, is_settled: list[bool], settled: Column, column: Column, kind: Any, cells: bool) -> Column:
+        """Takes the value from `settled` where it `is_settled`, and reads the rest of the column."""
+        if not any(is_settled):
+            return self.column(column, kind, cells=cells)
+        rest = [raw for raw, skipped in zip(column, is_settled, strict=True) if not skipped]
+        read = self.column(rest, kind, cells=cells)
+        if read is rest and settled is column:
+            return column
+        remaining = iter(read)
+        return [value if skipped else next(remaining) for value, skipped in zip(settled, is_settled, strict=True)]
+
+    def _spells_null(self, text: str, options: tuple[Any, ...], cells: bool) -> bool:
+        """A table has no other way to say null than an empty cell."""
+        if str in options:
+            return cells and text == ""
+        word = text.strip().casefold()
+        listed = [choice for option in options if get_origin(option) is Literal for choice in get_args(option)]
+        if word in (str(choice).casefold() for choice in listed):
+            return False
+        return not word or (word in spellings.NOTHING and (cells or not (listed or self.strict)))
+
+    def _one_of(self, raw: Any, kind: Any, cells: bool) -> Any:
+        if isinstance(raw, int | float) and conforms(raw, kind):
+            return raw  # 1990 is no date where it may be a number
+        options, problems = choices(kind), []
+        if isinstance(raw, str) and str in options:
+            if not cells:  # in JSON, text can only spell a date
+                is_moment = spellings.iso_moment(raw) is not None
+                options = tuple(option for option in options if option is str or (is_moment and option in _MOMENTS))
+            elif spellings.is_code(raw):
+                return raw
+        for option in sorted(options, key=lambda option: option is str):  # text may spell any other type
+            try:
+                return self.value(raw, option, cells=cells)
+            except BadValue as problem:
+                problems.append(problem)
+        raise next((problem for problem in problems if problem.where), _unexpected(raw, kind))
+
+    def _text_or_truth(self, raw: Any, kind: Any) -> Any:
+        if type(raw) is kind or (kind is str and isinstance(raw, str)):
+            return raw
+        if kind is bool and not self.strict and (truth := spellings.truth(str(raw))) is not None:
+            return truth
+        if kind is str and not self.strict:
+            if type(raw) is int or (type(raw) is float and not raw.is_integer()):  # 4.0 may stand for "4" or "4.0"
+                return str(raw)
+            if isinstance(raw, date):
+                return raw.isoformat()
+        raise _unexpected(raw, kind)
+
+    def _numbers(self, column: Column, types: set[type], kind: Any) -> Column:
+        if types == {int} or (kind is float and types <= {int, float} and not _has_nan(column)):
+            return column
+        mark = self.decimal_mark or spellings.evident_mark(raw for raw in column if isinstance(raw, str))
+        return self._each(column, lambda raw: self._number(raw, kind, mark))
+
+    def _number(self, raw: Any, kind: Any, mark: DecimalMark | None) -> int | float:
+        is_spelt = isinstance(raw, str) and not self.strict
+        value: Any = spellings.number(raw, mark, whole=kind is int) if is_spelt else raw
+        if kind is int and isinstance(value, float) and value.is_integer():
+            return int(value)
+        if not conforms(value, float if self.inferred and type(value) is float else kind):
+            raise _unexpected(raw, kind)
+        return value  # type: ignore[no-any-return]
+
+    def _moments(self, column: Column, types: set[type], kind: Any) -> Column:
+        read = None
+        if types == {str} and all(map((spellings.ISO_DATE if kind is date else spellings.ISO_TIME).fullmatch, column)):
+            with contextlib.suppress(ValueError):
+                read = list(map(kind.fromisoformat, column))
+        read = read or self._each(column, lambda raw: self._moment(raw, kind))
+        if kind is datetime and not self.has_zones:
+            self.has_zones = any(getattr(moment, "tzinfo", None) for moment in read)
+        return read
+
+    def _moment(self, raw: Any, kind: Any) -> date:
         found = spellings.moment(raw, self.date_order) if isinstance(raw, str) else raw
         if isinstance(found, datetime):
-            return found if kind is datetime else found.date() if found.time() == time() else None
-        if isinstance(found, date):
+            if kind is datetime or found.time() == time():
+                return found if kind is datetime else found.date()
+        elif isinstance(found, date):
             return found if kind is date else datetime.combine(found, time())
-        if kind is date and isinstance(raw, str | int) and not self.inferred:
-            return widen(raw, end=False)[0]  # a year or a month stands for its first day
-        return None
+        elif kind is date and isinstance(raw, str | int) and not self.inferred and (day := widen(raw, end=False)[0]):
+            return day  # a year or a month stands for its first day
+        raise _unexpected(raw, kind)
 
     def _choice(self, raw: Any, kind: Any) -> Any:
         if conforms(raw, kind):
             return raw
         known = get_args(kind)
-        if isinstance(raw, str):
+        if isinstance(raw, str) or (type(raw) is int and not self.strict):
             for choice in known:
-                if str(choice).casefold() == raw.strip().casefold():
+                if str(choice).casefold() == str(raw).strip().casefold():
                     return choice
+        by_truth = {spellings.truth(str(choice)): choice for choice in known}
+        if not self.strict and len(by_truth) == len(known) and (truth := spellings.truth(str(raw))) is not None:
+            if None not in by_truth and truth in by_truth:  # TRUE, Y or 1, in a column of yes and no
+                return by_truth[truth]
         if self.inferred and type(raw) in map(type, known):
             return raw
         raise _unexpected(raw, kind)
 
-    def _nested(self, raw: Any, kind: Any) -> Any:
-        origin, inside = get_origin(kind), get_args(kind)
-        if origin is list and isinstance(raw, list):
-            return [self.read_at(f"[{at}]", item, inside[0]) for at, item in enumerate(raw)]
-        if origin is tuple and isinstance(raw, list | tuple) and len(raw) == len(inside):
-            return tuple(self.read_at(f"[{at}]", item, inside[at]) for at, item in enumerate(raw))
-        if origin is dict and isinstance(raw, dict):
-            return {self.read(key, inside[0]): self.read_at(f".{key}", item, inside[1]) for key, item in raw.items()}
-        if origin is None and isinstance(raw, dict):
-            return self._record(raw, kind)
+    def _container(self, raw: Any, container: type, kind: Any) -> Any:
+        """Data sets often store a list or an object as its JSON."""
+        value = nested_value(raw) if isinstance(raw, str) and not self.strict else raw
+        if isinstance(value, container) or (isinstance(value, tuple) and get_origin(kind) is tuple):
+            return container(value)
         raise _unexpected(raw, kind)
 
-    def _record(self, raw: dict[str, Any], kind: Any) -> dict[str, Any]:
-        """Extra keys stay as they are."""
-        record = dict(raw)
-        for name, field in (fields_of(kind) or {}).items():
-            is_absent = name not in raw or (raw[name] is None and not conforms(None, field))
-            if is_absent and may_be_missing(kind, name):
-                record.pop(name, None)  # Arrow writes null for a key that an object lacks
-            else:
-                record[name] = self.read_at(f".{name}", raw.get(name), field)
-        return record
+    def _lists(self, column: list[list[Any]], kind: Any) -> Column:
+        if (fields := fields_of(kind)) and "role" in fields and without_none(fields.get("content", Any)) is str:
+            column = list(map(chat.without_blocks, column))
+        items = list(itertools.chain.from_iterable(column))
+        if (read := self.column(items, kind)) is items:
+            return column
+        remaining = iter(read)
+        lists = [list(itertools.islice(remaining, len(value))) for value in column]
+        return list(map(_first_bad_item, lists)) if self.may_be_bad else lists
 
-    def read_at(self, where: str, raw: Any, kind: Any) -> Any:
-        """As `read`, with `where` put before the path in an error."""
-        try:
-            return self.read(raw, kind)
-        except BadValue as error:
-            raise BadValue(str(error), where + error.where) from None
+    def _tuple(self, raw: list[Any], kind: Any) -> Any:
+        if len(raw) != len(get_args(kind)):
+            raise _unexpected(raw, kind)
+        items = [self.column([item], inner)[0] for item, inner in zip(raw, get_args(kind), strict=True)]
+        return _first_bad_item(tuple(items))
+
+    def _map(self, raw: dict[Any, Any], kind: Any) -> Any:
+        key_kind, item_kind = get_args(kind)
+        keys = [self.value(key, key_kind) for key in raw]
+        read = dict(zip(keys, self.column(list(raw.values()), item_kind), strict=True))
+        return next((item.under(f".{key}") for key, item in read.items() if isinstance(item, BadValue)), read)
+
+    def _records(self, column: list[dict[str, Any]], kind: Any) -> Column:
+        """Extra keys stay as they are, and so do the caller's dicts."""
+        fields = fields_of(kind) or {}
+        records: Column = column
+        problems: dict[int, BadValue] = {}
+        for name, field in fields.items():
+            try:
+                given = list(map(itemgetter(name), records))
+            except KeyError:
+                records = list(map(dict, column)) if records is column else records
+                given = self._each(records, functools.partial(_respelt, name, frozenset(fields)))
+            read = self._field(given, name, field, optional=may_be_missing(kind, name))
+            if read is given and records is column:
+                continue
+            records = list(map(dict, column)) if records is column else records
+            for at, (record, value) in enumerate(zip(records, read, strict=True)):
+                if value is _ABSENT:
+                    record.pop(name, None)
+                elif type(value) is BadValue:
+                    problems.setdefault(at, value.under(f".{name}"))
+                else:
+                    record[name] = value
+        return [problems.get(at, record) for at, record in enumerate(records)] if problems else records
+
+    def _field(self, given: Column, name: str, kind: Any, *, optional: bool) -> Column:
+        """The values of one key of some records. `_ABSENT` marks a key that is left out, and stays so."""
+        types = set(map(type, given))
+        if name == "arguments" and dict in types and without_none(kind) is str:  # of a tool call
+            given = [chat.arguments_text(raw) if isinstance(raw, dict) else raw for raw in given]
+        if not optional:
+            return self.column([None if raw is _ABSENT else raw for raw in given] if object in types else given, kind)
+        takes_null = conforms(None, kind)  # if not, null is what Arrow writes for a key that an object lacks
+        is_absent = [raw is _ABSENT or (raw is None and not takes_null) for raw in given]
+        return self._apart_from(is_absent, [_ABSENT] * len(given), given, kind, False)
+
+
+_JSON_TYPES = {str, int, float, bool, list, dict, NoneType, BadValue}
+_MOMENTS = (date, datetime)
+
+
+def _respelt(name: str, fields: frozenset[str], record: dict[str, Any]) -> Any:
+    """Takes the field out of the record if its key is spelt otherwise, as `holdReason` for `hold_reason`."""
+    if name in record:
+        return record[name]
+    key = key_for(name, tuple(record), fields)
+    return _ABSENT if key is None else record.pop(key)
+
+
+def _has_nan(column: Column) -> bool:
+    return any(number != number for number in column)
+
+
+def _first_bad_item(items: list[Any] | tuple[Any, ...]) -> Any:
+    """The items, unless one of them is a BadValue."""
+    return next((item.under(f"[{at}]") for at, item in enumerate(items) if isinstance(item, BadValue)), items)
 
 
 def _unexpected(raw: Any, kind: Any) -> BadValue:

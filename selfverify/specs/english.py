@@ -134,6 +134,7 @@ def _paragraph_rule(document: SpecText, name: str, parameters: dict[str, Any], p
         returns=bool,
         prose=prose,
         examples_file=EXAMPLES,
+        inferred=True,
         date_order=date_order,
         spec=document.name,
         where=where,

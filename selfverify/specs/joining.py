@@ -42,6 +42,8 @@ def join(name: str, read: Read) -> Spec:
         declared = _constraint_type(document, spec, library)
     else:
         declared = {}
+    if (entry := declared.get("entry")) in library.rules:
+        library.rules[entry] = front_matter.with_reply(document, library.rules[entry])
     if not document.has_signatures:
         library.inputs |= front_matter.domains(document, library.rules)
     found = {"rules": library.rules, "texts": library.texts, "inputs": library.inputs}

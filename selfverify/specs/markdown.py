@@ -14,7 +14,7 @@ from selfverify.records.types import BUILT_IN_NAMES, parse_type, record_type
 FORMAT = 2
 KEYS = (
     *("format", "description", "types", "inputs"),
-    *("record", "returns", "label", "dates"),  # of a rule over records
+    *("record", "returns", "label", "dates", "reply", "reasoning"),  # of a rule over records
     *("query", "fact", "cue", "words"),  # of a constraint type
     *("uses", "entry", "check", "match", "select", "answer"),  # of rules written as signatures
 )

@@ -9,6 +9,7 @@ from pydantic import InstanceOf
 
 from selfverify._internal.base import Frozen, digest
 from selfverify.errors import SpecError
+from selfverify.records.reader import RecordReader
 from selfverify.records.spellings import DateOrder
 from selfverify.records.types import show, show_call, type_name
 from selfverify.specs.domains import Domain
@@ -46,6 +47,9 @@ class Rule(Frozen):
     unlabelled: tuple[tuple[Any, ...], ...] = ()  # real inputs whose result nobody gave
     calls: tuple[str, ...] = ()  # earlier rules that it may call
     examples_file: str | None = None  # where a paragraph keeps its records, beside spec.md
+    reply: str | None = None  # the field that holds the text under test
+    sees_reasoning: bool = False
+    inferred: bool = False  # its types come from records, so they do not fence in later ones
     date_order: DateOrder | None = None
     spec: str
     where: str
@@ -53,6 +57,11 @@ class Rule(Frozen):
     @property
     def is_paragraph(self) -> bool:
         return self.examples_file is not None
+
+    @property
+    def reader(self) -> RecordReader:
+        """Turns raw records into its arguments."""
+        return RecordReader(self.parameters, self.reply, self.sees_reasoning, self.inferred, self.date_order)
 
     @property
     def labelled(self) -> list[Example]:
