@@ -10,7 +10,7 @@ from selfverify.records import chat, spellings
 from selfverify.records.columns import PROMPT_NAMES, FieldSources, Row
 from selfverify.records.spellings import DateOrder, DecimalMark, folded
 from selfverify.records.types import choices, is_text, leaves, without_none
-from selfverify.records.values import BadValue, Column, ValueReader, as_json, built_in, nested_value
+from selfverify.records.values import BadValue, Column, CutOff, ValueReader, as_json, built_in, nested_value
 
 Arguments = tuple[Any, ...]
 
@@ -127,7 +127,9 @@ class RecordReader:
     def _reply(self, raw: Any) -> Any:
         value = raw if type(raw) is str else _built_in(raw)
         if reply := chat.reply_of(value):
-            return reply.whole if self.sees_reasoning else reply.text
+            if self.sees_reasoning:
+                return reply.whole
+            return CutOff("the reply was cut off before its reasoning ended") if reply.cut_off else reply.text
         return BadValue("the messages hold no reply from the assistant") if chat.messages(value) else value
 
     def _unaltered(self, column: Column, kind: Any, values: ValueReader) -> Column:

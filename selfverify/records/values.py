@@ -36,12 +36,21 @@ class BadValue(ValueError):
         self.field = field  # of the record, once that is known
 
     def under(self, step: str, field: str | None = None) -> "BadValue":
-        return BadValue(str(self), step + self.where, field)
+        return type(self)(str(self), step + self.where, field)
 
     @property
     def described(self) -> str:
         """Such as `items[0].kg: expected float, not 'heavy'`."""
         return f"{self.where.lstrip('.')}: {self}" if self.where else str(self)
+
+
+class CutOff(BadValue):
+    """A reply that ends inside its reasoning, so that a user would see nothing."""
+
+
+class Reader:
+    def __init__(self, inferred: bool, cells: bool) -> None:
+        self.read = functools.partial(ValueReader(inferred=inferred).value, cells=cells)
 
 
 def read_plain(raw: Any, kind: Any) -> Any:
@@ -137,7 +146,7 @@ class ValueReader:
         if not self.strict and (not types <= _JSON_TYPES or kind is Any or (float in types and _has_nan(column))):
             column = self._each(column, built_in)
             types = set(map(type, column))
-        if BadValue in types:
+        if BadValue in types or CutOff in types:
             self.may_be_bad = True
             is_bad = [isinstance(raw, BadValue) for raw in column]
             return self._apart_from(is_bad, column, column, kind, cells)
@@ -280,9 +289,9 @@ class ValueReader:
                 if str(choice).casefold() == str(raw).strip().casefold():
                     return choice
         by_truth = {spellings.truth(str(choice)): choice for choice in known}
-        if not self.strict and len(by_truth) == len(known) and (truth := spellings.truth(str(raw))) is not None:
-            if None not in by_truth and truth in by_truth:  # TRUE, Y or 1, in a column of yes and no
-                return by_truth[truth]
+        are_truths = None not in by_truth and len(by_truth) == len(known)
+        if are_truths and not self.strict and (truth := spellings.truth(str(raw))) in by_truth:
+            return by_truth[truth]  # TRUE, Y or 1, in a column of yes and no
         if self.inferred and type(raw) in map(type, known):
             return raw
         raise _unexpected(raw, kind)
@@ -352,7 +361,7 @@ class ValueReader:
         return self._apart_from(is_absent, [_ABSENT] * len(given), given, kind, False)
 
 
-_JSON_TYPES = {str, int, float, bool, list, dict, NoneType, BadValue}
+_JSON_TYPES = {str, int, float, bool, list, dict, NoneType, BadValue, CutOff}
 _MOMENTS = (date, datetime)
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from selfverify.errors import SpecError
+from selfverify.records.columns import column_for
 from selfverify.records.files import read_rows
 from selfverify.records.inference import ExampleRow
-from selfverify.records.values import BadValue
+from selfverify.records.values import BadValue, as_json, is_blank
 from selfverify.specs.model import LABEL, Example, Rule
 from selfverify.specs.signatures import require_consistent
-from selfverify.specs.values import as_json, as_record, column_for, is_blank, read_arguments, read_label
 
 RECORDS, FILE_BYTES = 20_000, 64 << 20
 SOURCE = "_from"  # the file and line that a record was copied from; a reply to a question has none
@@ -46,16 +46,16 @@ def read_row(rule: Rule, row: ExampleRow, label: str) -> tuple[tuple[Any, ...], 
     """The row's arguments, and its example if it has a label."""
     where = f"{row.where} (from {row.data[SOURCE]})" if SOURCE in row.data else row.where
     try:
-        arguments = read_arguments(rule, row.data, cells=row.cells)
+        arguments = rule.reader.read_one(row.data, cells=row.cells)
         column = column_for(label, row.data) or (LABEL if LABEL not in rule.parameters else label)
     except BadValue as error:
-        raise SpecError(f"{where}: {error.where.lstrip('.')}: {error}.") from None
+        raise SpecError(f"{where}: {error.described}.") from None
     if row.data.get(INVALID):
         return arguments, Example(rule=rule.name, arguments=arguments, valid=False, where=where)
     if is_blank(row.data.get(column)):
         return arguments, None
     try:
-        expected = read_label(rule, row.data[column])
+        expected = rule.reader.read_label(row.data[column], rule.returns)
     except BadValue as error:
         raise SpecError(f"{where}: {column}: {error}.") from None
     return arguments, Example(rule=rule.name, arguments=arguments, expected=expected, where=where)
@@ -63,7 +63,7 @@ def read_row(rule: Rule, row: ExampleRow, label: str) -> tuple[tuple[Any, ...], 
 
 def as_row(rule: Rule, arguments: tuple[Any, ...], example: Example | None, label: str) -> dict[str, Any]:
     """The inverse of `read_row`."""
-    record = as_record(rule, arguments)
+    record = rule.reader.as_record(arguments)
     if example is None:
         return record
     return record | ({label: as_json(example.expected)} if example.valid else {INVALID: True})
