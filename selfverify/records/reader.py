@@ -130,12 +130,15 @@ class RecordReader:
             if self.sees_reasoning:
                 return reply.whole
             return CutOff("the reply was cut off before its reasoning ended") if reply.cut_off else reply.text
-        return BadValue("the messages hold no reply from the assistant") if chat.messages(value) else value
+        return BadValue("the messages hold no text from the assistant") if chat.messages(value) else value
 
     def _unaltered(self, column: Column, kind: Any, values: ValueReader) -> Column:
         if set(map(type, column)) <= {str}:
             return column
-        return [raw if type(raw) is str else values.column([raw], kind)[0] for raw in column]
+        strict = ValueReader(strict=True, inferred=self.inferred)  # the number 7 may have been written as 007
+        column = [raw if type(raw) is str else strict.column([raw], kind)[0] for raw in column]
+        values.may_be_bad |= strict.may_be_bad
+        return column
 
 
 def chat_in_cell(cell: Any) -> Any:
