@@ -1,9 +1,13 @@
-"""What the first release offered still works. `released/` was written by commit d928dd0, and is never edited."""
+"""What a release offered still works, and what it stored still opens.
+
+In `released/`, commit d928dd0 wrote `stored/`, and dbc9c7a wrote `second/` and `surface.json`. None is ever edited.
+"""
 
 import inspect
 import json
 import shutil
 from functools import reduce
+from pathlib import Path
 
 import pytest
 import typer.main
@@ -22,12 +26,12 @@ SURFACE = json.loads((RELEASED / "surface.json").read_text())
 def test_a_function_takes_what_it_took(name):
     function = reduce(getattr, name.split("."), selfverify)
     now = inspect.signature(function).parameters
-    for position, (parameter, kind, default) in enumerate(SURFACE["functions"][name]):
+    for position, (parameter, kind, is_optional) in enumerate(SURFACE["functions"][name]):
         assert now[parameter].kind.name == kind
         if "POSITIONAL" in kind:
             assert list(now)[position] == parameter
-        if default is not None:
-            assert ("a function" if callable(now[parameter].default) else repr(now[parameter].default)) == default
+        if is_optional:
+            assert now[parameter].default is not inspect.Parameter.empty
     added = now.keys() - {parameter for parameter, _, _ in SURFACE["functions"][name]}
     assert all(now[parameter].default is not inspect.Parameter.empty for parameter in added)
 
@@ -58,8 +62,9 @@ def stored(monkeypatch):
 
 def test_stored_winners_answer(stored):
     facts = [fact("Ada", "1990", "1994-06"), fact("Bo", "1993", "1999")]
+    with selfverify.load("bullets") as bullets:
+        assert [bullets.value(reply="- wash\n- dry it", n=n, limit=3) for n in (2, 1)] == [True, False]
     with selfverify.Verifiers() as verifiers:
-        assert [verifiers.call("bullets", reply="- wash\n- dry it", n=n, limit=3) for n in (2, 1)] == [True, False]
         assert verifiers.verify(case(facts[:1])).answer == "Ada"
         assert verifiers.verify(case(facts, constraint="whole_period")).answers == ("Bo",)
 
@@ -89,3 +94,46 @@ def test_a_stored_reply_is_not_asked_for_again(stored):
     with selfverify.connect("m", base_url="http://127.0.0.1:9/v1") as model:
         (reply,) = model.complete(Request(messages=(Message(role="user", content="Hello"),), max_tokens=5))
     assert (reply.text, model.usage.calls) == ("A stored reply.", 0)
+
+
+@pytest.fixture
+def second():
+    shutil.copytree(RELEASED / "second", ".", dirs_exist_ok=True)
+
+
+def test_a_verifier_of_format_2_scores_and_passes_its_tests(second):
+    summary = selfverify.score("more-orders.jsonl", "free_shipping")
+    assert (summary.passed, summary.failed, summary.errors) == (3, 3, 0)
+    assert selfverify.retest("free_shipping").passed
+
+
+def test_a_lock_of_format_2_keeps_its_questions(second):
+    asked = json.loads(Path("generated/free_shipping/lock.json").read_text())["questions"]
+    page = selfverify.write_report("free_shipping").read_text()
+    assert len(asked) == 8 and all(str(question["args"]["items"][0]["price"]) in page for question in asked)
+
+
+@pytest.mark.parametrize("file", ["scored.jsonl", "scored.json", "scored.csv"])
+def test_a_scored_file_of_format_1_is_scored_again(second, file):
+    summary = selfverify.score(file, "free_shipping")
+    assert (summary.passed, summary.failed, summary.errors) == (3, 3, 0)
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        ("scored.jsonl", "the heaviest item weighs 30.5 kg"),
+        ("scored.json", "the heaviest item weighs 30.5 kg"),
+        ("records-run", "gift_card"),
+        ("cases-run", "Lena Voss"),
+        ("runs/hopeless.failed", "def hopeless"),
+    ],
+)
+def test_what_the_second_release_stored_is_reported(second, path, shown):
+    assert shown in selfverify.write_report(path).read_text()
+
+
+@pytest.mark.parametrize(("run", "n"), [("records-run", 16), ("cases-run", 3)])
+def test_a_run_of_the_second_release_is_scored_again(second, run, n):
+    summary = selfverify.evaluate(run)
+    assert (summary.n, summary.em) == (n, 100)

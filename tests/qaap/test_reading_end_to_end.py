@@ -29,7 +29,7 @@ def reply(keys, spells=SPELLS):
 
 
 def model(spells=SPELLS):
-    return Scripted(lambda request: reply(request.json_schema["properties"], spells), False)
+    return Scripted(lambda request: reply(request.json_schema["properties"], spells))
 
 
 def answer(words, **options):
