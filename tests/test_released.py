@@ -108,7 +108,7 @@ def test_a_verifier_of_format_2_scores_and_passes_its_tests(second):
 
 
 def test_a_lock_of_format_2_keeps_its_questions(second):
-    asked = json.loads(Path("generated/free_shipping/lock.json").read_text())["questions"]
+    asked = json.loads(Path("generated/free_shipping/lock.json").read_text())["tested"]["review"]["questions"]
     page = selfverify.write_report("free_shipping").read_text()
     assert len(asked) == 8 and all(str(question["args"]["items"][0]["price"]) in page for question in asked)
 
