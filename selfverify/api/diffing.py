@@ -26,8 +26,7 @@ from selfverify.review.diff_results import (
     Rewording,
     Source,
 )
-from selfverify.review.differences import SHOWN, generated_differences
-from selfverify.review.pair import ComparedRecord, DiffTally, Side, VerifierPair, outcome, renamed
+from selfverify.review.pair import SHOWN, ComparedRecord, DiffTally, Side, VerifierPair, outcome, renamed
 from selfverify.review.search import mixed
 from selfverify.runtime import lock
 from selfverify.specs import Spec, load_spec
@@ -144,7 +143,7 @@ def _of_records(pair: VerifierPair, spec: Spec, on: Path | None) -> list[Compari
     allows = (
         partial(Inputs(spec).allows, own.name) if own.parameters.keys() == pair.after.rule.parameters.keys() else bool
     )
-    return [*comparisons, generated_differences(pair, records, allows)]
+    return [*comparisons, pair.generated(records, allows)]
 
 
 def _rows(path: Path, pair: VerifierPair) -> Iterator[ComparedRecord]:

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, Self
 
 from selfverify._internal.syntax import parse_expression, parse_module
 from selfverify._internal.templates import renderer
+from selfverify.records.reader import Arguments
 from selfverify.review.search import Run
 from selfverify.specs.model import CLAUSES
 from selfverify.validation.edits.edit import Edit, logic, tests_of
-from selfverify.validation.variations.change import Arguments
 from selfverify_sandbox.host import Failed, Limits, Sandbox
 
 _LIMITS = Limits(seconds=3.0, longest_seconds=3.0, wall_seconds=60.0, source=4 << 20, output=16 << 20)

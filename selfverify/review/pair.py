@@ -1,19 +1,22 @@
 """Two verifiers of one plain rule, called on the same records although their fields may differ."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, product
 from types import NoneType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
+from selfverify.records.reader import Arguments
 from selfverify.records.tables import folded
 from selfverify.records.types import choices, same, type_name
 from selfverify.records.values import BadValue
 from selfverify.review.diff_results import KEPT, Comparison, Difference, Outcome, Source
+from selfverify.review.disagreements import disagreements
 from selfverify.specs import Rule
 from selfverify.specs.values import as_json, as_record, column_for, read_arguments
 from selfverify_sandbox.host import Failed, Sandbox
 
+SHOWN = 8
 _BATCH = 1000
 _STAND_INS = 16
 _PROBLEMS = 10
@@ -86,6 +89,28 @@ class VerifierPair:
             for found in self.outcomes(batch):
                 tally.add(found)
         return tally.comparison()
+
+    def generated(self, records: Sequence[Arguments], allows: Callable[[Arguments], bool]) -> Comparison:
+        """`records` have the later rule's types. Variations aim at what either wording names."""
+        rule, known = self.after.rule, dict[str, Difference | str]()
+
+        def answers(side: str, calls: Sequence[Arguments]) -> list[Any]:
+            new = [call for call in calls if repr(call) not in known]
+            known.update(
+                zip(map(repr, new), self.outcomes([ComparedRecord(as_record(rule, c)) for c in new]), strict=True)
+            )
+            return [None if isinstance(each := known[repr(c)], str) else getattr(each, side).answer for c in calls]
+
+        both = rule.model_copy(update={"prose": f"{rule.prose}\n\n{self.before.rule.prose}"})
+        result = disagreements(
+            both, lambda c: answers("before", c), lambda c: answers("after", c), records, allows=allows
+        )
+        shown = [
+            each.model_copy(update={"summary": found.summary})
+            for found in result.found[:SHOWN]
+            if not isinstance(each := known[repr(found.arguments)], str)
+        ]
+        return Comparison(source="generated", compared=result.tried, changed=result.differing, differences=tuple(shown))
 
     def _read(self, row: ComparedRecord) -> tuple[tuple[Any, ...], list[tuple[Any, ...]]] | str:
         """The later rule's arguments, and the earlier one's with each value that a field now gone could have had."""

@@ -7,9 +7,8 @@ from pydantic import Field
 
 from selfverify._internal.base import Frozen
 from selfverify.records.types import show, show_call
-from selfverify.records.values import read_plain
+from selfverify.records.values import as_json, read_plain
 from selfverify.specs import Rule
-from selfverify.specs.values import as_json, as_record, read_arguments
 
 
 class Proposal(Frozen):
@@ -43,7 +42,7 @@ class Question(Frozen):
         """`words` are the summary, the doubt, the sentence and the error."""
         if len(options) == 1 and isinstance(options[0], bool):
             options = (options[0], not options[0])
-        shown = {"args": as_record(rule, arguments), "answer": as_json(options[0]) if options else None}
+        shown = {"args": rule.reader.as_record(arguments), "answer": as_json(options[0]) if options else None}
         return cls.model_validate({"rule": rule, "arguments": arguments, "options": options, **shown, **words})
 
     def __str__(self) -> str:
@@ -76,4 +75,4 @@ class Review(Frozen):
 def _stored_question(data: Mapping[str, Any], rule: Rule) -> Question:
     words = {key: value for key, value in data.items() if key not in ("args", "answer")}
     options = [] if data.get("error") else [read_plain(data["answer"], rule.returns)]
-    return Question.about(rule, read_arguments(rule, data["args"]), options, **words)
+    return Question.about(rule, rule.reader.read_one(data["args"]), options, **words)

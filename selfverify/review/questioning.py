@@ -9,6 +9,7 @@ from operator import or_
 from typing import Any, Literal, get_args, get_origin
 
 from selfverify._internal.syntax import parse_module
+from selfverify.records.reader import Arguments
 from selfverify.records.types import conforms, fields_of, same, show, type_name
 from selfverify.review import doubts
 from selfverify.review.blind_spots import BLIND_SPOTS, BlindSpot
@@ -20,10 +21,9 @@ from selfverify.review.search import Search, Tried, mixed, size_of
 from selfverify.review.shorten import shortened
 from selfverify.specs import Rule
 from selfverify.specs.model import CLAUSES
-from selfverify.specs.values import as_record
 from selfverify.validation.edits.edit import Edit
 from selfverify.validation.edits.slips import builds_patterns, slips_of
-from selfverify.validation.variations.change import Arguments, spread
+from selfverify.validation.variations.change import spread
 from selfverify.validation.variations.habits import records_of
 from selfverify_sandbox.host import Failed, Refused, Sandbox
 
@@ -93,7 +93,7 @@ class _Inquiry:
         self._choices = {choice for kind in rule.parameters.values() for choice in _listed(kind)}
         self.edges: list[Edge] = []
         self._landmarks: set[tuple[frozenset[str], object]] = set()
-        self.search = Search(rule, harness.run, allows, seed)
+        self.search = Search(rule, harness.run, allows=allows, seed=seed)
         self._known = set(self.search.add([example.arguments for example in rule.examples]))
         labelled = self.search.add([example.arguments for example in rule.examples if example.valid])
         self._labelled = [tried for tried in labelled if tried.run]
@@ -166,13 +166,13 @@ class _Inquiry:
     def _shortened(self, tried: Tried) -> Arguments:
         witnesses = spread([edit for edit, told_by in self._told.items() if tried in told_by], _WITNESSES)
 
-        def first_alike(calls: list[Arguments]) -> int | None:
+        def keeps(calls: list[Arguments]) -> list[bool]:
             usable = [at for at, call in enumerate(calls) if self._is_valid(call)]
             needed = int(_KEPT * len(witnesses))
             at = tried.run and self._harness.first_alike([calls[at] for at in usable], tried.run, witnesses, needed)
-            return None if at is None else usable[at]
+            return [] if at is None else [False] * usable[at] + [True]
 
-        return shortened(tried.arguments, first_alike)
+        return shortened(tried.arguments, keeps)
 
     def _is_valid(self, call: Arguments) -> bool:
         kinds = self._rule.parameters.values()
@@ -260,7 +260,7 @@ def _question(choice: ChosenInput, rule: Rule, sandbox: Sandbox, inquiry: _Inqui
         tried.arguments,
         [] if isinstance(answer, Failed) else [answer],
         summary=_one_line(
-            about or summary_of(tried, inquiry.edges, inquiry.search) or _inline(as_record(rule, tried.arguments))
+            about or summary_of(tried, inquiry.edges, inquiry.search) or _inline(rule.reader.as_record(tried.arguments))
         ),
         doubt=choice.doubt.text,
         sentence=_deciding_clause(tried, inquiry.edges, sandbox) or choice.doubt.sentence,

@@ -1,14 +1,16 @@
 """The search for telling inputs: the user's records, their variations, and variations of the promising ones."""
 
 import random
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
+from selfverify.records.reader import Arguments
+from selfverify.review.shorten import shortened
 from selfverify.specs import Rule
-from selfverify.validation.variations.change import Arguments, Topic, walk
+from selfverify.validation.variations.change import Topic, walk
 from selfverify.validation.variations.varier import Variation, Varier
 
 T = TypeVar("T")
@@ -35,7 +37,7 @@ class Tried:
     variation: Variation | None = None  # how it came from its parent
 
     @property
-    def answer(self) -> object:
+    def answer(self) -> Any:
         return self.run and self.run.answer
 
     @property
@@ -69,8 +71,19 @@ def mixed(items: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
 
 
 class Search:
-    def __init__(self, rule: Rule, run: Runner, allows: Callable[[Arguments], bool], seed: int) -> None:
-        self._names, self._run, self.allows, self.varier = list(rule.parameters), run, allows, Varier(rule)
+    """`run` calls the code under study. Only `fields` vary, or else any. `allows` says which inputs can occur."""
+
+    def __init__(
+        self,
+        rule: Rule,
+        run: Runner,
+        *,
+        fields: Collection[str] | None = None,
+        allows: Callable[[Arguments], bool] = lambda arguments: True,
+        seed: int = 0,
+    ) -> None:
+        self._names, self._run, self.allows, self.varier = list(rule.parameters), run, allows, Varier(rule, fields)
+        self._fixed = [at for at, name in enumerate(self._names) if fields is not None and name not in fields]
         self._random = random.Random(seed)
         self._by_input: dict[str, Tried] = {}
         self.families: dict[Tried, list[Tried]] = {}  # the variations of each input that has been varied
@@ -108,6 +121,14 @@ class Search:
             added += family
             budget -= size * max(len(found), 1)
         return added
+
+    def shortest(self, tried: Tried) -> Tried:
+        """A short form that the code treats alike."""
+
+        def keeps(calls: list[Arguments]) -> list[bool]:
+            return [run == tried.run and self.allows(call) for call, run in zip(calls, self._run(calls), strict=True)]
+
+        return self.add([shortened(tried.arguments, keeps, fixed=self._fixed)])[0]
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
         return self._random.sample(items, len(items))

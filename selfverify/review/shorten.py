@@ -1,10 +1,11 @@
 """Cut a long record down to one that a person can read at a glance, and that the code still treats alike."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from selfverify.validation.variations.change import Arguments, Path, replaced, spread, walk
+from selfverify.records.reader import Arguments
+from selfverify.validation.variations.change import Path, replaced, spread, walk
 from selfverify.validation.variations.texts import occurrences
 
 _SHORT = 48  # characters; a text this short is left alone
@@ -15,20 +16,26 @@ _PLACES = 24  # at which pieces are dropped, in one round
 _WITH_COUNTS = 3  # of those, that are also tried with lower counts
 _LINES, _SENTENCES, _WORDS = r"[^\n]*\n+|[^\n]+", r"(?s).+?(?:[.!?,;:]\s+|\n+|$)", r"\s*\S+\s*"
 
-FirstAlike = Callable[[list[Arguments]], int | None]
-"""The position of the first of some records that is as good as the original."""
+Keeps = Callable[[list[Arguments]], list[bool]]
+"""Whether each of some records is as good as the original. It may stop at the first that is."""
 
 
-def shortened(arguments: Arguments, first_alike: FirstAlike) -> Arguments:
-    """Drops list items, then lines, sentences and words: many at a time, then fewer."""
+def shortened(arguments: Arguments, keeps: Keeps, *, fixed: Collection[int] = ()) -> Arguments:
+    """Drops list items, then lines, sentences and words: many at a time, then fewer.
+
+    The arguments at the positions in `fixed` stay as they are.
+    """
     tries = 0
     for unit in (None, _LINES, _SENTENCES, _WORDS):
         for path in [path for path, value in walk(arguments) if isinstance(value, str if unit else list)]:
+            if path[0] in fixed:
+                continue
             share = 2  # of the pieces, one in so many is dropped
             while tries < _TRIES and len(pieces := _pieces(dict(walk(arguments)).get(path), unit)) > 1:
                 size = max(len(pieces) // share, 1)
-                smaller = list(_without_some(arguments, path, pieces, size, unit))
-                at = first_alike(smaller) if smaller else None
+                forms = _without_some(arguments, path, pieces, size, unit)
+                smaller = [form for form in forms if all(form[at] == arguments[at] for at in fixed)]
+                at = next((at for at, is_kept in enumerate(keeps(smaller)) if is_kept), None) if smaller else None
                 tries += len(smaller) if at is None else at + 1
                 if at is not None:
                     arguments = smaller[at]

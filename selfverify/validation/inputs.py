@@ -9,12 +9,13 @@ from typing import Any, Literal, get_args, get_origin
 from hypothesis import strategies as st
 from hypothesis.strategies import SearchStrategy
 
+from selfverify.records.reader import Arguments
 from selfverify.records.types import choices, conforms, leaves
 from selfverify.specs import Rule, Spec
 from selfverify.validation import drawing
 from selfverify.validation.fact_inputs import FactInputs, Given
 from selfverify.validation.typed_values import TypedValues, edited, widened
-from selfverify.validation.variations.change import Arguments, Topic, spread
+from selfverify.validation.variations.change import Topic, spread
 from selfverify.validation.variations.named_values import named_values
 from selfverify.validation.variations.varier import Varier, neighbours
 
@@ -62,7 +63,7 @@ class Inputs:
         if not (rule := self._spec.rules.get(function)):
             return True
         given = dict(zip(rule.parameters, arguments, strict=True))
-        if rule.is_paragraph and self._spec.conditions and not _is_one_fact(given):
+        if self._is_about_a_fact(rule) and not _is_one_fact(given):
             return False
         return all(self._values.allows(name, value) for name, value in given.items())
 
@@ -84,11 +85,11 @@ class Inputs:
             for usual, value in product(examples[-1:], self._values.listed.get(name, []))
             if conforms(value, kind)
         ]
-        if guessed and not rule.is_paragraph:
+        if guessed and not rule.inferred:
             found += _at_named_values(rule, examples[:8])
-        if guessed and rule.is_paragraph:
+        if guessed and rule.inferred:
             found += spread(self._records(function).changed_once.get(Topic.BOUNDARY, []), BOUNDARIES)
-        if guessed and (not rule.is_paragraph or self._spec.inputs):
+        if guessed and (not rule.inferred or self._spec.inputs):
             for changed in self._records(function).changed_once.values():
                 found += spread(changed, CHANGES_OF_A_TOPIC)
         yield from (arguments for arguments in found if self.allows(function, arguments))
@@ -102,7 +103,7 @@ class Inputs:
     def calls(self, function: str) -> SearchStrategy[Arguments]:
         if not (rule := self._spec.rules.get(function)):
             return FactInputs(self._spec, self._values, self._given(function)).calls(function)
-        if rule.is_paragraph and rule.labelled:
+        if rule.inferred and rule.labelled:
             return self._from_records(rule)
         changed = self._records(function).strategy.filter(lambda arguments: self.allows(function, arguments))
         return st.one_of(self._from_types(rule), self._from_types(rule), changed)
@@ -143,14 +144,18 @@ class Inputs:
                 arguments[at] = draw(st.one_of(options))
             return tuple(arguments)
 
-        is_about_facts = rule.is_paragraph and self._spec.conditions
-        drawn = varied().map(lambda arguments: _as_one_fact(rule, arguments)) if is_about_facts else varied()
+        drawn = varied()
+        if self._is_about_a_fact(rule):
+            drawn = drawn.map(lambda arguments: _as_one_fact(rule, arguments))
         return drawn.filter(lambda arguments: self.allows(rule.name, arguments))
+
+    def _is_about_a_fact(self, rule: Rule) -> bool:
+        return bool(self._spec.conditions) and rule.name in self._spec.over_records
 
     def _given(self, entry: str) -> SearchStrategy[Given]:
         """What a paragraph is tested on; for signatures, the arguments of an example, or none."""
         spec = self._spec
-        if entry != "check" and (rule := spec.main_rule).is_paragraph:
+        if entry != "check" and (rule := spec.main_rule).name in spec.over_records:
             return self.calls(rule.name).map(lambda arguments: dict(zip(rule.parameters, arguments, strict=True)))
         examples = [
             dict(zip(rule.parameters, example.arguments, strict=True))

@@ -204,7 +204,7 @@ class _Test:
                 f"{function} {self._excused[0][1].reason:.200} on a generated input, and gives no result on "
                 f"{len(self._excused)} of {len(self.trials)}. Such a record would be an error, never a pass."
             )
-        if rule and rule.is_paragraph and self._suite.is_open(function):
+        if rule and rule.inferred and self._suite.is_open(function):
             if len(outcomes := {show(example.expected) for example in rule.labelled}) < 2:
                 has = f"only records labelled {outcomes.pop():.60}" if outcomes else "no labelled record"
                 yield f"{function} has {has}, which shows little. Answer the questions, or add more records."
@@ -317,7 +317,7 @@ def _wired_trials(sandbox: Sandbox, suite: Suite, entry: str) -> list[Trial]:
         try:
             trials.append(trial._replace(expected=namespace[entry](*trial.arguments)))
         except _RuleFailed as failed:
-            if not spec.rules[failed.args[0]].is_paragraph:  # see Suite.may_be_invalid
+            if not spec.rules[failed.args[0]].inferred:  # see Suite.may_be_invalid
                 trials.append(trial)
         except (ValueError, TypeError, AttributeError):  # a reference's rule, given what Check would have dropped
             continue

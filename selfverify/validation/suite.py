@@ -10,13 +10,13 @@ from hypothesis.strategies import SearchStrategy
 from selfverify._internal.base import digest
 from selfverify._internal.store import Store
 from selfverify.errors import SpecError
+from selfverify.records.reader import Arguments
 from selfverify.records.types import same, show, show_call
 from selfverify.specs import Spec, trusted
 from selfverify.specs.load import record_hashes
 from selfverify.specs.return_types import result_problem
 from selfverify.validation import drawing
 from selfverify.validation.inputs import Inputs
-from selfverify.validation.variations.change import Arguments
 from selfverify_sandbox import wire
 
 Origin = Literal["example", "record", "replay", "corner", "drawn"]  # a record is real, but has no label
@@ -73,7 +73,7 @@ class Suite:
     def may_be_invalid(self, function: str, trial: Trial) -> bool:
         """Inferred types are wider than real records, so nobody has said that a generated record can occur."""
         is_generated = trial.origin not in ("example", "record")
-        return is_generated and self.is_open(function) and self.spec.rules[function].is_paragraph
+        return is_generated and self.is_open(function) and self.spec.rules[function].inferred
 
     def learn(self, spec: Spec) -> None:
         """Take up the same spec with more examples. The drawn inputs stay."""

@@ -12,7 +12,6 @@ from selfverify.review.question import Proposal, Review
 from selfverify.review.questioning import review
 from selfverify.specs import load_spec
 from selfverify.specs.model import Example
-from selfverify.specs.values import read_arguments
 from selfverify.synthesis.opinions import second_opinions
 from selfverify.validation.edits.patterns import pattern_edits
 from selfverify_sandbox.host import Sandbox
@@ -62,7 +61,7 @@ def gap(question):
 
 def exposed(found, rule, right):
     with Sandbox(right) as user:
-        replies = user.map("rule", [read_arguments(rule, question.args) for question in found.questions])
+        replies = user.map("rule", [rule.reader.read_one(question.args) for question in found.questions])
     return [question for question, reply in zip(found.questions, replies, strict=True) if reply != question.answer]
 
 
@@ -77,7 +76,7 @@ def test_both_sides_of_an_unlabelled_boundary_come_first_and_the_review_repeats(
 def test_replies_pin_the_code_down_and_are_not_asked_again(window):
     before = review(WINDOW, window, limit=3)
     replies = [
-        Example(rule="rule", arguments=read_arguments(window, q.args), expected=q.answer) for q in before.questions
+        Example(rule="rule", arguments=window.reader.read_one(q.args), expected=q.answer) for q in before.questions
     ]
     replies[-1] = replies[-1].model_copy(update={"valid": False, "expected": None})
     after = review(WINDOW, window.model_copy(update={"examples": (*window.examples, *replies)}))
@@ -204,7 +203,7 @@ def test_a_second_opinion_takes_one_blind_request_and_survives_a_ragged_reply(wi
     rivals, proposed = second_opinions(window, model, shown=window.examples[:1], seed=3)
     assert rivals == [WINDOW] and len(model.requests) == 1
     assert [(each.about, each.expected) for each in proposed] == [("day 30", True), ("", None)]
-    assert proposed[0].arguments == read_arguments(window, order(30))
+    assert proposed[0].arguments == window.reader.read_one(order(30))
     assert [str(example.arguments[1]) in model.prompts for example in window.examples] == [True] + [False] * 5
 
 

@@ -9,9 +9,6 @@ from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
-Arguments = tuple[Any, ...]
-"""A record's values, in the order of the rule's parameters."""
-
 Path = tuple[str | int, ...]
 """The way from a record to one of its values, such as `("order", "items", 0, "price")`."""
 

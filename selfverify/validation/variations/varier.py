@@ -1,14 +1,14 @@
 """Walk a record and change one thing at a time, in the ways that suit each value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
+from selfverify.records.reader import Arguments
 from selfverify.records.types import choices, conforms, fields_of
 from selfverify.specs import Rule
 from selfverify.validation.variations import moments, texts
 from selfverify.validation.variations.change import (
-    Arguments,
     Change,
     Path,
     Topic,
@@ -70,7 +70,9 @@ def neighbours(value: Any) -> list[Any]:
 class Varier:
     """Reads the rule's English and records once, for the variations of many records."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, fields: Collection[str] | None = None) -> None:
+        """Only `fields` are changed, or else any."""
+        self._fixed = set() if fields is None else rule.parameters.keys() - fields
         self._rule, self._named, self._habits = rule, named_values(rule.prose), Habits(rule)
 
     def of(self, arguments: Arguments) -> Iterator[Variation]:
@@ -78,6 +80,8 @@ class Varier:
         record = dict(zip(self._rule.parameters, arguments, strict=True))
         was_usual, seen = self._habits.allows_dates(record), {repr(arguments)}
         for path, changed, change in self._changed_records(record):
+            if any(changed[name] is not record[name] for name in self._fixed):
+                continue
             new = tuple(changed.values())
             if (key := repr(new)) in seen or not all(map(conforms, new, self._rule.parameters.values())):
                 continue
@@ -102,6 +106,8 @@ class Varier:
     def _changed_records(self, record: _Record) -> Iterator[tuple[Path, _Record, Change]]:
         places = spread(list(walk(record)), _PLACES)
         for path, value in places:
+            if path[0] in self._fixed:
+                continue
             others = [(other, item) for other, item in places if other != path]
             for change in self._changes(path, value, others):
                 yield path, replaced(record, path, change.value), change
