@@ -1,16 +1,20 @@
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
+from contextlib import redirect_stderr, redirect_stdout
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from selfverify._internal.base import cache_folder
+from selfverify.cli import run
 from selfverify.llm import Reply
 
 pytest_plugins = ["pages"]
@@ -47,6 +51,18 @@ def shared(name):
 
 
 def cli(*arguments, stdin=None):
+    """Runs a command in this process, which is much quicker than in a new one. Real input needs a new one."""
+    if stdin is not None:
+        return cli_process(*arguments, stdin=stdin)
+    arguments, out, err = list(map(str, arguments)), io.StringIO(), io.StringIO()
+    given = mock.patch("sys.stdin", io.StringIO())
+    with given, redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ended:
+        run(arguments)
+    return subprocess.CompletedProcess(arguments, ended.value.code, out.getvalue(), err.getvalue())
+
+
+def cli_process(*arguments, stdin=None):
+    """For what only a process of its own shows: imports, signals, real streams."""
     program = ["-m", "selfverify"]
     if arguments[0] in ("synthesize", "validate", "prompt"):
         program = ["-c", f"import selfverify.validation.suite as s; s.DRAWS = {DRAWS}; import selfverify.__main__"]

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from conftest import ROOT, case, cli, write
+from conftest import ROOT, case, cli_process, write
 from selfverify import Verifiers
 from selfverify.specs import fields
 
@@ -114,7 +114,7 @@ def test_only_the_models_package_knows_of_the_embedded_model():
 )
 def test_a_command_imports_only_what_it_uses(arguments, unwanted, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    done = cli(*arguments)
+    done = cli_process(*arguments)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "typer" in loaded and not loaded & set(unwanted.split())
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from selfverify_sandbox import library, wire
 from selfverify_sandbox.limits import COMPILE_SECONDS, RETIRE_SECONDS, START_SECONDS, TRIES, Limits
-from selfverify_sandbox.process import Died, Killed, Patience, Process
+from selfverify_sandbox.process import Died, Killed, Patience, Process, next_process
 
 T = TypeVar("T")
 
@@ -100,7 +100,7 @@ class Connection:
         self.close()
         self._modules |= library.likely_imports(self._source)
         setup = {"limits": self.limits, "modules": sorted(self._modules), "layers": self._layers, "parent": os.getpid()}
-        self.process = Process()
+        self.process = next_process()
         self._stop = weakref.finalize(self, self.process.stop)
         self._seconds_worked = 0.0
         reply = self._only_reply(wire.pickled(setup), START_SECONDS)

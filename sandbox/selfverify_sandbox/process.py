@@ -14,8 +14,6 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from selfverify_sandbox import wire
 from selfverify_sandbox.incidents import TIMED_OUT
 
@@ -139,6 +137,21 @@ class Process:
         self._output.raw.close()
 
 
+def start_ahead() -> None:
+    """Launch the next worker now, so that it starts up while this program is still importing."""
+    with contextlib.suppress(Died):  # whoever needs a worker will try again, and be told why
+        _ahead.append(Process())
+
+
+def next_process() -> Process:
+    """The worker that was started ahead, or else a new one. Neither has been sent anything."""
+    with contextlib.suppress(IndexError):
+        if (process := _ahead.pop()).alive:
+            return process
+        process.stop()
+    return Process()
+
+
 def _statuses(*signals: str) -> list[int]:
     return [-getattr(signal, name) for name in signals if hasattr(signal, name)]
 
@@ -152,6 +165,8 @@ class _Wait:
         self._waited = self._asleep = 0.0
 
     def is_overdue(self) -> bool:
+        import psutil  # slow to import, and most waits end before the first look
+
         self._waited += _LOOK_SECONDS
         with contextlib.suppress(psutil.Error):
             worker = psutil.Process(self._pid)
@@ -164,6 +179,7 @@ class _Wait:
 
 
 _running: weakref.WeakSet[Process] = weakref.WeakSet()
+_ahead: list[Process] = []
 _no_fork = threading.Lock()  # a fork in the middle of a launch would keep pipes that no Process knows of yet
 
 

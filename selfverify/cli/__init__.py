@@ -1,5 +1,7 @@
 """The command line: arguments and exit codes. Each command imports what it needs when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -9,6 +11,8 @@ import typer
 from selfverify.cli import answering, diffing, scoring, writing
 from selfverify.cli.options import say
 from selfverify.errors import InputError, SelfverifyError
+
+COLLECT_AFTER = 50_000  # new objects; at Python's default, a tenth of a short run goes on collecting during imports
 
 app = typer.Typer(
     help="Turn a rule written in English into a tested, sandboxed verifier, and answer questions with it.",
@@ -34,10 +38,22 @@ app.command()(answering.report)
 
 
 def main() -> None:
+    """The program. What it sets here suits a process of its own, so `run` and the library leave it alone."""
+    gc.set_threshold(COLLECT_AFTER)
+    atexit.register(gc.freeze)  # the last collection would only visit modules
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if sys.argv[1:2] in (["verify"], ["score"]):
+        from selfverify_sandbox.process import start_ahead
+
+        start_ahead()
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
+    """Ends by raising SystemExit."""
     try:
-        app(prog_name="selfverify")
+        app(arguments, prog_name="selfverify")
     except SelfverifyError as error:
         say(f"error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
