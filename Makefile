@@ -33,7 +33,7 @@ test-lowest:
 	"$(PYTHON)" -m venv --clear build/lowest
 	build/lowest/bin/pip install --quiet uv
 	build/lowest/bin/uv pip install --quiet --python build/lowest --resolution lowest-direct --only-binary :all: --editable .
-	build/lowest/bin/pip install --quiet hatchling pytest pytest-xdist
+	build/lowest/bin/pip install --quiet hatchling openpyxl pytest pytest-xdist
 	build/lowest/bin/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 lint: install
