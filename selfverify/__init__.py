@@ -33,19 +33,19 @@ if TYPE_CHECKING:
     from selfverify.qaap.results import Audit as Audit
     from selfverify.qaap.results import Result as Result
     from selfverify.review.diff_results import Diff as Diff
+    from selfverify.review.question import Question as Question
     from selfverify.runtime.listing import inventory as inventory
     from selfverify.scoring.pass_rates import ScoreSummary as ScoreSummary
     from selfverify.scoring.rules import RuleVerifier as RuleVerifier
     from selfverify.scoring.rules import load as load
     from selfverify.scoring.verdicts import Verdict as Verdict
     from selfverify.specs.editing import new_spec as new_spec
-    from selfverify.synthesis import Question as Question
-    from selfverify.synthesis import adopt as adopt
-    from selfverify.synthesis import one_shot_prompt as one_shot_prompt
-    from selfverify.synthesis import relock as relock
-    from selfverify.synthesis import retest as retest
-    from selfverify.synthesis import synthesize as synthesize
-    from selfverify.synthesis import validate as validate
+    from selfverify.synthesis.loop import synthesize as synthesize
+    from selfverify.synthesis.prompts import one_shot_prompt as one_shot_prompt
+    from selfverify.synthesis.validating import adopt as adopt
+    from selfverify.synthesis.validating import relock as relock
+    from selfverify.synthesis.validating import retest as retest
+    from selfverify.synthesis.validating import validate as validate
 
 _HOMES = {
     "api.diffing": "diff",
@@ -68,7 +68,10 @@ _HOMES = {
     "scoring.rules": "RuleVerifier load",
     "scoring.verdicts": "Verdict",
     "specs.editing": "new_spec",
-    "synthesis": "Question adopt one_shot_prompt relock retest synthesize validate",
+    "review.question": "Question",
+    "synthesis.loop": "synthesize",
+    "synthesis.prompts": "one_shot_prompt",
+    "synthesis.validating": "adopt relock retest validate",
     "review.diff_results": "Diff",
 }
 if not TYPE_CHECKING:  # a type checker reads the imports above, and so still sees a misspelt name
