@@ -20,7 +20,7 @@ import selfverify
 from selfverify.evaluation.datasets import Item, read_items
 from selfverify.llm import CAPABLE, SMALL, Model, Profile, Reply, Request
 from selfverify.qaap.parse.asked import Asked, read_question
-from selfverify.qaap.parse.choice import pick_constraints, suggested
+from selfverify.qaap.parse.constraints import pick_constraints, suggested
 from selfverify.report.text import table
 from selfverify.specs import Spec, load_spec
 

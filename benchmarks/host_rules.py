@@ -24,12 +24,11 @@ def unexamined(grounding: Any, *, examine_all: bool) -> list[Checked]:
 SWITCHES: dict[str, dict[str, Any]] = {
     "blanking a date": {"check._with_one_date_blank": lambda checked: []},
     "hand-overs": {"match._handed_over": lambda *arguments: {}},
-    "the timeline": {"answer.with_implied_bounds": lambda query, facts, *arguments, **options: facts},
-    "own evidence": {"grounding.Grounding.located": unexamined},
+    "own evidence": {"own_evidence.OwnEvidence.located": unexamined},
     "the model's say": {
-        "answer.with_direct_answer": lambda choice, *arguments: choice,
+        "choice.with_direct_answer": lambda choice, *arguments: choice,
         "choice.with_tie_broken": lambda choice, *arguments: choice,
-        "grounding.meant_by": lambda *arguments: set(),
+        "own_evidence.meant_by": lambda *arguments: set(),
     },
 }
 

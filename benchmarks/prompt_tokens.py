@@ -20,7 +20,7 @@ from selfverify import Verifiers
 from selfverify.evaluation.datasets import read_items
 from selfverify.llm import CAPABLE, SMALL, Reply, Request
 from selfverify.llm.embedded import weights
-from selfverify.qaap.pipeline import Pipeline
+from selfverify.qaap.pipeline import Options, Pipeline
 from selfverify.qaap.sources.gather import Sources
 from selfverify.qaap.sources.passages import passages
 
@@ -59,10 +59,10 @@ def main() -> None:
     for profile in (SMALL, CAPABLE):
         model.profile, unit = profile, profile.reads
         with Verifiers() as verifiers:
-            pipeline, counts, model.calls = Pipeline(model, verifiers.pool, Sources(), extract=unit), [], 0
+            pipeline, counts, model.calls = Pipeline(model, verifiers.pool, Sources(), Options(extract=unit)), [], 0
             for item in items:
                 model.question, model.tokens = item.question or "", 0
-                pipeline.case(pipeline.parse(model.question), passages(item.context))
+                pipeline.answer(model.question, given=passages(item.context))
                 counts.append(model.tokens)
         print(
             f"--extract {unit}: {len(counts)} questions, mean {statistics.mean(counts):,.0f} prompt tokens, "

@@ -21,9 +21,9 @@ from typing import Any
 import psutil
 
 from selfverify._internal.base import builtin_root
-from selfverify.qaap.casefile import read_case
 from selfverify.qaap.cases import Case
 from selfverify.qaap.decide.wall import plain_facts, plain_query
+from selfverify.qaap.facts import read_case
 from selfverify.records.files import read_records
 from selfverify.report.text import table
 from selfverify.specs import load_spec

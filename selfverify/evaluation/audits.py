@@ -12,7 +12,7 @@ from selfverify.evaluation.plain import record_id
 from selfverify.language.text.sentences import unwrapped
 from selfverify.llm import Model
 from selfverify.qaap.extract.extractors import Unit
-from selfverify.qaap.pipeline import Pipeline
+from selfverify.qaap.pipeline import Options, Pipeline
 from selfverify.qaap.results import Result
 from selfverify.qaap.sources.gather import Retriever, Sources
 from selfverify.qaap.sources.passages import passages
@@ -50,17 +50,9 @@ def audit(
     sources = Sources(docs=docs, wikipedia=wikipedia, retriever=retriever, memory=False)
     for passed_over in sources.notices:
         notice(passed_over)
+    options = Options(constraint, extract, today=today, fiscal_year_start=fiscal_year_start, root=root)
     with VerifierPool(verifier, root) as verifiers:
-        pipeline = Pipeline(
-            model,
-            verifiers,
-            sources,
-            constraints=constraint,
-            extract=extract,
-            today=today,
-            fiscal_year_start=fiscal_year_start,
-            root=root,
-        )
+        pipeline = Pipeline(model, verifiers, sources, options)
 
         def audited(record: Record) -> Result:
             try:
@@ -88,8 +80,7 @@ def _audited(pipeline: Pipeline, record: Record, column: str) -> Result:
         raise InputError(f"{column}: missing, or not text. Name the column of the answers with --column")
     texts = [text for key in CONTEXT for text in _texts(row.get(key), key)]
     given = [passage for text in texts for passage in passages(unwrapped(text))]
-    case = pipeline.case(pipeline.parse(question), given)
-    return pipeline.check_and_match(case.model_copy(update={"claim": str(claim)}))
+    return pipeline.answer(question, str(claim), given).result
 
 
 def _texts(value: Any, key: str) -> list[str]:

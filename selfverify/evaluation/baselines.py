@@ -10,9 +10,8 @@ from selfverify.language.text.sentences import sentences
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.direct import ShortAnswer, read_directly, reading_prompt
-from selfverify.qaap.plain_reply import reply_text
+from selfverify.qaap.prompting import Shape, conversation, reply_text, request_data
 from selfverify.qaap.results import Result
-from selfverify.qaap.structured import Shape, conversation, request_data
 from selfverify.runtime.replies import code_in
 from selfverify_sandbox.host import Refused, Sandbox
 

@@ -17,7 +17,7 @@ from selfverify.evaluation.metrics import EvalRow
 from selfverify.language.dates.period import SIDES, Period
 from selfverify.language.text.statements import PassageText, states_date
 from selfverify.qaap.cases import Case, Passage
-from selfverify.qaap.decide.conditions import sentence_of
+from selfverify.qaap.decide.check import sentence_of
 from selfverify.qaap.decide.versions import BY_DOCUMENT
 from selfverify.qaap.results import Candidate, Dates, Dropped, Implied, Result, Sourced
 from selfverify.runtime.lock import find_winner

@@ -7,13 +7,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from selfverify._internal.base import digest
+from selfverify._internal.base import digest, whole_characters
 from selfverify._internal.store import Store
 from selfverify.errors import BadReply, InputError, ModelError, SelfverifyError, SpecError
 from selfverify.evaluation.datasets import Item
 from selfverify.evaluation.metrics import Stage
 from selfverify.evaluation.verifiers import Verifiers
-from selfverify.language.text.sentences import whole_characters
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.results import Result
 
@@ -91,12 +90,12 @@ class ModelWork:
     def _stack(self) -> _Stack:
         """Case files need none of this, so it is made, and imported, only for the first question."""
         from selfverify.llm import profile_of
-        from selfverify.qaap.pipeline import Pipeline
+        from selfverify.qaap.pipeline import Options, Pipeline
         from selfverify.qaap.sources.gather import Sources
 
         self.model, sources = self._get_model(), Sources(**self._sources)
         self.problems, self.notices = sources.problems, sources.notices
-        pipeline = Pipeline(self.model, self._verifiers.pool, sources, **self._options)
+        pipeline = Pipeline(self.model, self._verifiers.pool, sources, Options(**self._options))
         store = Store(self._store) if self._store else Store.cached("work")
         settings = [
             self.model.name,
@@ -157,7 +156,7 @@ class ModelWork:
         try:
             parsed = self._stack.pipeline.parse(item.question or "")
             stage = "extract"
-            case = self._stack.pipeline.case(parsed, self._given(item))
+            case = self._stack.pipeline.answer_parsed(parsed, given=self._given(item)).case
         except SpecError:
             raise
         except (InputError, BadReply) as error:

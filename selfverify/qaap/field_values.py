@@ -1,12 +1,20 @@
 """A field's value: from the way that a case or a model writes it, and to the way that a verifier receives it."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from selfverify.language.amounts.quantities import Quantity, read_quantity
 from selfverify.language.dates.period import SIDES, PartialDate, Period
-from selfverify.qaap.facts import Anchor
 from selfverify.records.values import BadValue
 from selfverify.specs.fields import AnchorField, Field, PeriodField, PlaceField, QuantityField, RecordField
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """Another fact or an event that a question refers to, as in "after the merger", and its period once known."""
+
+    name: str
+    period: Period
 
 
 def read_stated(field: Field, raw: Any) -> Any:

@@ -92,3 +92,7 @@ class Answer(Result):
     case: Case
     problems: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()  # those of the problems that are no error, such as an image in a folder
+
+    @property
+    def result(self) -> Result:
+        return Result(**{name: getattr(self, name) for name in Result.model_fields})

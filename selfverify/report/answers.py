@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from selfverify.report.facts import as_scored, implied, outcomes, place, source, stated
+from selfverify.report.answer_facts import as_scored, implied, outcomes, place, source, stated
 from selfverify.report.text import table
 
 if TYPE_CHECKING:

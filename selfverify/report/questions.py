@@ -11,7 +11,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from selfverify.report import facts
+from selfverify.report import answer_facts
 from selfverify.report.shown_values import shown_fields
 from selfverify.report.timeline import lanes
 
@@ -93,7 +93,7 @@ class Questions:
             return {"too_long": True}
         self._timeline_room -= size
         passages = [
-            (facts.place(passage.meta, passage.id or f"passage {index + 1}"), self._passage(passage.text))
+            (answer_facts.place(passage.meta, passage.id or f"passage {index + 1}"), self._passage(passage.text))
             for index, passage in enumerate(case.passages or ())
         ]
         self.without_passages += any(place is None for _, place in passages)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from selfverify.report import facts
+from selfverify.report import answer_facts
 from selfverify.report.excerpts import excerpts, quoted
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _DATE = re.compile(r"\s*(\d{1,4})(?:-(\d\d?)(?:-(\d\d?))?)?\s*")
 
 def lanes(case: Case, result: Result) -> list[Lane]:
     """The question; the facts that meet it, best first; then the others in order of time."""
-    kept = [_kept(case, outcome.fact, outcome.state) for outcome in facts.outcomes(result)]
+    kept = [_kept(case, outcome.fact, outcome.state) for outcome in answer_facts.outcomes(result)]
     meeting = [lane for lane in kept if lane["state"] != "ruled out"]
     meeting.sort(key=lambda lane: lane["state"] != "chosen")
     others = [lane for lane in kept if lane["state"] == "ruled out"] + [_dropped(case, gone) for gone in result.dropped]
@@ -31,7 +31,7 @@ def lanes(case: Case, result: Result) -> list[Lane]:
 def _asked(case: Case, result: Result) -> Lane:
     anchors = filter(None, (_bar(gone.fact) for gone in result.dropped if gone.condition == "is_the_anchor"))
     earliest_anchor = min(anchors, key=lambda bar: bar[0] or bar[1] or 0, default=None)
-    values = facts.stated(case.query or {})
+    values = answer_facts.stated(case.query or {})
     read = [line for line in case.reading if line.partition(": ")[2] not in values.split("; ")]  # or it says no more
     lane: Lane = {
         "state": "asked",
@@ -42,18 +42,23 @@ def _asked(case: Case, result: Result) -> Lane:
     }
     match (case.meta or {}).get("events"):
         case [{"quote": str(quote), "meta": dict() | None as meta}, *_]:
-            lane |= {"quotes": [quote], "source": facts.place(meta, "a passage")}
+            lane |= {"quotes": [quote], "source": answer_facts.place(meta, "a passage")}
     return lane
 
 
-def _kept(case: Case, fact: Candidate, state: facts.State) -> Lane:
-    notes = [_sentence(note) for note in facts.implied(fact)]
+def _kept(case: Case, fact: Candidate, state: answer_facts.State) -> Lane:
+    notes = [_sentence(note) for note in answer_facts.implied(fact)]
     notes += ["Only an implied date rules it out."] if fact.excluded_by == "implied" else []
     notes += [f"In doubt: {fact.note}."] if fact.note else []
     scored = dict(fact.period) if fact.period else {}
     implied = {date.side for date in fact.implied}
     own = {side: day for side, day in scored.items() if day and side not in implied}
-    lane = _sourced(case, fact) | {"state": state, "values": facts.as_scored(fact), "notes": notes, "bar": _bar(scored)}
+    lane = _sourced(case, fact) | {
+        "state": state,
+        "values": answer_facts.as_scored(fact),
+        "notes": notes,
+        "bar": _bar(scored),
+    }
     if implied:  # only the stated date is drawn solid
         lane["solid"] = next((_bar({"start": day, "end": day}) for day in own.values()), None)
         lane["implied"] = True
@@ -61,7 +66,7 @@ def _kept(case: Case, fact: Candidate, state: facts.State) -> Lane:
 
 
 def _dropped(case: Case, fact: Dropped) -> Lane:
-    lane = _sourced(case, fact) | {"values": facts.stated(fact.fact), "bar": _bar(fact.fact)}
+    lane = _sourced(case, fact) | {"values": answer_facts.stated(fact.fact), "bar": _bar(fact.fact)}
     if fact.condition == "is_the_anchor":
         return lane | {"state": "anchor", "notes": ["The question measures from this fact, so it is no answer."]}
     return lane | {"state": "dropped", "notes": [f"Fails this condition: {fact.sentence or fact.condition}"]}
@@ -73,10 +78,10 @@ def _unscored(case: Case) -> list[Lane]:
         {
             "state": "not scored",
             "name": _answer(case, fact) or "(blank)",
-            "values": facts.stated(fact),
+            "values": answer_facts.stated(fact),
             "bar": _bar(fact),
             "quotes": [str(fact["quote"])] if fact.get("quote") else [],
-            "source": facts.place(passage.meta, passage.id or f"passage {index + 1}"),
+            "source": answer_facts.place(passage.meta, passage.id or f"passage {index + 1}"),
             "passage": index,
         }
         for index, passage in enumerate(case.passages or ())
@@ -86,7 +91,7 @@ def _unscored(case: Case) -> list[Lane]:
 
 def _sourced(case: Case, fact: Sourced) -> Lane:
     text, answer = (case.passages or ())[fact.passage].text, _answer(case, fact.fact)
-    written = [day for value in fact.fact.values() if facts.is_period(value) for day in value.values()]
+    written = [day for value in fact.fact.values() if answer_facts.is_period(value) for day in value.values()]
     years = [str(int(found[1])) for day in written if (found := _DATE.fullmatch(str(day)))]
     spans = excerpts(text, fact.span, answer, years)
     quotes = [quoted(text, span, fact.span) for span in spans]
@@ -100,7 +105,7 @@ def _sourced(case: Case, fact: Sourced) -> Lane:
         "name": answer or "(blank)",
         "quotes": quotes,
         "marks": [answer, *years],
-        "source": facts.source(fact) if fact.span else f"{facts.source(fact)} ({missing})",
+        "source": answer_facts.source(fact) if fact.span else f"{answer_facts.source(fact)} ({missing})",
         "passage": fact.passage,
         "spans": spans,
     }

@@ -17,7 +17,7 @@ from selfverify import ModelError, connect
 from selfverify._internal.base import digest
 from selfverify._internal.store import Store
 from selfverify.llm import Message, Request, complete
-from selfverify.qaap.structured import Shape, request_data
+from selfverify.qaap.prompting import Shape, request_data
 
 HELLO = (Message(role="user", content="Hello"),)
 ASK = Request(messages=HELLO, max_tokens=5)

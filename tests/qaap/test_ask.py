@@ -6,7 +6,8 @@ import pytest
 from conftest import Scripted, cli, write
 from scripted_readers import DOCS, PEOPLE, QUESTION, reader, served
 from selfverify import InputError, ModelError, Verifiers, ask
-from selfverify.qaap.parse.question import pick_constraints, read_question
+from selfverify.qaap.parse.asked import read_question
+from selfverify.qaap.parse.constraints import pick_constraints
 from selfverify.report import answers as view
 
 

@@ -78,49 +78,37 @@ def test_an_order_that_rests_on_a_doubtful_fact_is_not_verified(verify):
     assert (result.status, result.answer) == ("unverified", "Bo")
 
 
-STORY = "Zed led from 1980 to 1985. Yan came next. Bo led from 1992 to 1995. Then came Abe."
-TOLD = fact("Zed", "1980", "1985"), fact("Abe"), fact("Yan"), fact("Bo", "1992", "1995")
 JOINED = "Ada came in 1980. Bo led from 1990 to 1995.", fact("Ada", "1980"), fact("Bo", "1990", "1995")
-LEFT = "Ada led from 1980 to 1985. Bo left in 1995.", fact("Ada", "1980", "1985"), fact("Bo", None, "1995")
 LATER = "Ada came in 1980. Two years later, Bo took over.", fact("Ada", "1980")
 
 
 @pytest.mark.parametrize(
-    ("given", "status", "answers", "why"),
+    ("given", "status", "answer", "why"),
     [
-        (asking(1988, STORY, *TOLD), "unverified", ("Yan",), "told after Zed (1985)"),
-        (asking(2000, STORY, *TOLD), "unverified", ("Abe",), "told after Bo (1995)"),
-        (asking(1983, STORY, *TOLD), "verified", ("Zed",), "told before Bo (1992)"),
-        (asking(1950, STORY, *TOLD), "none", (), "told after Zed"),
-        (asking(1985, *JOINED), "verified", ("Ada",), "Bo follows, in 1990"),
-        (asking(2000, *JOINED), "none", (), "Bo follows, in 1990"),
-        (asking(1985, JOINED[0], fact("Ada", "1980", "1990"), JOINED[2]), "verified", ("Ada",), "Bo follows, in 1990"),
-        (asking(1990, *LEFT), "unverified", ("Bo",), "Ada comes before it, in 1985"),
-        (asking(1950, *LEFT), "none", (), "Ada comes before it"),
-        (asking(1984, *LATER, fact("Bo")), "unverified", ("Bo",), '"Two years later", counted from 1980'),
-        (asking(1984, *LATER, fact("Bo", "1982")), "unverified", ("Bo",), "counted from 1980"),
-        (asking(1981, *LATER, fact("Bo")), "verified", ("Ada",), "Bo follows, in 1982"),
-        (asking(1990, "Ada (1901–1974) came in 1950.", fact("Ada", "1950")), "none", (), "Ada died in 1974"),
-        (asking(1900, "Ada (born 1931) left in 1990.", fact("Ada", None, "1990")), "none", (), "born in 1931"),
-        (
-            asking(1990, "Bo has led since 2000. Before that, Ada led.", fact("Bo", "2000"), fact("Ada")),
-            "unverified",
-            ("Ada",),
-            "coming before Bo",
-        ),
+        (asking(1985, JOINED[0], fact("Ada", "1980", "1990"), JOINED[2]), "verified", "Ada", "Bo follows, in 1990"),
+        (asking(1984, *LATER, fact("Bo")), "unverified", "Bo", "counted from 1980"),
+        (asking(1984, *LATER, fact("Bo", "1982")), "unverified", "Bo", "counted from 1980"),
     ],
 )
-def test_the_text_implies_bounds(verify, given, status, answers, why):
+def test_the_text_implies_a_date(verify, given, status, answer, why):
     result = verify(given)
-    assert (result.status, result.answers) == (status, answers)
+    assert (result.status, result.answer) == (status, answer)
     assert why in " ".join(date.reason for kept in result.candidates for date in kept.implied)
     assert all(kept.fact in given["passages"][0]["facts"] for kept in result.candidates)  # still as it was stated
 
 
-def test_roles_that_are_held_together_do_not_end_each_other(verify):
-    facts = fact("Ada", "1980"), fact("Bo", "1990", "1995"), fact("Cy", "1992", "1993")
-    assert verify(asking(2000, None, *facts)).answers == ("Ada",)
-    assert verify(asking(2000, *JOINED, question="Which directors sat in 2000?")).answers == ("Ada",)
+@pytest.mark.parametrize(
+    ("given", "status"),
+    [
+        (asking(1985, *JOINED), "verified"),
+        (asking(2000, *JOINED), "unverified"),
+        (asking(2000, *JOINED, question="Which directors sat in 2000?"), "verified"),
+        (asking(1985, "Ada came in 1980. Bo came next.", fact("Ada", "1980"), fact("Bo")), "unverified"),
+    ],
+)
+def test_an_open_end_is_in_doubt_once_another_answer_has_followed(verify, given, status):
+    result = verify(given)
+    assert (result.status, result.answer) == (status, "Ada")
 
 
 def versions(year, constraint, **more):

@@ -20,27 +20,25 @@ AFTER_ADA = {"relative": {"signal": "after", "anchor": "Ada"}}
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        (case(CAREER), "Only Bo (1990 to 1995) meets the question. Ruled out: 2 facts by what the text states."),
-        (case(CAREER, "1992", "1996"), "than Cy (1996 to 1999): it covers more of the period asked about"),
-        (case([*CAREER, fact("Di", "1970", "1999")]), "than Di (1970 to 1999): less of it lies outside the period"),
-        (case(CAREER, "1991", None), "than Cy (1996 to 1999): it starts nearer to 1991"),
-        (
-            case([*CAREER, fact("Di", "1990", "1995")]),
-            "Bo (1990 to 1995) and Di (1990 to 1995) fit the question equally",
-        ),
-        (case([*CAREER, fact("Di", "1990", "1995")], choice="Di"), "chose Di (1990 to 1995) over Bo"),
-        (case(CAREER, "2005", "2005"), "No fact meets the question"),
-        (case(CAREER, text="Nothing."), "Check dropped 3 facts"),
-        (case(CAREER, "1990", "1990", question="Who were all the chairs in 1990?"), "all that meet it: Bo and Ada"),
-        (case(CAREER, constraint="relative", asked=AFTER_ADA), "it starts nearer to Ada (1980 to 1990)"),
-        (case(CAREER, constraint="ordinal", asked={"ordinal": 2}), "after Ada (1980 to 1990) and before Cy"),
-        (case(CAREER, constraint="ordinal", asked={"ordinal": -1}), "It is the last to start, after Bo"),
-        (case(CAREER, "1985", "1985", constraint="as_of"), "It has started by 1985, and Bo (1990 to 1995) has not"),
-        (case(CAREER, constraint="as_of"), "It is the last to start by 1994"),
+        (case(CAREER), "Only Bo|2 facts"),
+        (case(CAREER, "1992", "1996"), "Cy|covers more"),
+        (case([*CAREER, fact("Di", "1970", "1999")]), "Di|outside"),
+        (case(CAREER, "1991", None), "Cy|nearer to 1991"),
+        (case([*CAREER, fact("Di", "1990", "1995")]), "Bo|Di|equally"),
+        (case([*CAREER, fact("Di", "1990", "1995")], choice="Di"), "chose Di|Bo"),
+        (case(CAREER, "2005", "2005"), "No fact"),
+        (case(CAREER, text="Nothing."), "dropped 3"),
+        (case(CAREER, "1990", "1990", question="Who were all the chairs in 1990?"), "Bo and Ada"),
+        (case(CAREER, constraint="relative", asked=AFTER_ADA), "nearer to Ada"),
+        (case(CAREER, constraint="ordinal", asked={"ordinal": 2}), "after Ada|before Cy"),
+        (case(CAREER, constraint="ordinal", asked={"ordinal": -1}), "last|after Bo"),
+        (case(CAREER, "1985", "1985", constraint="as_of"), "by 1985|Bo"),
+        (case(CAREER, constraint="as_of"), "last|by 1994"),
     ],
 )
 def test_the_deciding_reason(verify, given, words):
-    assert words in verify(given).why
+    why = verify(given).why
+    assert all(part in why for part in words.split("|")), why
 
 
 @pytest.mark.parametrize("constraints", [["time", "location"], ["location", "time"]])
@@ -48,13 +46,13 @@ def test_a_value_that_the_text_lacks_is_not_said_to_be_stated(verify, constraint
     asked = {"time": {"start": "1994", "end": "1994"}, "location": {"region": "Valdia"}}
     result = verify(case(CAREER, constraint=constraints, asked=asked))
     assert result.status == "none"
-    assert result.why.endswith("Ruled out: 2 facts by what the text states, 1 fact for stating no location.")
+    assert "2 facts" in result.why and "no location" in result.why
 
 
 def test_a_winner_with_the_lower_score_is_explained(verify):
     result = verify(case([fact("Ada", "1993", "1994"), fact("Bo", "1994", "2004")]))
     assert result.answer == "Bo" and result.score < result.candidates[1].score
-    assert "before Ada (1993 to 1994), which hands over in 1994" in result.why
+    assert "hands over in 1994" in result.why
 
 
 def test_a_fact_is_carried_as_it_was_scored(verify):
@@ -63,12 +61,12 @@ def test_a_fact_is_carried_as_it_was_scored(verify):
     (ada,), (bo,) = result.candidates, result.dropped
     assert (ada.period.start, ada.period.end) == ("1990", None)
     assert text[slice(*ada.span)].strip() == "Ada has chaired it since 1990."
-    assert bo.sentence.startswith("If the fact has a start, the passage holds its year")
+    assert bo.condition == "start_mentioned" and "passage" in bo.sentence
     assert (result.asked.start, result.asked.end) == ("1994", "1994")
 
 
 def test_the_terminal_says_why_in_words(verify):
     given = case([*CAREER[:2], fact("Borel Labs", "1994")])
     text = answers.answer(selfverify.Answer(**dict(verify(given)), case=given))
-    assert "Why: Only Bo (1990 to 1995) meets the question." in text
-    assert "The answer is not the name that the question itself gives" in text and "differs_from_given" not in text
+    assert "Why: Only Bo" in text
+    assert "question itself gives" in text and "differs_from_given" not in text

@@ -10,8 +10,8 @@ from conftest import cli, completion, lines, write
 from scripted_readers import QUESTION, model, read
 from selfverify import Verifiers, ask, audit
 from selfverify.language.dates.period import Period
-from selfverify.qaap.casefile import read_query
-from selfverify.qaap.compose import composed
+from selfverify.qaap.facts import read_query
+from selfverify.qaap.parse.constraints import composed
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.sources.formats import READERS
 from selfverify.qaap.sources.gather import Sources
@@ -82,7 +82,7 @@ def test_a_direct_answer_does_not_displace_an_extracted_one_unasked():
         ("Ada Voss came in 1970.", None, "unverified", "Ada Voss"),
         ("Ada Voss was a chair.", None, "none", None),
         ("Ada Voss came in 1990. Cy came in 1980.", "Ada Voss", "verified", "Ada Voss"),
-        ("Ada Voss came in 1990. Cy came in 1980.", "Cy", "unverified", "Ada Voss"),
+        ("Ada Voss came in 1990. Cy came in 1980.", "Cy", "chosen", "Cy"),
         ("Ada Voss led from 1990 to 1995. Cy led from 1980 to 1989.", "Cy", "verified", "Ada Voss"),
         ("Ada Voss led from 1990 to 1995. Cy led from 1993 to 1999.", "Cy", "chosen", "Cy"),
     ],

@@ -6,7 +6,9 @@ import pytest
 from scripted_readers import reader
 from selfverify.llm import CAPABLE, SMALL
 from selfverify.qaap.field_values import as_in_a_reply, read_stated
-from selfverify.qaap.parse.question import parse, pick_constraints, read_question
+from selfverify.qaap.parse.asked import read_question
+from selfverify.qaap.parse.constraints import pick_constraints
+from selfverify.qaap.parse.question import parse
 from selfverify.specs import load_spec
 from selfverify.specs.fields import PlaceField, QuantityField
 

@@ -1,15 +1,11 @@
-"""Dates that a story implies without spelling them: "two years later", a birth and a death."""
+"""Dates that a story implies without spelling them: "two years later", and the present tense."""
 
-import itertools
 import re
 from typing import NamedTuple
 
 from selfverify.language.dates.mentions import find_dates
-from selfverify.language.dates.period import Period
-from selfverify.language.text.phrases import SearchableText
 
 LOOK_BACK = 1000  # characters in which "later" finds the date that it counts from
-LIFE_YEARS = 35  # a longer range in brackets after a name is a life, and a shorter one may be a term of office
 
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COUNT = rf"\d\d?|a|{'|'.join(_COUNTS)}"
@@ -19,12 +15,6 @@ _RELATIVE = re.compile(
     re.IGNORECASE,
 )
 _STEPS = {"following": 1, "next": 1, "previous": -1}
-_BRACKETS = re.compile(r"\s*\(([^()]{4,90})\)")
-_OF_A_LIFE = re.compile(r"\d{4}.+\d{4}|^\s*(?:born|b\.|died|d\.)")
-_BORN_OR_DIED = re.compile(r",? (?:who )?(?:was )?(born|died)\b([^.;]{0,60})")
-_LOOKS_BACK = re.compile(
-    r"\b(?:previously|formerly|earlier|before(?:hand)?|prior|predecessor|preceded)\b", re.IGNORECASE
-)
 _PRESENT = re.compile(r"\b(?:is|are|has|have|will|shall|must|may)\b")
 _PAST = re.compile(r"\b(?:was|were|had|did|became|won|led|left|held|ran|took|began|[a-z]{2,}[^e]ed)\b")
 
@@ -58,29 +48,6 @@ def _step(phrase: re.Match[str]) -> int:
         return _STEPS.get((phrase["which"] or "").lower(), 0)
     years = int(count) if count.isdigit() else 1 if count == "a" else _COUNTS.index(count) + 1
     return years * (10 if phrase["unit"].lower() == "decade" else 1) * (-1 if phrase["way"].lower() == "earlier" else 1)
-
-
-def lifetime(text: SearchableText, name: str) -> Period:
-    """From "Ada Quill (1901–1974)", "Ada Quill (born 1901)" or "Ada Quill died in 1974"."""
-    born = died = None
-    for _, end in itertools.islice(text.find(name), 10):
-        if (brackets := _BRACKETS.match(text.text, end)) and _OF_A_LIFE.search(brackets[1]):
-            days = [day for mention in find_dates(brackets[1]) for day in (mention.start, mention.end) if day]
-            first, last = (min(days), max(days)) if days else ("0", "0")
-            if int(last[:4]) - int(first[:4]) > LIFE_YEARS or (first != last and len(first) == len(last) == 10):
-                born, died = first, last
-            elif days and re.match(r"\s*(?:born|b\.)", brackets[1]):
-                born = days[0]
-            elif days and re.match(r"\s*(?:died|d\.)", brackets[1]):
-                died = days[0]
-        elif (event := _BORN_OR_DIED.match(text.text, end)) and (dates := find_dates(event[2])):
-            born, died = (dates[0].start, died) if event[1] == "born" else (born, dates[0].end)
-    return Period.of(born, died)
-
-
-def looks_back(sentence: str) -> bool:
-    """Whether it steps out of the story's order, as "Before that, she ..." does."""
-    return bool(_LOOKS_BACK.search(sentence))
 
 
 def is_present(sentence: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import sentencex
 
+from selfverify._internal.base import whole_characters
 from selfverify.language.dates.words import MONTH
 
 SENTENCE_CHARACTERS = 700
@@ -24,11 +25,6 @@ _STOPS = (".", "!", "?")
 _LINKING_WORDS = frozenset(
     {"a", "an", "the", "and", "or", "of", "in", "on", "at", "by", "for", "with", "from", "to", "since", "until"}
 )
-
-
-def whole_characters(text: str) -> str:
-    """JSON can hold half of an emoji, which libraries refuse. Each half becomes U+FFFD, so that positions stay."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def unwrapped(text: str) -> str:

@@ -7,29 +7,24 @@ from selfverify.errors import BadCase
 from selfverify.language.dates.period import Period
 from selfverify.language.text.asking import Wanted, wanted_by
 from selfverify.language.text.statements import PassageText
-from selfverify.qaap.casefile import read_case
 from selfverify.qaap.cases import Case
 from selfverify.qaap.decide import choice as choices
 from selfverify.qaap.decide.audit import audit
-from selfverify.qaap.decide.check import Check, Checks
+from selfverify.qaap.decide.check import Check, Checks, sentence_of
 from selfverify.qaap.decide.checked import Checked
 from selfverify.qaap.decide.choice import Choice
-from selfverify.qaap.decide.conditions import sentence_of
-from selfverify.qaap.decide.context import Contexts
 from selfverify.qaap.decide.explain import asked_period, scored_period, why
-from selfverify.qaap.decide.grounding import Grounding
 from selfverify.qaap.decide.match import best_first, match
+from selfverify.qaap.decide.own_evidence import OwnEvidence
 from selfverify.qaap.decide.resolve import resolve_anchors, resolve_values
-from selfverify.qaap.decide.second_opinion import with_direct_answer
 from selfverify.qaap.decide.select import select
-from selfverify.qaap.decide.timeline import with_implied_bounds
-from selfverify.qaap.decide.versions import date_by_documents, doubt_unread, without_copied_dates
+from selfverify.qaap.decide.versions import date_by_documents, doubt_unread, with_superseded, without_copied_dates
 from selfverify.qaap.decide.wall import Constraint
-from selfverify.qaap.facts import Anchor, Query
+from selfverify.qaap.facts import Query, read_case
+from selfverify.qaap.field_values import Anchor
 from selfverify.qaap.results import Candidate, Dates, Dropped, Implied, Result
 from selfverify.runtime.verifier import LEVELS, Verifier
 from selfverify.specs import Spec
-from selfverify.specs.fields import PeriodField
 
 
 def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") -> Result:
@@ -39,18 +34,17 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     passages, wanted = case.passages or (), wanted_by(case.question or "")
     texts = [PassageText(passage.text) for passage in passages]
 
-    grounding = Grounding(query, without_copied_dates(stated, specs), texts, specs, case.direct_answer)
-    facts = grounding.located(examine_all=case.claim is not None or wanted.startswith("how"))
+    evidence = OwnEvidence(query, without_copied_dates(stated, specs), texts, specs, case.direct_answer)
+    facts = evidence.located(examine_all=case.claim is not None or wanted.startswith("how"))
     query, facts = resolve_values(query, date_by_documents(query, facts, specs), specs)
-    facts = Check(query, passages, Contexts(texts), constraints, checks).run(facts)
+    facts = Check(query, passages, texts, constraints, checks).run(facts)
     query, facts = resolve_anchors(query, doubt_unread(facts, case.unread_versions), specs)
 
-    kept = [checked for checked in facts if not checked.failed]
-    for name in _timeline_fields(query, specs):
-        kept = with_implied_bounds(query, kept, texts, name, one_at_a_time=wanted == "one")
-    kept = best_first([grounding.examined(c) if c.score else c for c in match(query, kept, constraints)])
+    kept = with_superseded(query, [checked for checked in facts if not checked.failed], specs)
+    kept = best_first([evidence.examined(c) if c.score else c for c in match(query, kept, constraints)])
     choice, kept = _decide(query, kept, facts, constraints, wanted)
-    choice = choices.with_tie_broken(with_direct_answer(choice, kept, case.direct_answer), kept, case.choice)
+    choice = choices.with_direct_answer(choice, kept, case.direct_answer)
+    choice = choices.with_tie_broken(choice, kept, case.choice)
     if case.unread and choice.status in ("verified", "unverified"):
         choice = choice._replace(status="unverified", reason=f"not understood: {case.unread[0]}")
 
@@ -72,14 +66,6 @@ def _in_order(verifiers: Sequence[Verifier]) -> list[Constraint]:
         Constraint(v, specs, by_spell=bool(computing) and v.spec.kind == "select" and not v.spec.answer)
         for v in sorted(verifiers, key=lambda verifier: bool(verifier.spec.answer))
     ]
-
-
-def _timeline_fields(query: Query, specs: Sequence[Spec]) -> list[str]:
-    """Implied bounds serve a question about a period. An order or a count keeps to the dates that the facts give."""
-    if any(spec.kind == "select" for spec in specs):
-        return []
-    asking = [spec for spec in specs if any(query.asked(spec.name, Period))]
-    return list({name: None for spec in asking for name, field in spec.fact.items() if isinstance(field, PeriodField)})
 
 
 def _asks_during(query: Query, specs: Sequence[Spec]) -> bool:
@@ -108,7 +94,10 @@ def _decide(
         return choices.number_of_matches(meeting, facts, wanted, [c.spec for c in constraints]), kept
     if not meeting:
         return nothing, kept
-    return choices.every_match(meeting) if wanted == "all" else choices.best_match(meeting), kept
+    if wanted == "all":
+        return choices.every_match(meeting), kept
+    periods = [period for name in query.values for period in query.asked(name, Period)]
+    return choices.best_match(meeting, kept, next(iter(periods), Period())), kept
 
 
 def _result(

@@ -1,19 +1,61 @@
 """Check: which of a case's facts are kept, and why the others are not."""
 
-from collections.abc import Sequence
-from typing import Literal
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal
 
+from selfverify.language.amounts.quantities import Quantity, with_digits
 from selfverify.language.dates.period import Period
-from selfverify.qaap.casefile import fact_fields
+from selfverify.language.text.statements import PassageText
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.decide.checked import Checked
-from selfverify.qaap.decide.context import Contexts
+from selfverify.qaap.decide.own_evidence import MANY_FACTS
 from selfverify.qaap.decide.wall import Claim, Constraint
-from selfverify.qaap.facts import Query, fold
+from selfverify.qaap.facts import Query, fact_fields, fold
 from selfverify.qaap.field_values import is_missing
+from selfverify.specs import Spec
 
 Checks = Literal["all", "grounding", "corroboration", "none"]  # which halves of Check are on
 MANY_ANSWERS = 400
+# Check reads its context once for each fact. Past this and MANY_FACTS it gets excerpts, so its time stays linear.
+READ_CHARACTERS = 1_000_000  # a passage's length times the number of its facts
+_OF_THE_HOST = {
+    "comparable_units": "The fact's unit can be converted to the question's.",
+    "is_the_anchor": "The answer is not the very thing that the question measures from.",
+    "check": "The fact passes the verifier's Check, which does not say which of its conditions failed.",
+}
+
+
+class _Contexts:
+    """The text that Check is given with each fact."""
+
+    def __init__(self, texts: Sequence[PassageText]) -> None:
+        self._texts = texts
+        self._with_digits = functools.cache(with_digits)
+
+    def of(self, checked: Checked) -> str:
+        """The passage. Of a long one with many facts: the fact's own evidence, and each of its values that occurs."""
+        fact = checked.fact
+        text, facts = self._texts[fact.span.index], len(fact.span.passage.facts)
+        context = text.text
+        if facts > MANY_FACTS and facts * len(context) > READ_CHARACTERS:
+            terms = [fact.subject, fact.object, *(term for value in fact.values.values() for term in _terms(value))]
+            found = filter(None, (text.first(term) for term in terms if term))
+            years = (term for term in terms if term and term.isdecimal() and text.has_number(term))
+            context = "\n".join([checked.evidence, *(text.text[start:end] for start, end in found), *map(str, years)])
+        has_amount = any(isinstance(value, Quantity) for value in fact.values.values())
+        return self._with_digits(context) if has_amount else context  # so that "twelve km" mentions 12
+
+
+def _terms(value: Any) -> Iterator[str]:
+    if isinstance(value, Period):
+        yield from (str(known.year) for known in value.dates.values())
+    elif isinstance(value, Quantity):
+        yield value.written
+    elif isinstance(value, list | tuple):
+        yield from (term for item in value for term in _terms(item))
+    elif value is not None:
+        yield str(getattr(value, "year", value))
 
 
 class Check:
@@ -21,11 +63,11 @@ class Check:
         self,
         query: Query,
         passages: Sequence[Passage],
-        contexts: Contexts,
+        texts: Sequence[PassageText],
         constraints: Sequence[Constraint],
         checks: Checks,
     ) -> None:
-        self._query, self._contexts, self._constraints = query, contexts, constraints
+        self._query, self._contexts, self._constraints = query, _Contexts(texts), constraints
         self._fields = fact_fields([constraint.spec for constraint in constraints])
         self._grounding = checks in ("all", "grounding")
         has_documents = any(passage.source == "document" for passage in passages)
@@ -130,3 +172,15 @@ def _with_one_date_blank(checked: Checked) -> list[Checked]:
         for side, known in period.dates.items()
         if (name, side) not in checked.unwritten
     ]
+
+
+def sentence_of(condition: str, specs: Iterable[Spec]) -> str:
+    """What must hold. A name that neither the specs nor the host know stands for itself."""
+    specs = list(specs)
+    for own in (own for spec in specs for own in spec.conditions):
+        if own.name == condition:
+            return " ".join(own.sentence.split())
+    for name in (name for spec in specs for name in spec.fact):
+        if condition == f"has_{name}":
+            return f"The fact states its {name}."
+    return _OF_THE_HOST.get(condition, condition)

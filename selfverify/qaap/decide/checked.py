@@ -18,13 +18,17 @@ class Checked(NamedTuple):
     # What Check found:
     failed: str | None = None  # the first condition that it failed
     claimed: Fact | None = None  # the fact before a date that its passage lacks was blanked
-    # What the timeline and Match found:
-    bounded: Fact | None = None  # the fact with the ends that other facts imply. These rule out, and do not rank
-    placed: bool = False  # it has no date but those that the order of the story implies
+    # What the documents' versions and Match found:
+    bounded: Fact | None = None  # the fact with the end that a later document implies. It rules out, and does not rank
     score: float = 1.0
     rank: float = 1.0  # the score with hand-overs settled
     excluded_by: Literal["stated", "implied"] | None = None  # the kind of value that gave it a score of 0
     lacks: str | None = None  # the field that a constraint needs, if it scored 0 with no value there
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it states both ends of each of its periods."""
+        return all(period.is_closed for period in self.fact.periods.values())
 
     def with_value(self, name: str, value: Any) -> "Checked":
         return self._replace(fact=self.fact.with_value(name, value))

@@ -13,7 +13,8 @@ from selfverify.language.amounts.quantities import Quantity
 from selfverify.language.dates.period import Period
 from selfverify.qaap.decide.checked import Checked, distinct_answers
 from selfverify.qaap.decide.choice import Choice
-from selfverify.qaap.facts import Anchor, Query, fold
+from selfverify.qaap.facts import Query, fold
+from selfverify.qaap.field_values import Anchor
 from selfverify.specs import Spec
 from selfverify.specs.fields import Place
 
@@ -69,8 +70,6 @@ def _against(query: Query, best: Checked, rival: Checked, name: str) -> str:
     """The first thing on which `best_first` tells the two apart. `name` is what to call the better one."""
     if rival.position is None and best.position is not None:
         return f"{name} comes before {_told(rival)}, which its passage never names."
-    if rival.placed and not best.placed:
-        return f"{name} has a date of its own. {rival.answer} is dated only by its place in the text."
     if _exceeds(rival.score, rival.rank) and not _exceeds(best.score, rival.score):
         return (
             f"{name} comes before {_told(rival)}, which hands over in {scored_period(rival).end}: "

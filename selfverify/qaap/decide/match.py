@@ -38,9 +38,7 @@ def _scored(query: Query, kept: Sequence[Checked], constraint: Constraint) -> li
     meeting = {at: checked for at, checked in enumerate(kept) if own[at]}
     claimed = scores({at: c.claimed for at, c in meeting.items() if c.claimed})  # blanking must not stretch a fact
     bounded = scores({at: c.bounded for at, c in meeting.items() if c.bounded})
-    stated = scores(
-        {at: _as_stated(c.fact) for at, c in enumerate(kept) if c.bounded and not own[at] and _starts_by_implication(c)}
-    )
+    stated = scores({at: _as_stated(c.fact) for at, c in enumerate(kept) if c.bounded and not own[at]})
     settled = scores(_handed_over(query, kept, constraint))
     scored = []
     for at, checked in enumerate(kept):
@@ -62,10 +60,6 @@ def _lacks(checked: Checked, constraint: Constraint) -> str | None:
     return next((name for name in constraint.spec.fact if checked.fact.values[name] in (None, Period())), None)
 
 
-def _starts_by_implication(checked: Checked) -> bool:
-    return checked.placed or any(period.start and period.start.implied_by for period in checked.fact.periods.values())
-
-
 def _as_stated(fact: Fact) -> Fact:
     for name, period in fact.periods.items():
         fact = fact.with_value(name, Period(**{side: d for side, d in period.dates.items() if not d.implied_by}))
@@ -76,27 +70,19 @@ def _reaches_back(query: Query, checked: Checked, constraint: Constraint) -> str
     """That something ended in 1995 does not show that it held in 1950."""
     asked = next(query.asked(constraint.spec.name, Period), Period())
     for period in checked.fact.periods.values() if asked.end else ():
-        if (
-            period.end
-            and asked.last < period.end.first
-            and (not period.start or (checked.bounded and period.start.implied_by))
-        ):
+        if period.end and not period.start and asked.last < period.end.first:
             return "it states no start"
     return None
-
-
-def standing(checked: Checked) -> tuple[bool, bool]:
-    """Whatever the scores, a fact that its passage never names comes last, and one placed by the story before it."""
-    return checked.position is None, checked.placed
 
 
 def _order(checked: Checked) -> tuple[Any, ...]:
     rank, score = checked.rank, checked.score
     if score:  # floats agree within 1e-9
         rank, score = float(f"{rank:.9e}"), float(f"{score:.9e}")
-    is_undated = checked.placed or (bool(checked.fact.periods) and not any(checked.fact.periods.values()))
+    is_unnamed = checked.position is None  # whatever its score, a fact that its passage never names comes last
+    is_undated = bool(checked.fact.periods) and not any(checked.fact.periods.values())
     story = (checked.fact.span.index, checked.position or 0) if is_undated else ()
-    return not score, standing(checked), -rank, -score, checked.doubt is not None, story, fold(checked.answer)
+    return not score, is_unnamed, -rank, -score, checked.doubt is not None, story, fold(checked.answer)
 
 
 def _in_fixed_order(tied: list[Checked]) -> list[Checked]:

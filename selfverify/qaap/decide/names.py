@@ -1,7 +1,7 @@
 """Whether two answers, worded by different readers, are the same thing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from selfverify.language.amounts.quantities import find_quantities
 from selfverify.language.text.phrases import holds
@@ -29,6 +29,17 @@ def meant_by(name: str, answers: Iterable[str]) -> set[str]:
     if fold(name) in folded:
         return {fold(name)}
     return {answer for answer in folded if holds(answer, name) or holds(name, answer)}
+
+
+def answers_named(name: str, answers: Collection[str]) -> set[str]:
+    """Stricter than `meant_by`, for a name that will be ruled out: "Labour" must not take "Welsh Labour" with it.
+
+    Those that are exactly the name; and "the Bulls" names "Bulls FC" if no other answer holds its words.
+    """
+    wanted = set(fold(name).split()) - {"the"}
+    holding = {answer for answer in answers if wanted and wanted <= set(fold(answer).split())}
+    exact = {answer for answer in answers if fold(answer) == fold(name)}
+    return exact | holding if len(set(map(fold, holding))) == 1 else exact
 
 
 def is_alike(one: str, other: str) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Any, TypeVar
@@ -11,7 +11,9 @@ from selfverify.errors import BadCase
 from selfverify.language.amounts.quantities import Quantity, convert
 from selfverify.language.dates.period import Period
 from selfverify.qaap.decide.checked import Checked
-from selfverify.qaap.facts import Anchor, Query, fold
+from selfverify.qaap.decide.names import answers_named
+from selfverify.qaap.facts import Query, fold
+from selfverify.qaap.field_values import Anchor
 from selfverify.specs import Spec
 from selfverify.specs.fields import Place, PlaceField, QuantityField
 
@@ -102,11 +104,3 @@ def resolve_anchors(query: Query, facts: Sequence[Checked], specs: Sequence[Spec
 
 def _earliest(spell: Period) -> tuple[date, date, str]:
     return spell.first if spell.start else spell.last, spell.last, repr(spell)
-
-
-def answers_named(name: str, answers: Collection[str]) -> set[str]:
-    """Those that are exactly the name; and "the Bulls" names "Bulls FC" if no other answer holds its words."""
-    wanted = set(fold(name).split()) - {"the"}
-    holding = {answer for answer in answers if wanted and wanted <= set(fold(answer).split())}
-    exact = {answer for answer in answers if fold(answer) == fold(name)}
-    return exact | holding if len(set(map(fold, holding))) == 1 else exact

@@ -1,6 +1,8 @@
 """A dated document says how things stand from its date on, until a later version says otherwise."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from datetime import timedelta
 
 from selfverify.errors import BadCase
 from selfverify.language.dates.period import PartialDate, Period
@@ -59,6 +61,27 @@ def _from_document(checked: Checked, name: str, *, strict: bool = False) -> Chec
     if not dated.is_ordered:  # a document may also tell of what ended before it
         return checked
     return checked.with_value(name, dated)._replace(unwritten=(*checked.unwritten, (name, "start")))
+
+
+def with_superseded(query: Query, kept: Sequence[Checked], specs: Sequence[Spec]) -> list[Checked]:
+    """What a document's date began ends at the next document's. An order or a count keeps to the facts' own dates."""
+    dates = {checked.fact.span.passage.dated for checked in kept if checked.position is not None}
+    versions = sorted(filter(None, dates), key=lambda version: (version.first, version.last))
+    asks_for_period = any(any(query.asked(spec.name, Period)) for spec in specs)
+    if not versions or not asks_for_period or any(spec.kind == "select" for spec in specs):
+        return list(kept)
+
+    def bounded(checked: Checked) -> Checked:
+        for name, period in checked.fact.periods.items():
+            if period.start and period.start.implied_by == BY_DOCUMENT and not period.end:
+                at = bisect_right(versions, period.first, key=lambda version: version.first)
+                for later in versions[at : at + 1]:
+                    day = later.first - timedelta(days=1)
+                    end = PartialDate(day, day, "day", f"a later document, of {later}, supersedes it")
+                    checked = checked._replace(bounded=checked.fact.with_value(name, Period(period.start, end)))
+        return checked
+
+    return list(map(bounded, kept))
 
 
 def doubt_unread(facts: Sequence[Checked], unread: Sequence[UnreadVersion]) -> list[Checked]:

@@ -4,8 +4,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from selfverify.qaap.casefile import fact_fields
-from selfverify.qaap.facts import Fact, Query
+from selfverify.qaap.facts import Fact, Query, fact_fields
 from selfverify.qaap.field_values import plain_value
 from selfverify.runtime.verifier import Verifier
 from selfverify.specs import Spec

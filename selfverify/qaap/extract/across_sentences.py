@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from selfverify.language.dates.period import Period
-from selfverify.qaap.casefile import fact_fields, read_facts
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.facts import Fact, fold
+from selfverify.qaap.facts import Fact, fact_fields, fold, read_facts
 from selfverify.qaap.parse.question import Parsed
 from selfverify.specs.fields import PeriodField
 

@@ -3,17 +3,30 @@
 A sentence that holds an answer is its quote, and code reads the dates there.
 """
 
+import json
 import re
 from collections.abc import Sequence
+from typing import Any, Literal, get_args, get_origin
 
 from selfverify.language.dates.sentence_period import stated_period
 from selfverify.language.text.phrases import SearchableText
-from selfverify.qaap import few_shot
+from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.extract.labels import Labeller, options
 from selfverify.qaap.extract.nearest import nearest_sentences
 from selfverify.qaap.extract.task import Draft, Extraction, ExtractionTask
-from selfverify.qaap.structured import Shape, conversation, render, request_data, span_grammar
+from selfverify.qaap.prompting import (
+    ExampleSentence,
+    Shape,
+    conversation,
+    example_sentences,
+    general_examples,
+    render,
+    reply_text,
+    request_data,
+    span_grammar,
+)
+from selfverify.specs import Spec
+from selfverify.specs.fields import Field
 
 SENTENCES = 8  # that are read for a question; twice as many for an order or a count, which need every fact
 NAME_WORDS = 16
@@ -50,7 +63,7 @@ class SentenceExtractor:
 
     def _by_names(self, texts: list[str]) -> list[list[Draft]]:
         """Shown one sentence alone, a small model calls any name in it an answer. Among several, it picks better."""
-        examples = [(render("task.j2", **case), {"answers": case["answers"]}) for case in few_shot.general("names")]
+        examples = [(render("task.j2", **case), {"answers": case["answers"]}) for case in general_examples("names")]
         names: list[str] = []
         for at in range(0, len(texts), SENTENCES):
             text = " ".join(texts[at : at + SENTENCES])
@@ -66,10 +79,10 @@ class SentenceExtractor:
         task, specs = self._task, self._parsed.specs
         choices = {name: options(field) for name, field in task.fields.items() if name not in task.periods}
         written = [name for name, words in choices.items() if not words]
-        examples = few_shot.example_sentences(specs, written, task.root)
+        examples = example_sentences(specs, written, task.root)
         found = [task.drafts(text, written, examples, quoting=False) for text in texts]
         for name in (name for name, words in choices.items() if words):
-            examples = few_shot.example_sentences(specs, [*written, name], task.root)
+            examples = example_sentences(specs, [*written, name], task.root)
             labeller = Labeller(task.model, name, choices[name], specs, examples)
             found = [labeller.label(text, drafts) for text, drafts in zip(texts, found, strict=True)]
         return [dated_drafts(task, drafts, text) for text, drafts in zip(texts, found, strict=True)]
@@ -99,3 +112,35 @@ def dated_drafts(task: ExtractionTask, drafts: list[Draft], sentence: str, *, co
         draft | dict.fromkeys(task.periods, period.spelt()) | {"quote": sentence}
         for draft, period in zip(drafts, periods, strict=True)
     ]
+
+
+def options(field: Field) -> tuple[str, ...]:
+    """Empty unless the field is one of a few words."""
+    words = get_args(field.kind) if get_origin(field.kind) is Literal else ()
+    return words if all(isinstance(word, str) for word in words) else ()
+
+
+class Labeller:
+    def __init__(
+        self, model: Model, name: str, words: Sequence[str], specs: Sequence[Spec], examples: Sequence[ExampleSentence]
+    ) -> None:
+        self._model, self._name, self._words = model, name, words
+        self._lead = [Message(role="system", content=render("label.j2", name=name, words=words, specs=specs))]
+        for example in examples:
+            for fact in example.facts:
+                self._lead.append(self._task(example.text, fact, len(example.facts)))
+                self._lead.append(Message(role="assistant", content=str(fact[name])))
+
+    def label(self, sentence: str, facts: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A reply that is none of the words leaves the field empty, and Check then drops the fact."""
+        return [fact | {self._name: self._word(self._task(sentence, fact, len(facts)))} for fact in facts]
+
+    def _task(self, sentence: str, fact: dict[str, Any], facts: int) -> Message:
+        which = ", ".join(str(value) for name, value in fact.items() if name != self._name)
+        return Message(role="user", content=sentence if facts == 1 else f"{sentence}\nOnly for: {which}")
+
+    def _word(self, task: Message) -> str | None:
+        grammar = "root ::= " + " | ".join(json.dumps(word, ensure_ascii=False) for word in self._words)
+        reply = reply_text(self._model, Request(messages=(*self._lead, task), max_tokens=20, grammar=grammar))
+        said = re.findall(r"\w+", reply.casefold())
+        return next((word for word in self._words if re.findall(r"\w+", word.casefold()) == said), None)

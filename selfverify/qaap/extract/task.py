@@ -11,13 +11,11 @@ from selfverify.language.dates.mentions import read_bound
 from selfverify.language.dates.period import SIDES, Side
 from selfverify.language.text.asking import wanted_by
 from selfverify.llm import Model
-from selfverify.qaap.casefile import fact_fields, read_facts
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.facts import Fact
-from selfverify.qaap.few_shot import ExampleSentence
+from selfverify.qaap.facts import Fact, fact_fields, read_facts
 from selfverify.qaap.field_values import read_stated
 from selfverify.qaap.parse.question import Parsed
-from selfverify.qaap.structured import conversation, list_of, render, request_data, shape_of
+from selfverify.qaap.prompting import ExampleSentence, conversation, list_of, render, request_data, shape_of
 from selfverify.records.values import BadValue
 from selfverify.specs.fields import PeriodField
 

@@ -7,10 +7,15 @@ from typing import Any
 from selfverify._internal.base import Root
 from selfverify.language.amounts.limits import spelt
 from selfverify.llm import Model, profile_of
-from selfverify.qaap import few_shot
 from selfverify.qaap.field_values import as_in_a_reply
 from selfverify.qaap.parse.asked import Asked
-from selfverify.qaap.structured import conversation, render, request_data, shape_of
+from selfverify.qaap.prompting import (
+    conversation,
+    example_cases,
+    render,
+    request_data,
+    shape_of,
+)
 from selfverify.specs import Spec
 from selfverify.specs.fields import AnchorField, Field, PeriodField, QuantityField, RecordField
 
@@ -85,7 +90,7 @@ def _by_words(asked: Asked, spec: Spec) -> Values:
 
 def _by_model(model: Model, question: str, spec: Spec, fields: dict[str, Field], root: Root) -> Values:
     examples = []
-    for case in few_shot.example_cases(spec, root):
+    for case in example_cases(spec, root):
         known = (case.query or {}).get(spec.name)
         has_names = isinstance(spec.query, RecordField) and isinstance(known, dict)
         given = {name: known.get(name) if known and has_names else known for name in fields}

@@ -9,10 +9,9 @@ from selfverify.language.dates.mentions import find_dates
 from selfverify.language.dates.period import Period
 from selfverify.language.dates.sentence_period import stated_period
 from selfverify.language.text.sentences import sentences
-from selfverify.qaap.casefile import read_query
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.decide.resolve import answers_named
-from selfverify.qaap.facts import Fact, Query
+from selfverify.qaap.decide.names import answers_named
+from selfverify.qaap.facts import Fact, Query, read_query
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.sources.index import Index
 from selfverify.specs.fields import AnchorField, Field, RecordField

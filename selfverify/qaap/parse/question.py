@@ -7,17 +7,19 @@ from typing import Any, Literal
 from selfverify._internal.base import Root
 from selfverify.language.dates.period import Period
 from selfverify.llm import Model
-from selfverify.qaap import few_shot
-from selfverify.qaap.casefile import read_query
-from selfverify.qaap.facts import Query
+from selfverify.qaap.facts import Query, read_query
 from selfverify.qaap.parse import account
-from selfverify.qaap.parse.asked import Asked, read_question
-from selfverify.qaap.parse.choice import pick_constraints
+from selfverify.qaap.parse.asked import Asked
 from selfverify.qaap.parse.constraint_values import as_in_a_case, query_fields, read_values, without_constraint
-from selfverify.qaap.structured import Shape, conversation, render, request_data, span_grammar
+from selfverify.qaap.prompting import (
+    Shape,
+    conversation,
+    general_examples,
+    render,
+    request_data,
+    span_grammar,
+)
 from selfverify.specs import Spec
-
-__all__ = ["Asked", "Parsed", "parse", "pick_constraints", "read_question"]
 
 # What follows `{"entity":` in a reply. `span` is words copied from the question.
 _GRAMMAR = (
@@ -70,8 +72,8 @@ def _parts(model: Model, timeless: str, specs: Sequence[Spec]) -> _Parts:
     """The model sees the question without its dates, so its reply serves every such question."""
     types = {field.name for spec in specs for field in query_fields(spec).values()}
     further = [
-        each for name, examples in few_shot.general("parse_by_field").items() if name in types for each in examples
+        each for name, examples in general_examples("parse_by_field").items() if name in types for each in examples
     ]
-    messages = conversation(render("parse.j2"), [*few_shot.general("parse"), *further], timeless)
+    messages = conversation(render("parse.j2"), [*general_examples("parse"), *further], timeless)
     grammar = _GRAMMAR + span_grammar(timeless)
     return request_data(model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=grammar)

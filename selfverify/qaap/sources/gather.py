@@ -14,10 +14,10 @@ from selfverify.language.text.sentences import unwrapped
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage, UnreadVersion
 from selfverify.qaap.parse.question import Parsed
-from selfverify.qaap.plain_reply import reply_text
+from selfverify.qaap.prompting import render, reply_text
 from selfverify.qaap.sources.documents import load_documents
+from selfverify.qaap.sources.kept import kept_index
 from selfverify.qaap.sources.passages import PASSAGES, PassageIndex, origin, passages
-from selfverify.qaap.structured import render
 
 WIKI_PAGES = 2
 RECENT_QUESTIONS = 512  # whose retrieved passages are kept, since each step of a run asks for them
@@ -44,15 +44,16 @@ class Sources:
         paths = [Path(path) for path in ([docs] if isinstance(docs, str | Path) else docs)]
         loaded = load_documents(paths)
         found, self.problems, self.notices = loaded.passages, loaded.problems, loaded.notices
-        self._index = PassageIndex(found, kept_as=digest(repr([p.resolve() for p in paths])) if paths else None)
+        content, name = digest(repr(found)), digest(repr([path.resolve() for path in paths]))
+        self._index = PassageIndex(found, functools.partial(kept_index, name, content)) if paths else PassageIndex([])
         self._retriever, self._memory, self._wiki = retriever, memory, None
         self._any = bool(found or wikipedia or retriever)
-        self._settings = digest(repr([found, wikipedia, memory]))
+        self._settings = digest(repr([content, wikipedia, memory]))
         self._retrieved = functools.lru_cache(RECENT_QUESTIONS)(self._retrieve)
         if wikipedia:
-            from selfverify.qaap.sources.wikipedia import WIKIPEDIA, Wiki
+            from selfverify.qaap.sources.wikipedia import Wiki
 
-            self._wiki = Wiki(WIKIPEDIA if wikipedia is True else wikipedia)
+            self._wiki = Wiki() if wikipedia is True else Wiki(wikipedia)
 
     def fingerprint(self, question: str) -> str:
         """Differs wherever the question's passages would. A retriever is known only by what it returns."""

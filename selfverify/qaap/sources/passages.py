@@ -1,11 +1,12 @@
 """Pack a text's sentences into passages that a model can read at once, and search among passages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import Any
 
+from selfverify._internal.base import whole_characters
 from selfverify.language.dates.period import Period
-from selfverify.language.text.sentences import sentences, whole_characters
+from selfverify.language.text.sentences import sentences
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.index import Index
 
@@ -37,9 +38,9 @@ def is_long(found: Sequence[Passage]) -> bool:
 class PassageIndex:
     """Passages, searchable by their text and by their file's name or page's title."""
 
-    def __init__(self, found: Sequence[Passage], *, kept_as: str | None = None) -> None:
+    def __init__(self, found: Sequence[Passage], indexed: Callable[[Iterable[str]], Index] = Index) -> None:
         self._found = found
-        self._index = Index((f"{origin(passage)} {passage.text}" for passage in found), kept_as=kept_as)
+        self._index = indexed(f"{origin(passage)} {passage.text}" for passage in found)
 
     def best(self, entity: str, words: str, period: Period | None = None) -> list[Passage]:
         """In their own order. The versions in force at the end of `period` are among them, however they rank."""

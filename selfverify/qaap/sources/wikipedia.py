@@ -6,8 +6,7 @@ from typing import Any
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.index import Index
 from selfverify.qaap.sources.markup import page_text, parse_html
-from selfverify.qaap.sources.mediawiki import WIKIPEDIA as WIKIPEDIA
-from selfverify.qaap.sources.mediawiki import Api
+from selfverify.qaap.sources.mediawiki import WIKIPEDIA, Api
 from selfverify.qaap.sources.passages import passages
 
 

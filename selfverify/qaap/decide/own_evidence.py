@@ -22,7 +22,7 @@ MANY_FACTS = 20  # in one passage, past which Check may be given their evidence 
 MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
 
 
-class Grounding:
+class OwnEvidence:
     """Examining a fact costs more than Check and Match together, so most are examined only once they have a score."""
 
     def __init__(
@@ -38,14 +38,13 @@ class Grounding:
         self._computes = any(spec.answer for spec in specs)
 
     def located(self, *, examine_all: bool) -> list[Checked]:
-        """Each fact with its position. Those whose evidence Check or the timeline will need are examined too."""
-        undated = {fact.span.index for fact in self._facts if not all(fact.periods.values())}
+        """Each fact with its position. Those whose evidence Check will need are examined too."""
         located = []
         for fact in self._facts:
             checked, text = Checked(fact, fact.answer(self._key)), self._texts[fact.span.index]
             if (
                 examine_all
-                or fact.span.index in undated
+                or not all(fact.periods.values())
                 or _lacks_a_year(fact, text)
                 or len(fact.span.passage.facts) > MANY_FACTS
             ):

@@ -1,19 +1,27 @@
-"""Ask a model for data of a given shape. What comes back is checked by pydantic and never executed."""
+"""Ask a model for data of a given shape, with worked examples, or for plain text. No reply is ever executed."""
 
+import functools
 import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from selfverify._internal.base import explain
+from selfverify._internal.base import Root, explain
 from selfverify._internal.templates import renderer
-from selfverify.errors import BadReply
+from selfverify.errors import BadReply, SpecError
 from selfverify.llm import Message, Model, Reply, Request, complete
 from selfverify.llm.json_reply import json_objects
+from selfverify.qaap.cases import Case
+from selfverify.qaap.facts import fact_fields
+from selfverify.qaap.field_values import as_in_a_reply
+from selfverify.records.files import read_records
+from selfverify.specs import Spec, folders
 
+CASES, SENTENCES = 3, 6  # of a spec's own cases.jsonl, that a prompt shows as examples
 TEMPLATES = Path(__file__).with_name("templates")
 render = renderer(TEMPLATES)
 
@@ -101,3 +109,55 @@ def span_grammar(text: str) -> str:
         if piece[-1].isalnum()
     ]
     return "\n".join([f'span ::= "\\"" ({" | ".join(starts) or "w0"}) "\\""', *rules])
+
+
+def reply_text(model: Model, request: Request) -> str:
+    """A reply that the service emptied or stopped is an error, so that no run keeps it as finished work."""
+    (reply,) = model.complete(request)
+    if reply.problem:
+        raise BadReply(f"The reply of {model.name} {reply.problem}.")
+    return reply.text
+
+
+@functools.cache
+def general_examples(name: str) -> Any:
+    return yaml.safe_load((TEMPLATES / f"{name}.yaml").read_bytes())
+
+
+class ExampleSentence(NamedTuple):
+    """A sentence of an example case, with the facts that quote it. Each fact has its `answer`."""
+
+    entity: str
+    relation: str
+    text: str
+    facts: list[dict[str, Any]]
+
+
+def example_sentences(specs: Sequence[Spec], fields: Sequence[str], root: Root) -> list[ExampleSentence]:
+    """The first few whose facts have all these fields."""
+    types = fact_fields(specs)
+    found: dict[str, ExampleSentence] = {}
+    for case in (case for spec in specs for case in example_cases(spec, root)):
+        query = case.query or {}
+        about = query.get("subject") or query.get("object") or "", query.get("relation") or ""
+        for fact in (fact for passage in case.passages or () for fact in passage.facts):
+            if (text := fact.get("quote")) and all(name in fact for name in fields):
+                answer = {"answer": fact.get(case.answer_key or "object")}
+                found.setdefault(text, ExampleSentence(*about, text, [])).facts.append(
+                    answer | {name: as_in_a_reply(types[name], fact[name]) for name in fields}
+                )
+    return list(found.values())[:SENTENCES]
+
+
+def example_cases(spec: Spec, root: Root) -> list[Case]:
+    """The first few that have a question."""
+    folder = folders(root).get(spec.name)
+    if not folder or not (path := folder / "cases.jsonl").exists():
+        return []
+    cases = []
+    for record in read_records(path):
+        try:
+            cases.append(Case.model_validate(record.data))
+        except ValueError:
+            raise SpecError(f"{path}:{record.line}: not a case. For the cause, run: selfverify verify {path}") from None
+    return [case for case in cases if case.question and case.query][:CASES]
