@@ -10,7 +10,9 @@ from typing import IO, Any, NamedTuple, TypeVar, cast
 
 from selfverify._internal.base import Frozen
 from selfverify.errors import InputError
-from selfverify.records.tables import read_table
+from selfverify.records import binary_files
+from selfverify.records.spellings import finite
+from selfverify.records.tables import TableRow, read_sheets, read_table
 
 RECORD_CHARACTERS = 8 << 20
 ARRAY_CHARACTERS = 256 << 20
@@ -44,12 +46,12 @@ def _not_a_number(name: str) -> None:
     raise ValueError(f"{name} is not a JSON value; write null")
 
 
-_decoder = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=_not_a_number)
+_decoder = json.JSONDecoder(object_pairs_hook=_unique, parse_constant=_not_a_number, parse_float=finite)
 
 
-def open_text(path: Path) -> IO[str]:
+def open_text(path: Path, *, newline: str | None = None) -> IO[str]:
     """`-` is stdin, and a .gz or .gzip file is unpacked. Bytes that are not UTF-8 spoil only their record."""
-    options: dict[str, Any] = {"encoding": "utf-8-sig", "errors": "surrogateescape"}
+    options: dict[str, Any] = {"encoding": "utf-8-sig", "errors": "surrogateescape", "newline": newline}
     try:
         if path.suffix.lower() in (".gz", ".gzip"):
             import gzip
@@ -71,22 +73,31 @@ def read_records(path: Path) -> Iterator[Record]:
 
 
 def read_rows(path: Path, *, columns: Collection[str] = ()) -> Iterator[Record]:
-    """The rows of JSON Lines, JSON, CSV or TSV. Each has a dict as its `data`, or else a `problem`.
+    """The rows of JSON Lines, JSON, CSV, TSV, Parquet or Excel. Each has a dict as its `data`, or else a `problem`.
 
     `columns` are names that the caller expects. They help to find a table's header, and none of them has to be there.
     """
     try:
-        with open_text(path) as file:
+        if path.suffix.lower() in binary_files.PARQUET:
+            yield from (Record(number, row, size=size) for number, row, size in binary_files.parquet_rows(path))
+            return
+        if path.suffix.lower() in binary_files.WORKBOOKS:
+            yield from map(_table_record, read_sheets(binary_files.sheets(path), path, columns=columns))
+            return
+        with open_text(path, newline="") as file:  # a cell keeps its own line endings
             if _is_table(file, path):
-                for row in read_table(file, path, columns=columns, limit=RECORD_CHARACTERS):
-                    size = sum(map(len, row.cells.values())) if row.cells else 0
-                    yield Record(row.line, row.cells, row.problem, cells=True, size=size)
+                yield from map(_table_record, read_table(file, path, columns=columns, limit=RECORD_CHARACTERS))
                 return
             for record in _json_records(file, path):
                 is_row = record.problem or isinstance(record.data, dict)
                 yield record if is_row else Record(record.line, problem="a record is a JSON object")
     except (OSError, EOFError) as error:
         raise InputError(f"{path}: {error}.") from None
+
+
+def _table_record(row: TableRow) -> Record:
+    size = sum(map(len, row.cells.values())) if row.cells else 0
+    return Record(row.line, row.cells, row.problem, cells=True, size=size)
 
 
 def _suffix(path: Path) -> str:
@@ -112,10 +123,10 @@ def _json_records(file: IO[str], path: Path) -> Iterator[Record]:
             yield from _spread(path, line + file.read(ARRAY_CHARACTERS), number)
             return
         started = True
-        if len(line) < RECORD_CHARACTERS or line.endswith("\n"):
+        if len(line) < RECORD_CHARACTERS or line.endswith(("\n", "\r")):
             yield _record(number, line)
             continue
-        while line and not line.endswith("\n"):
+        while line and not line.endswith(("\n", "\r")):
             line = file.readline(RECORD_CHARACTERS)
         yield Record(number, problem=_TOO_LONG)
 

@@ -11,17 +11,19 @@ from types import NoneType
 from typing import Any, Literal, NamedTuple
 
 from selfverify.errors import InputError
-from selfverify.records import spellings
-from selfverify.records.spellings import DateOrder
-from selfverify.records.tables import folded
+from selfverify.records import chat, spellings
+from selfverify.records.columns import PROMPT_NAMES, column_for
+from selfverify.records.reader import chat_in_cell
+from selfverify.records.spellings import DateOrder, DecimalMark, folded
 from selfverify.records.types import BUILT_IN_NAMES, record_type
-from selfverify.records.values import is_blank, nested_value
+from selfverify.records.values import BadValue, is_blank, nested_value
 
 DEPTH = 20
 # A text field is one of a few choices if it has at most this many short values, each seen this often on average.
 CHOICES, CHOICE_LENGTH, CHOICE_REPEATS = 6, 30, 3
 ODD_SHARE = 0.2  # up to this share of a field's values, those of another type look like mistakes
 _ABOUT_LETTER_CASE = re.compile(r"(letter|upper|lower|same|ignor\w+|any)[- ]?case|case[- ](in)?sensitiv|capital", re.I)
+_ABOUT_VERSIONS = re.compile(r"version|release|section|chapter|clause", re.IGNORECASE)
 
 
 class ExampleRow(NamedTuple):
@@ -42,21 +44,38 @@ class Inferred(NamedTuple):
     remarks: list[str]  # on values that look like mistakes
 
 
-def infer(rows: Sequence[ExampleRow], columns: Sequence[str], label: str, paragraph: str) -> Inferred:
-    inference = _Inference(paragraph)
+def infer(
+    rows: Sequence[ExampleRow], columns: Sequence[str], label: str, paragraph: str, reply: str | None = None
+) -> Inferred:
+    """`reply` is the field that holds the text under test, if that is known."""
+    inference = _Inference(paragraph, keeps_spelling=len(columns) == 1)
     fields: dict[str, Any] = {}
     for column in columns:
         name = parameter_name(column)
         if name in fields:
             raise InputError(f'The column "{column}" needs a name of its own. Rename it, or leave it out: --ignore.')
         seen = [Seen(row.where, _cell(row, column)) for row in rows]
-        fields[name] = inference.of_cells(name, seen) if rows[0].cells else inference.of_values(name, seen)
+        if _is_plain_text(name, seen, is_reply=name == reply):
+            fields[name] = str | None if any(item.value is None for item in seen) else str
+        else:
+            fields[name] = inference.of_cells(name, seen) if rows[0].cells else inference.of_values(name, seen)
     labels = [Seen(row.where, _cell(row, label)) for row in rows if not is_blank(_cell(row, label))]
     for row in rows:
         if row.cells and is_blank(_cell(row, label)) and any(is_blank(_cell(row, column)) for column in columns):
             inference.remarks.append(f"{row.where} has no label and an empty cell. If it is no record, delete it.")
             break
-    return Inferred(fields, _result_type(labels, label), inference.date_order, inference.remarks)
+    date_order = spellings.evident_order_of(inference.written_dates)
+    return Inferred(fields, _result_type(labels, label), date_order, inference.remarks)
+
+
+def _is_plain_text(name: str, seen: list[Seen], *, is_reply: bool) -> bool:
+    """A reply stays text, whatever it spells. It, and a prompt, may be given as messages."""
+    values = [chat_in_cell(item.value) for item in seen if item.value is not None]
+    chats = [chat.messages(value) for value in values if not isinstance(value, str)]
+    if is_reply:
+        return all(chats)
+    are_requests = all(messages and chat.only_request(messages) is not None for messages in chats)
+    return folded(name) in PROMPT_NAMES and bool(chats) and are_requests
 
 
 def parameter_name(column: str) -> str:
@@ -67,15 +86,17 @@ def parameter_name(column: str) -> str:
 
 
 def _cell(row: ExampleRow, column: str) -> Any:
-    if column in row.data:
-        return row.data[column]
-    return next((value for key, value in row.data.items() if folded(key) == folded(column)), None)
+    try:
+        return row.data.get(column_for(column, row.data) or column)
+    except BadValue as error:
+        raise InputError(f"{row.where}: {error.described}.") from None
 
 
 def _result_type(labels: list[Seen], column: str) -> Any:
     """What most labels are. One that is something else is refused later, with its line."""
     texts = [str(item.value) for item in labels]
-    numbers = [_spelt(spellings.number, item, column) for item in labels]
+    mark = spellings.evident_mark(texts)
+    numbers = [_number(item, column, mark) for item in labels]
     truths = sum(spellings.truth(text) is not None for text in texts)
     known = [number for number in numbers if number is not None]
     if 2 * len(known) > len(labels) and not set(known) <= {0, 1}:
@@ -87,11 +108,15 @@ def _result_type(labels: list[Seen], column: str) -> Any:
     raise InputError(f"{labels[0].where}: {column}: a label is true or false, a number or a word.")
 
 
-def _spelt(read: Callable[[str], Any], item: Seen, name: str) -> Any:
+def _number(item: Seen, name: str, mark: DecimalMark | None) -> int | float | None:
     try:
-        return read(str(item.value))
-    except spellings.Ambiguous as error:
+        return None if spellings.is_code(str(item.value)) else spellings.number(str(item.value), mark)
+    except ValueError as error:
         raise InputError(f"{item.where}: {name}: {error}.") from None
+
+
+def _is_number(text: str) -> bool:
+    return not spellings.is_code(text) and _all_spell(spellings.number, [text])
 
 
 def _are_choices(texts: list[str]) -> bool:
@@ -102,12 +127,14 @@ def _are_choices(texts: list[str]) -> bool:
 
 
 class _Inference:
-    def __init__(self, paragraph: str) -> None:
+    def __init__(self, paragraph: str, *, keeps_spelling: bool) -> None:
+        self._paragraph = paragraph
+        self._keeps_spelling = keeps_spelling  # a rule's only field is what it tests
         # Choices are read in any letter case, and a cell's JSON as its value, unless the rule is about just that.
         self._keeps_case = bool(_ABOUT_LETTER_CASE.search(paragraph))
         self._keeps_json = "json" in paragraph.casefold()
         self._record_names = set(BUILT_IN_NAMES)
-        self.date_order: DateOrder | None = None
+        self.written_dates: list[str] = []
         self.remarks: list[str] = []
 
     def of_cells(self, name: str, cells: list[Seen]) -> Any:
@@ -119,29 +146,53 @@ class _Inference:
         kind = self._spelt_by_all(name, filled)
         if kind is None:
             texts = [cell for cell in cells if cell.value]
-            kind = self._of_texts(name, texts if self._keeps_case else _spelt_alike(texts))
+            kind = self._of_texts(name, texts if self._is_about_spelling(texts) else _spelt_alike(texts))
             return kind if kind is str or len(texts) == len(cells) else kind | None
         return kind | None if len(filled) < len(cells) else kind
 
     def _spelt_by_all(self, name: str, cells: list[Seen]) -> Any:
         texts = [cell.value.strip() for cell in cells]
-        if all(text.casefold() in ("true", "false") for text in texts):
+        words = {text.casefold() for text in texts}
+        are_truths = all(spellings.truth(word) is not None for word in words) and not all(map(_is_number, words))
+        if are_truths and (words <= {"true", "false"} or len(words) > 2) and not self._is_about_spelling(cells):
             return bool
-        if _all_spell(spellings.number, texts):
-            return self.of_values(name, [Seen(cell.where, _spelt(spellings.number, cell, name)) for cell in cells])
+        if all(map(_is_number, texts)):
+            if self._are_versions(name, texts):
+                self.remarks.append(f"{name} is read as text, since as numbers 1.10 and 1.1 would be the same.")
+                return str
+            mark = spellings.evident_mark(texts)
+            return self.of_values(name, [Seen(cell.where, _number(cell, name, mark)) for cell in cells])
+        if all(map(str.isdigit, texts)):  # codes, some with a leading zero
+            return None
         if _all_spell(spellings.moment, texts):
             return self._of_moments(name, cells)
         if not self._keeps_json and _all_spell(nested_value, texts):
             return self.of_values(name, [Seen(cell.where, nested_value(cell.value)) for cell in cells])
-        self._remark_on_odd(name, cells, lambda text: _all_spell(spellings.number, [text]), "number")
+        self._remark_on_odd(name, cells, _is_number, "number")
         return None
+
+    def _are_versions(self, name: str, texts: list[str]) -> bool:
+        """Amounts are written with one count of decimals, or with no needless zero. 1.9 beside 1.10 is neither."""
+        if not all(re.fullmatch(r"\d+(\.\d+)?", text) for text in texts):
+            return False
+        minors = [text.partition(".")[2] for text in texts if "." in text]
+        widths = set(map(len, minors))
+        if minors and (_ABOUT_VERSIONS.search(name) or ("version" in self._paragraph.casefold() and 1 in widths)):
+            return True
+        loses_a_zero = any(re.fullmatch(r"[1-9]\d*0", minor) for minor in minors)
+        return loses_a_zero and 1 in widths and not any(re.fullmatch(r"0\d+", minor) for minor in minors)
+
+    def _is_about_spelling(self, seen: list[Seen]) -> bool:
+        """Whether the rule asks for one of these values exactly, so that none may be tidied."""
+        said = " ".join(re.findall(r"(?:exactly|precisely|verbatim)((?:\W+\w+){1,5})", self._paragraph.casefold()))
+        words = {word for word in re.findall(r"\w+", said) if not word.isdigit()}
+        return self._keeps_spelling or any(item.value.strip().casefold() in words for item in seen)
 
     def _of_moments(self, name: str, cells: list[Seen]) -> Any:
         """A date such as 25/04/2024 settles the order of day and month for the whole table."""
-        for cell in cells:
-            self.date_order = self.date_order or spellings.evident_order(cell.value)
-        has_times = any(":" in cell.value for cell in cells)
-        moments = [spellings.moment(cell.value, self.date_order or "day first") for cell in cells]
+        self.written_dates += [cell.value for cell in cells]
+        has_times = any(":" in cell.value or spellings.ISO_TIME.match(cell.value.strip()) for cell in cells)
+        moments = [spellings.moment(cell.value, spellings.evident_order(cell.value) or "day first") for cell in cells]
         return datetime if has_times and any(moment and moment.time() != time() for moment in moments) else date
 
     def of_values(self, name: str, seen: list[Seen], depth: int = 0) -> Any:
@@ -164,6 +215,8 @@ class _Inference:
         if kind is list:
             items = [Seen(item.where, value) for item in seen for value in item.value]
             return list[self.of_values(_singular(name), items, depth + 1)]  # type: ignore[misc]
+        if kind not in (dict, bool):
+            raise InputError(f"{seen[0].where}: {name} holds {kind.__name__}, which no rule takes. Use --ignore.")
         return self._of_objects(name, seen, depth) if kind is dict else kind
 
     def _of_texts(self, name: str, seen: list[Seen]) -> Any:
@@ -172,11 +225,16 @@ class _Inference:
             return date if all(map(spellings.ISO_DATE.fullmatch, texts)) else datetime
         self._remark_on_odd(name, seen, lambda text: spellings.iso_moment(text) is not None, "date")
         distinct = sorted(set(texts))
-        differ_in_case = len({text.casefold() for text in distinct}) < len(distinct)
-        return str if self._keeps_case or differ_in_case or not _are_choices(texts) else Literal[tuple(distinct)]
+        words = {text.casefold() for text in distinct}
+        if self._is_about_spelling(seen) or len(words) < len(distinct):
+            return str
+        if words == {"yes", "no"}:  # as choices, they are also read from TRUE, Y or 1
+            return Literal[tuple(distinct)]
+        return str if self._keeps_case or not _are_choices(texts) else Literal[tuple(distinct)]
 
     def _of_objects(self, name: str, seen: list[Seen], depth: int) -> Any:
         """A record if some key is in most of the objects, and otherwise a map with any keys."""
+        seen = _keyed_alike(seen)
         counts = Counter(key for item in seen for key in item.value)
         usual = [key for key, count in counts.items() if 4 * count >= 3 * len(seen)]
         if not usual or any(key.endswith("?") for key in counts):
@@ -213,13 +271,23 @@ def _spelt_alike(cells: list[Seen]) -> list[Seen]:
     return [Seen(cell.where, usual[cell.value.strip().casefold()]) for cell in cells]
 
 
+def _keyed_alike(objects: list[Seen]) -> list[Seen]:
+    """`holdReason` is the key `hold_reason` of the other objects, unless an object has both."""
+    usual: dict[str, str] = {}
+    for key, _ in Counter(key for item in objects for key in item.value).most_common():
+        usual.setdefault(folded(key), key)
+    renamed = [Seen(where, {usual[folded(key)]: item for key, item in value.items()}) for where, value in objects]
+    loses_keys = any(len(new.value) < len(old.value) for new, old in zip(renamed, objects, strict=True))
+    return objects if loses_keys else renamed
+
+
 def _all_spell(read: Callable[[str], Any], texts: list[str]) -> bool:
     for text in texts:
         try:
             if read(text) is None:
                 return False
-        except spellings.Ambiguous:
-            continue  # it is one; which one is asked when the record is read
+        except ValueError:
+            continue  # it is one, and what is wrong with it is said when the record is read
     return True
 
 

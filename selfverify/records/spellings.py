@@ -36,8 +36,8 @@ class Ambiguous(ValueError):
 
 
 def folded(name: object) -> str:
-    """A field's name without what varies between files: letter case, spaces and marks."""
-    return re.sub(r"[\W_]+", "", str(name)).casefold()
+    """A field's name without what varies between files: letter case, spaces and marks. `_id` is not `id`."""
+    return "_" * str(name).startswith("_") + re.sub(r"[\W_]+", "", str(name)).casefold()
 
 
 def truth(text: str) -> bool | None:

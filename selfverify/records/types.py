@@ -3,15 +3,12 @@
 import ast
 import functools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
 from functools import reduce
-from operator import or_
+from operator import call, or_
 from types import MappingProxyType, NoneType, UnionType
-from typing import Any, Literal, NotRequired, Union, get_args, get_origin, get_type_hints
-
-import typing_extensions
-from pydantic import TypeAdapter, ValidationError
+from typing import Any, Literal, NotRequired, TypedDict, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 _PLAIN: dict[str, Any] = {
     "str": str,
@@ -53,14 +50,14 @@ def parse_type(node: ast.expr, records: Mapping[str, Any] = MappingProxyType({})
 def record_type(name: str, fields: dict[str, Any], optional: frozenset[str] = frozenset()) -> Any:
     """The type of a dict with named fields, of which those in `optional` may be missing."""
     declared = {key: NotRequired[kind] if key in optional else kind for key, kind in fields.items()}
-    make: Any = typing_extensions.TypedDict  # pydantic does not take typing's on Python 3.11
+    make: Any = TypedDict
     return make(name, declared)
 
 
 @functools.lru_cache(1024)
 def fields_of(kind: Any) -> dict[str, Any] | None:
     """The fields of a record type, with their types; None for any other type."""
-    return get_type_hints(kind) if typing_extensions.is_typeddict(kind) else None
+    return get_type_hints(kind) if is_typeddict(kind) else None
 
 
 def may_be_missing(record: Any, key: str) -> bool:
@@ -107,22 +104,39 @@ def type_name(kind: Any) -> str:
     return "None" if kind is NoneType else str(kind.__name__)
 
 
-@functools.lru_cache(1024)
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
 def conforms(value: Any, kind: Any) -> bool:
     """Strict: a bool is not an int. A whole number may stand for a float; NaN may not. A record may have extra keys."""
-    if type(value) is kind and kind is not float:  # most results, at a tenth of the cost
-        return True
-    try:
-        validated = _adapter(kind).validate_python(value, strict=True)
-    except ValidationError:
-        return False
-    if isinstance(value, bool) != isinstance(validated, bool):  # pydantic takes True for Literal[1]
-        return False
-    return not any(isinstance(leaf, float) and math.isnan(leaf) for leaf in leaves(value))
+    return (type(value) is kind and kind is not float) or _test_for(kind)(value)
+
+
+@functools.lru_cache(1024)
+def _test_for(kind: Any) -> Callable[[Any], bool]:
+    """Made once for each type, since taking a type apart costs more than testing a value."""
+    origin, inside = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return lambda value: any(type(value) is type(choice) and value == choice for choice in inside)
+    tests = [_test_for(inner) for inner in inside]
+    if origin is list:
+        return lambda value: isinstance(value, list) and all(map(tests[0], value))
+    if origin is dict:
+        return lambda value: (
+            isinstance(value, dict) and all(map(tests[0], value)) and all(map(tests[1], value.values()))
+        )
+    if origin is tuple:
+        return lambda value: isinstance(value, tuple) and len(value) == len(tests) and all(map(call, tests, value))
+    if origin:
+        return lambda value: any(test(value) for test in tests)
+    if (fields := fields_of(kind)) is not None:
+        keys = [(key, _test_for(field), may_be_missing(kind, key)) for key, field in fields.items()]
+        return lambda value: (
+            isinstance(value, dict)
+            and all(test(value[key]) if key in value else optional for key, test, optional in keys)
+        )
+    if kind is Any:
+        return lambda value: all(leaf == leaf for leaf in leaves(value))
+    wanted = (int, float) if kind is float else kind
+    refused = {int: bool, float: bool, date: datetime}.get(kind, ())
+    return lambda value: isinstance(value, wanted) and not isinstance(value, refused) and value == value
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -117,7 +117,10 @@ def key_for(name: str, keys: tuple[Any, ...], others: frozenset[str] = frozenset
 @functools.lru_cache(1024)
 def _keys_like(name: str, keys: tuple[Any, ...], others: frozenset[str]) -> list[Any]:
     """Rows mostly have the same keys, so names are compared once."""
-    return [name] if name in keys else [key for key in keys if folded(key) == folded(name) and key not in others]
+    if name in keys:
+        return [name]
+    free = [key for key in keys if key not in others]
+    return [key for key in free if folded(key) == folded(name)] or [key for key in free if key == f"_{name}"]
 
 
 @dataclass

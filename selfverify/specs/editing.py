@@ -1,5 +1,6 @@
 """Write a spec from a paragraph and the user's records. No model is involved."""
 
+import contextlib
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -9,20 +10,23 @@ from typing import Any
 import yaml
 
 from selfverify._internal.base import Root, file_errors, read_text
+from selfverify._internal.files import replacing
 from selfverify.errors import InputError, SpecError
+from selfverify.language.text.sentences import sentences, unwrapped
+from selfverify.records import chat
+from selfverify.records.columns import column_for, reply_field
 from selfverify.records.inference import ExampleRow, infer, parameter_name
-from selfverify.records.tables import folded
-from selfverify.records.types import field_names, records_in, type_name
+from selfverify.records.reader import chat_in_cell
+from selfverify.records.spellings import folded
+from selfverify.records.types import choices, field_names, records_in, type_name
+from selfverify.records.values import is_blank
 from selfverify.specs import examples as records
 from selfverify.specs.english import EXAMPLES, entry_name
 from selfverify.specs.examples import SOURCE
-from selfverify.specs.front_matter import SIDES
-from selfverify.specs.labelling import replace_file
+from selfverify.specs.front_matter import ABOUT_REASONING, NAMES_THE_TAGS, SIDES
 from selfverify.specs.load import NAME, SPEC_BYTES, folders, is_own, load_texts
 from selfverify.specs.markdown import FORMAT, SpecText
-from selfverify.specs.model import LABEL, Spec
-from selfverify.specs.signatures import require_consistent
-from selfverify.specs.values import is_blank
+from selfverify.specs.model import LABEL, Rule, Spec
 
 STARTERS = Path(__file__).with_name("starters")
 REMARK = "# Check this: "
@@ -38,6 +42,8 @@ def new_spec(
     examples: str | Path | None = None,
     label: str | None = None,
     ignore: Sequence[str] = (),
+    reply: str | None = None,
+    reasoning: bool | None = None,
     query: Mapping[str, str] | None = None,
     fact: Mapping[str, str] | None = None,
     update: bool = False,
@@ -48,6 +54,9 @@ def new_spec(
     `rule` is a paragraph or its file. `examples` is a file of records, labelled in the column `label`, from which the
     fields are inferred, but for those to `ignore`. With `query` and `fact`, which map names to types, the rule is a
     constraint type. With neither `rule` nor `examples`, the spec is a starter to edit.
+
+    `reply` is the field that holds a model's reply, if its name does not say so. With `reasoning` the rule sees the
+    reply's <think> block, as it does by default if the paragraph is about that.
 
     With `update`, a spec that exists gets the new paragraph or records, and keeps the replies to its questions.
     """
@@ -72,20 +81,25 @@ def new_spec(
     if query or fact:
         head = _constraint_head(paragraph, query or {}, fact or {}, label)
     elif current and (not rows or _still_fits(current, rows, label, ignore, root)):
-        head = current.head
+        head = _updated_head(current, paragraph, rows, reply, reasoning)
     elif rows:
-        head = _record_head(name, paragraph, rows, label, ignore)
+        head = _record_head(name, paragraph, rows, label, ignore, reply, reasoning)
     else:
         raise InputError("A rule needs labelled records, from which its fields are read: --examples FILE.")
     text = f"{head}{paragraph}\n"
     spec = load_texts(name, root=root, draft=text)
-    stored = _stored_rows(spec, rows, path.with_name(EXAMPLES)) if rows else None
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if stored is not None:
-        replace_file(path.with_name(EXAMPLES), records.as_lines(stored))
-    replace_file(path, text.encode())
+    files = {path: text.encode()}
+    if rows:
+        files[path.with_name(EXAMPLES)] = records.as_lines(_stored_rows(spec, rows, path.with_name(EXAMPLES)))
+    write_together(files)
     return path
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """If one of them cannot be written, none is."""
+    with contextlib.ExitStack() as written:
+        for path, content in files.items():
+            written.enter_context(replacing(path)).write_bytes(content)
 
 
 def remarks_in(path: Path) -> list[str]:
@@ -102,10 +116,10 @@ def _require_free(name: str, root: Root) -> None:
 
 
 def _starter(path: Path, starter: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    for file in starter.iterdir():
-        text = file.read_text(encoding="utf-8").replace("NAME", path.parent.name)
-        path.with_name(file.name).write_text(text, encoding="utf-8")
+    texts = {
+        file.name: file.read_text(encoding="utf-8").replace("NAME", path.parent.name) for file in starter.iterdir()
+    }
+    write_together({path.with_name(name): text.encode() for name, text in texts.items()})
     return path
 
 
@@ -179,26 +193,98 @@ def _still_fits(current: SpecText, rows: list[ExampleRow], label: str, ignore: S
     return True
 
 
-def _record_head(name: str, paragraph: str, rows: list[ExampleRow], label: str, ignore: Sequence[str]) -> str:
+def _record_head(
+    name: str,
+    paragraph: str,
+    rows: list[ExampleRow],
+    label: str,
+    ignore: Sequence[str],
+    reply: str | None,
+    reasoning: bool | None,
+) -> str:
     try:
         entry_name(name)
     except ValueError as error:
         raise InputError(f"{error}.") from None
-    inferred = infer(rows, _fields(rows, label, ignore), label, paragraph)
+    columns = _fields(rows, label, ignore)
+    reply = _reply(reply, {parameter_name(column): _rough_type(rows, column) for column in columns})
+    inferred = infer(rows, columns, label, paragraph, reply)
+    replies = _replies(rows, reply)
+    if reasoning is None and reply:
+        reasoning = _is_about_reasoning(paragraph, replies)
+        if not reasoning and ABOUT_REASONING.search(paragraph):
+            inferred.remarks.append("The rule will not see a <think> block. If it should, write reasoning: shown.")
+    if not reasoning and (cut_off := sum(item.cut_off for item in replies)):
+        inferred.remarks.append(f"{cut_off} of the replies end inside their reasoning. Those fail, and are left out.")
+    thinkers = (name for name in inferred.fields if any(item.reasoning for item in _replies(rows, name)))
+    if not reply and (thinker := next(thinkers, None)):
+        inferred.remarks.append(f"{thinker} holds reasoning. If it is a model's reply, write reply: {thinker}.")
     front = {
         "record": {field: type_name(kind) for field, kind in inferred.fields.items()},
         "types": {kind.__name__: field_names(kind) for kind in records_in(*inferred.fields.values())},
         "returns": type_name(inferred.returns),
+        "reply": reply,
+        "reasoning": None if reasoning is None else _shown(reasoning),
         "label": label if label != LABEL else None,
         "dates": inferred.date_order,
     }
     return _head(front, inferred.remarks)
 
 
+def _reply(given: str | None, fields: dict[str, Any]) -> str | None:
+    if given is None:
+        return reply_field(fields)
+    if found := next((name for name in fields if folded(name) == folded(given)), None):
+        return found
+    raise InputError(f'There is no field "{given}" to be the reply. The fields are: {", ".join(fields)}.')
+
+
+def _rough_type(rows: list[ExampleRow], column: str) -> Any:
+    """Whether it is text, which is all that `reply_field` asks."""
+    kind = infer(rows[:20], [column], "", "").fields[parameter_name(column)]
+    return str if str in choices(kind) else kind
+
+
+def _replies(rows: list[ExampleRow], field: str | None) -> list[chat.Reply]:
+    values = (_raw(row, field) for row in rows) if field else ()
+    return [reply for value in values if (reply := chat.reply_of(value))]
+
+
+def _raw(row: ExampleRow, field: str) -> Any:
+    value = row.data.get(column_for(field, row.data) or field)
+    return chat_in_cell(value) if row.cells else value
+
+
+def _is_about_reasoning(paragraph: str, replies: list[chat.Reply]) -> bool:
+    """Where no reply has a <think> block, "reasoning" means what the reply itself explains."""
+    have_reasoning = any(reply.reasoning is not None for reply in replies)
+    return bool((ABOUT_REASONING if have_reasoning else NAMES_THE_TAGS).search(paragraph))
+
+
+def _shown(reasoning: bool) -> str:
+    return "shown" if reasoning else "hidden"
+
+
+def _updated_head(
+    current: SpecText, paragraph: str, rows: list[ExampleRow], reply: str | None, reasoning: bool | None
+) -> str:
+    """The user's front matter stays, but for what was just said, and for a rule that is now about the reasoning."""
+    if reasoning is None and current.text("reasoning") == "hidden":
+        replies = _replies(rows, current.text("reply"))
+        if _is_about_reasoning(paragraph, replies) and not _is_about_reasoning(current.body, replies):
+            reasoning = True
+    head = current.head
+    for key, value in {"reply": reply, "reasoning": None if reasoning is None else _shown(reasoning)}.items():
+        if value and value != current.text(key):
+            *kept, closing = [line for line in head.splitlines() if not line.lower().startswith(f"{key}:")]
+            head = "\n".join([*kept, yaml.safe_dump({key: value}, allow_unicode=True).strip(), closing]) + "\n"
+    return head
+
+
 def _constraint_head(paragraph: str, query: Mapping[str, str], fact: Mapping[str, str], label: str) -> str:
     if not fact:
         raise InputError("A constraint type needs what each fact states, such as --fact time:period.")
-    first_sentence = re.split(r"(?<=[.!?])\s", " ".join(paragraph.split()))[0]
+    first_sentence = " ".join(next(sentences(unwrapped(paragraph)), paragraph).split())
     front = {"description": first_sentence, "query": dict(query), "fact": dict(fact)}
     return _head(front | {"label": label if label != LABEL else None}, [])
 
@@ -212,15 +298,20 @@ def _head(front: dict[str, Any], remarks: list[str]) -> str:
 def _stored_rows(spec: Spec, rows: list[ExampleRow], path: Path) -> list[dict[str, Any]]:
     """The file's records, which replace those copied before, and then the user's replies that they do not relabel."""
     rule = spec.main_rule
-    if not rule.is_paragraph:
+    if not rule.examples_file:
         raise InputError(f'"{spec.name}" is tested against its reference, and takes no records.')
-    copied, examples = [], []
-    for row in rows:
-        arguments, example = records.read_row(rule, row, spec.label)
-        copied.append(records.as_row(rule, arguments, example, spec.label) | {SOURCE: Path(row.where).name})
-        if example:
-            examples.append(example)
-    require_consistent(examples)
-    labelled = {repr(example.arguments) for example in examples}
-    replies = [row for row in records.rows_of(path) if SOURCE not in row.data] if path.exists() else []
-    return copied + [row.data for row in replies if repr(records.read_row(rule, row, spec.label)[0]) not in labelled]
+    copied = [read for read in records.read_examples(rule, rows, spec.label) if read.arguments is not None]
+    labelled = {repr(read.arguments) for read in copied if read.example}
+    own = [row for row in records.rows_of(path) if SOURCE not in row.data] if path.exists() else []
+    kept = [
+        read.row.data for read in records.read_examples(rule, own, spec.label) if repr(read.arguments) not in labelled
+    ]
+    return [_copy(rule, read, spec.label) for read in copied] + kept
+
+
+def _copy(rule: Rule, read: records.ReadRow, label: str) -> dict[str, Any]:
+    """A reply keeps its reasoning, which the rule may come to be about."""
+    record = records.as_row(rule, read.arguments or (), read.example, label)
+    if rule.reply and isinstance(record[rule.reply], str) and (reply := chat.reply_of(_raw(read.row, rule.reply))):
+        record[rule.reply] = reply.whole
+    return record | {SOURCE: Path(read.row.where).name}

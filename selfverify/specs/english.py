@@ -2,6 +2,7 @@
 
 import keyword
 import re
+from datetime import date
 from typing import Any, Literal, NamedTuple, get_args
 
 from selfverify.errors import SpecError
@@ -15,6 +16,16 @@ EXAMPLES = "examples.jsonl"
 _TAKEN = (*ENTRY_POINTS, "failed_condition", CLAUSES)
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:`?([a-z]\w*)`?:\s+)?(.+)", re.DOTALL)
 _TELLING_PARTS = ("name", "start", "end", "amount", "enclosing")  # the rest say how a value was written
+
+GROUNDING = "grounding"
+"""The built-in spec that has the English and the reference of the usual conditions."""
+_FIRST, _LAST = ("has_answer", "differs_from_given"), ("corroborated",)
+_BY_PART = {
+    "start": ("in_order", "start_mentioned", "end_mentioned"),
+    "amount": ("has_amount", "amount_mentioned"),
+    "places": ("places_mentioned",),
+}
+_BY_TYPE = {int: "value_mentioned", float: "value_mentioned", str: "words_mentioned", date: "year_mentioned"}
 
 
 class Outline(NamedTuple):
@@ -87,6 +98,25 @@ def _conditions(section: Section) -> list[Condition]:
             raise SpecError(f"{section.where}: condition {number} needs a sentence, and a name of its own.")
         conditions[name] = Condition(name=name, sentence=found[2], rule=name)
     return list(conditions.values())
+
+
+def usual_conditions(fact: dict[str, Field], offered: list[Condition]) -> list[Condition]:
+    """A condition about a field is named after both, as in price_value_mentioned."""
+    known = {condition.name: condition for condition in offered}
+    about_fields = [
+        known[rule].model_copy(update={"name": f"{name}_{rule}", "field": name})
+        for name, field in fact.items()
+        for rule in _rules_for(field)
+    ]
+    return [*(known[name] for name in _FIRST), *about_fields, *(known[name] for name in _LAST)]
+
+
+def _rules_for(field: Field) -> list[str]:
+    """None for a truth value or a choice, which a passage says in other words."""
+    if field.parts:
+        return [rule for part in field.parts for rule in _BY_PART.get(part, ())]
+    kind = without_none(field.kind)
+    return [_BY_TYPE[kind]] if kind in _BY_TYPE else []
 
 
 def constraint_rules(document: SpecText, english: Outline, query: Field | None, fact: dict[str, Field]) -> list[Rule]:

@@ -1,15 +1,17 @@
 """A paragraph's records, which are kept beside its spec.md as JSON Lines."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from selfverify._internal.files import replacing
 from selfverify.errors import SpecError
 from selfverify.records.columns import column_for
 from selfverify.records.files import read_rows
 from selfverify.records.inference import ExampleRow
-from selfverify.records.values import BadValue, as_json, is_blank
+from selfverify.records.reader import Arguments
+from selfverify.records.values import BadValue, CutOff, as_json, is_blank
 from selfverify.specs.model import LABEL, Example, Rule
 from selfverify.specs.signatures import require_consistent
 
@@ -30,39 +32,57 @@ def rows_of(path: Path, *, columns: Iterable[str] = ()) -> Iterator[ExampleRow]:
         yield ExampleRow(f"{path}:{record.line}", record.data, record.cells)
 
 
+class ReadRow(NamedTuple):
+    row: ExampleRow
+    arguments: Arguments | None  # None for a reply that was cut off, which fails without a verifier's say
+    example: Example | None  # if it has a label
+
+
 def with_examples(rule: Rule, rows: Iterable[ExampleRow], label: str) -> Rule:
-    examples, unlabelled = [], []
-    for row in rows:
-        arguments, example = read_row(rule, row, label)
-        if example:
-            examples.append(example)
-        else:
-            unlabelled.append(arguments)
-    require_consistent(examples)
-    return rule.model_copy(update={"examples": tuple(examples), "unlabelled": tuple(unlabelled)})
+    read = read_examples(rule, list(rows), label)
+    examples = tuple(example for _, _, example in read if example)
+    unlabelled = tuple(arguments for _, arguments, example in read if arguments is not None and not example)
+    return rule.model_copy(update={"examples": examples, "unlabelled": unlabelled})
 
 
-def read_row(rule: Rule, row: ExampleRow, label: str) -> tuple[tuple[Any, ...], Example | None]:
-    """The row's arguments, and its example if it has a label."""
-    where = f"{row.where} (from {row.data[SOURCE]})" if SOURCE in row.data else row.where
-    try:
-        arguments = rule.reader.read_one(row.data, cells=row.cells)
-        column = column_for(label, row.data) or (LABEL if LABEL not in rule.parameters else label)
-    except BadValue as error:
-        raise SpecError(f"{where}: {error.described}.") from None
+def read_examples(rule: Rule, rows: Sequence[ExampleRow], label: str) -> list[ReadRow]:
+    """The rows of one file. Raises SpecError at the first that does not fit the rule, or contradicts another."""
+    data = [row.data for row in rows]
+    reader = rule.reader.settled(data)
+    read = reader.read(data, cells=bool(rows) and rows[0].cells)
+    readable, found = iter(read.arguments), []
+    for at, row in enumerate(rows):
+        where = f"{row.where} (from {row.data[SOURCE]})" if SOURCE in row.data else row.where
+        problem = read.problems.get(at)
+        try:
+            if problem and not isinstance(problem, CutOff):
+                raise problem
+            arguments = () if problem else next(readable)
+            example = _example(rule, row, arguments, label, where)
+            if problem and example and example.expected:
+                raise problem
+        except BadValue as error:
+            raise SpecError(f"{where}: {error.described}.") from None
+        found.append(ReadRow(row, None, None) if problem else ReadRow(row, arguments, example))
+    require_consistent([example for _, _, example in found if example])
+    return found
+
+
+def _example(rule: Rule, row: ExampleRow, arguments: Arguments, label: str, where: str) -> Example | None:
+    column = column_for(label, row.data) or (LABEL if LABEL not in rule.parameters else label)
     if row.data.get(INVALID):
-        return arguments, Example(rule=rule.name, arguments=arguments, valid=False, where=where)
+        return Example(rule=rule.name, arguments=arguments, valid=False, where=where)
     if is_blank(row.data.get(column)):
-        return arguments, None
+        return None
     try:
         expected = rule.reader.read_label(row.data[column], rule.returns)
     except BadValue as error:
-        raise SpecError(f"{where}: {column}: {error}.") from None
-    return arguments, Example(rule=rule.name, arguments=arguments, expected=expected, where=where)
+        raise error.under(f".{column}") from None
+    return Example(rule=rule.name, arguments=arguments, expected=expected, where=where)
 
 
-def as_row(rule: Rule, arguments: tuple[Any, ...], example: Example | None, label: str) -> dict[str, Any]:
-    """The inverse of `read_row`."""
+def as_row(rule: Rule, arguments: Arguments, example: Example | None, label: str) -> dict[str, Any]:
+    """The record as the spec's own file holds it."""
     record = rule.reader.as_record(arguments)
     if example is None:
         return record
@@ -72,3 +92,8 @@ def as_row(rule: Rule, arguments: tuple[Any, ...], example: Example | None, labe
 def as_lines(rows: Iterable[dict[str, Any]]) -> bytes:
     """Half an emoji is no UTF-8, and is written as the escape that JSON has for it."""
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode("utf-8", "backslashreplace")
+
+
+def write(path: Path, content: bytes) -> None:
+    with replacing(path) as staged:
+        staged.write_bytes(content)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from selfverify.errors import SpecError
-from selfverify.specs import english, front_matter, grounding
+from selfverify.specs import english, front_matter
 from selfverify.specs.domains import Domain
 from selfverify.specs.markdown import SpecText
 from selfverify.specs.model import LABEL, Condition, Rule, Spec
@@ -150,10 +150,10 @@ def _constraint_type(document: SpecText, spec: Spec, library: _Library) -> dict[
             raise steps.error("check", f"the steps must wire {outline.kind}, and the conditions of spec.md in order.")
         return declared | wiring | {"conditions": tuple(outline.conditions)}
 
-    offered = english.outline(library.visit(grounding.SPEC, (document,))).conditions
+    offered = english.outline(library.visit(english.GROUNDING, (document,))).conditions
     rules = english.constraint_rules(document, outline, spec.query, spec.fact)
     library.add_paragraphs(rules)
-    conditions = (*grounding.usual_conditions(spec.fact, offered), *outline.conditions)
+    conditions = (*english.usual_conditions(spec.fact, offered), *outline.conditions)
     names = tuple(rule.name for rule in rules)
     return declared | {outline.kind: names[-1], "conditions": conditions, "over_records": names}
 

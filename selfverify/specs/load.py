@@ -58,16 +58,11 @@ def spec_from_texts(name: str, texts: dict[str, str]) -> Spec:
     return join(name, lambda key: (texts[key], f"the locked spec {key}"))
 
 
-def records_path(spec: Spec, rule: Rule) -> Path | None:
-    """Where a paragraph's records are kept; None for a signature, and for a spec read out of a lock."""
-    return spec.folders[rule.spec] / rule.examples_file if rule.examples_file and spec.folders else None
-
-
 def record_hashes(spec: Spec) -> dict[str, str]:
-    paths = filter(None, (records_path(spec, rule) for rule in spec.rules.values()))
+    paths = filter(None, map(spec.records_path, spec.rules.values()))
     return {path.name: digest(read_text(path, limit=FILE_BYTES)) for path in paths if path.exists()}
 
 
 def _with_records(rule: Rule, spec: Spec) -> Rule:
-    path = records_path(spec, rule)
+    path = spec.records_path(rule)
     return with_examples(rule, rows_of(path), spec.label) if path and path.exists() else rule

@@ -151,6 +151,10 @@ class Spec(Frozen):
             )
         return self
 
+    def records_path(self, rule: Rule) -> Path | None:
+        """Where a rule's records are kept; None if they stand under its signature, or the spec is a lock's copy."""
+        return self.folders[rule.spec] / rule.examples_file if rule.examples_file and self.folders else None
+
     def parameters(self, function: str) -> tuple[str, ...]:
         return tuple(self.rules[function].parameters) if function in self.rules else ENTRY_POINTS[function]
 

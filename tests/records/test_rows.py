@@ -1,11 +1,16 @@
+import csv
 import gzip
+import io
 import json
+from datetime import date, datetime
+from decimal import Decimal
 
 import pytest
 
 from selfverify.errors import InputError
 from selfverify.records import files as _records
 from selfverify.records.files import read_rows
+from selfverify.records.tables import as_cell
 
 ROWS = [{"reply": 'One, "two";\nthree | four', "n": "3"}, {"reply": " five", "n": ""}, {"reply": "six", "n": "1"}]
 CLEAN = 'reply,n\n"One, ""two"";\nthree | four",3\n five,\nsix,1\n'
@@ -25,7 +30,7 @@ def read(tmp_path, text, name="rows.csv", **options):
     "text",
     [
         CLEAN,
-        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "\ufeff" + CLEAN.replace("\n", "\r\n").replace(";\r\n", ";\n"),
         *map(with_separator, ";\t|"),
         "sep=;\n" + with_separator(";"),
         "\n,\n" + CLEAN.replace("six", ",\n\nsix") + ",\n",
@@ -109,3 +114,69 @@ def test_repeated_and_missing_names(tmp_path):
             read(tmp_path, text, columns=columns)
     with pytest.raises(InputError, match="UTF-8"):
         read(tmp_path, CLEAN.encode("utf-16"))
+
+
+def replies(tmp_path, text, name="rows.csv"):
+    return [record.data and record.data["reply"] for record in read(tmp_path, text, name, columns=["reply"])]
+
+
+def test_a_lone_column_keeps_its_empty_cells_and_a_cell_its_line_endings(tmp_path):
+    assert replies(tmp_path, 'reply\r\nhi\r\n""\r\n""\r\nreply\r\n\r\n"a\r\nb"\r\n') == [
+        "hi",
+        "",
+        "",
+        "reply",
+        "a\r\nb",
+    ]
+
+
+@pytest.mark.parametrize("layout", ["{0}\t{1}\n", "{1}\t{0}\n"])
+def test_a_quote_in_a_raw_tsv_is_text(tmp_path, layout):
+    texts = ['"Well, it opens', "plain", 'and closes"', '"Whole"', '"Half" of it', '"never closed', "last"]
+    text = layout.format("reply", "n") + "".join(layout.format(text, 1) for text in texts)
+    assert replies(tmp_path, text, "rows.tsv") == texts
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_scored_table_reads_back_as_it_was(tmp_path, separator, quoting):
+    texts = ["- a", "'- a", "=1+1", "'tis", "-3", '"Whole"', "two\nlines", "a\tb", "", "one, two"]
+    writer = csv.writer(file := io.StringIO(), delimiter=separator, quoting=quoting)
+    writer.writerows([["reply", "passed", "reason", "line"], *([as_cell(text), "true", "", 1] for text in texts)])
+    assert replies(tmp_path, file.getvalue()) == texts
+    assert replies(tmp_path, "reply,n\n'- a,1\n") == ["'- a"]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_an_oversize_cell_of_many_lines_costs_one_row(tmp_path, separator):
+    cell = ("x" * 999 + "\n") * (_records.RECORD_CHARACTERS // 900)
+    assert replies(tmp_path, f'reply,n\na,1\n"{cell}",2\nb,3\n'.replace(",", separator)) == ["a", None, "b"]
+
+
+def test_a_number_too_large_to_hold_is_refused(tmp_path):
+    assert "too large" in read(tmp_path, '{"a": 1e999}\n', "a.jsonl")[0].problem
+
+
+def test_parquet(tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    row = {"info": {"tags": ["a"]}, "day": date(2024, 5, 6), "price": Decimal("1.50"), "kg": float("nan")}
+    parquet.write_table(arrow.Table.from_pylist([row]), tmp_path / "a.parquet")
+    (record,) = read_rows(tmp_path / "a.parquet")
+    assert record.data == {"info": {"tags": ["a"]}, "day": "2024-05-06", "price": 1.5, "kg": None}
+    with pytest.raises(InputError, match="Parquet"):
+        read(tmp_path, "a,b\n", "b.parquet")
+
+
+def test_a_workbook(tmp_path):
+    workbook = pytest.importorskip("openpyxl").Workbook()
+    workbook.active.append(["Notes"])
+    sheet = workbook.create_sheet("Labels")
+    for row in (["March"], [], ["code", "n", "at", "expected"], ["007", 3, datetime(2024, 5, 6, 10), True], []):
+        sheet.append(row)
+    workbook.save(tmp_path / "a.xlsx")
+    (record,) = read_rows(tmp_path / "a.xlsx", columns=["expected"])
+    assert (record.line, record.data) == (4, {"code": "007", "n": "3", "at": "2024-05-06T10:00:00", "expected": "TRUE"})
+    with pytest.raises(InputError, match="Labels"):
+        list(read_rows(tmp_path / "a.xlsx"))
+    with pytest.raises(InputError, match="workbook"):
+        read(tmp_path, "a,b\n", "b.xlsx")

@@ -11,7 +11,6 @@ from selfverify import InputError, SpecError, new_spec
 from selfverify.records.types import field_names, fields_of
 from selfverify.records.values import BadValue
 from selfverify.specs import load_spec
-from selfverify.specs.values import read_arguments
 
 RULE = "A loan is late after 14 days, unless any book has on_hold set.\n\n```\n## not_a_rule(x: int) -> bool\n```"
 LOANS = [
@@ -108,11 +107,11 @@ def test_keys_in_another_letter_case_are_one_field_unless_a_record_has_both():
 def test_a_later_record_may_bring_new_values_but_must_fit():
     rule = late(write("loans.jsonl", lines(*LOANS)))
     later = {"Out": "2025-01-02", "branch": "east", "books": [{"on_hold": False, "fee": 1, "new": 1}], "more": 1}
-    assert read_arguments(rule, later) == (date(2025, 1, 2), None, "east", later["books"])
-    assert read_arguments(rule, later | {"branch": " North"})[2] == "north"
+    assert rule.reader.read_one(later) == (date(2025, 1, 2), None, "east", later["books"])
+    assert rule.reader.read_one(later | {"branch": " North"})[2] == "north"
     for change, where in [({"books": [{"fee": 1}]}, ".books[0].on_hold"), ({"Out": "2025"}, ".out")]:
         with pytest.raises(BadValue) as caught:
-            read_arguments(rule, later | change)
+            rule.reader.read_one(later | change)
         assert caught.value.where == where
 
 
@@ -147,7 +146,7 @@ def test_signatures_take_record_types_and_plain_prose():
     rule = load_spec("shop").entry_rule
     assert rule.prose == prose and list(fields_of(rule.parameters["items"].__args__[0])) == ["final_sale", "sold"]
     assert rule.examples[0].arguments[0][0]["sold"] == date(2024, 1, 2)
-    assert read_arguments(rule, {"items": [{"final_sale": True, "sold": 1990}]})[0][0]["sold"] == 1990
+    assert rule.reader.read_one({"items": [{"final_sale": True, "sold": 1990}]})[0][0]["sold"] == 1990
 
 
 def test_a_constraint_type_gets_the_usual_conditions_of_each_field():
@@ -156,3 +155,74 @@ def test_a_constraint_type_gets_the_usual_conditions_of_each_field():
         *("has_answer", "differs_from_given", "term_in_order", "term_start_mentioned", "term_end_mentioned"),
         *("rent_value_mentioned", "corroborated"),
     )
+
+
+def drafted(text, rule="It holds.", name="r.csv", **options):
+    new_spec("rule", rule=rule, examples=write(name, text), **options)
+    return load_spec("rule").entry_rule
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "values"),
+    [
+        ("needs", ["1.9", "1.10"], ["1.9", "1.10"]),
+        ("version", ["1.2", "2.0"], ["1.2", "2.0"]),
+        ("price", ["12.50", "3.00"], [12.5, 3.0]),
+        ("phone", ["+4915112345678", "+4915112345679"], ["+4915112345678", "+4915112345679"]),
+        ("zip", ["01234", "20240506"], ["01234", "20240506"]),
+        ("price", ["1.200,50", "3,5", "1.200"], [1200.5, 3.5, 1200]),
+        ("member", ["yes", "N", "TRUE"], [True, False, True]),
+        ("reply", ["4", "2024-05-06", " no "], ["4", "2024-05-06", " no "]),
+    ],
+)
+def test_no_value_loses_its_meaning(column, cells, values):
+    rule = drafted(f"{column};n;expected\n" + "".join(f"{cell};1;1.0\n" for cell in cells))
+    assert [(example.arguments[0], example.expected) for example in rule.labelled] == [(v, True) for v in values]
+
+
+def test_a_column_of_yes_and_no_takes_other_spellings_later():
+    reader = drafted("member,n,expected\nyes,1,true\nno,1,false\n").reader
+    assert [reader.read_value("member", raw) for raw in ("TRUE", "Y", 1, "n")] == ["yes", "yes", "yes", "no"]
+
+
+@pytest.mark.parametrize("field", ["reply", "answer"])
+def test_a_text_that_must_be_exact_is_not_a_choice(field):
+    rows = [{"n": at, field: word, "expected": 1.0} for at, word in enumerate(["YES", "NO"] * 4)]
+    rule = drafted(lines(*rows), "It is exactly YES or NO.", "r.jsonl")
+    assert rule.reader.read_value(field, "  nO \n") == "  nO \n"
+
+
+@pytest.mark.parametrize(
+    ("fields", "options", "reply"),
+    [
+        ("question,response", {}, "response"),
+        ("question,answer", {}, None),
+        ("question,answer", {"reply": "Answer"}, "answer"),
+        ("text,summary", {}, None),
+        ("output,reply", {}, None),
+    ],
+)
+def test_the_reply_is_named_and_never_guessed(fields, options, reply):
+    assert drafted(f"{fields},expected\na,b,yes\n", **options).reply == reply
+
+
+def test_the_spec_says_whether_the_rule_sees_the_reasoning():
+    rows = lines({"reply": "<think>a</think>b", "expected": True}, {"reply": "<think>a", "expected": False})
+    assert [example.arguments for example in drafted(rows, name="r.jsonl").labelled] == [("b",)]
+    assert "reasoning: hidden" in Path("specs/rule/spec.md").read_text()
+    new_spec("rule", rule="It opens with a <think> block.", update=True)
+    assert load_spec("rule").entry_rule.labelled[0].arguments == ("<think>a</think>b",)
+
+
+def test_a_failed_write_leaves_nothing(monkeypatch):
+    path, write_bytes = write("r.csv", "n,expected\n1,yes\n"), Path.write_bytes
+
+    def fill_the_disk(file, content):
+        if file.suffix == ".jsonl":
+            raise OSError(28, "No space left on device")
+        return write_bytes(file, content)
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(InputError, match="No space"):
+        new_spec("rule", rule="It holds.", examples=path)
+    assert not Path("specs").exists()
