@@ -1,6 +1,5 @@
 """Read Parquet files and spreadsheets' workbooks, through libraries that are imported only when needed."""
 
-import importlib
 from collections.abc import Iterator
 from datetime import date, time
 from pathlib import Path
@@ -17,7 +16,9 @@ _BATCH_ROWS = 1000
 
 def parquet_rows(path: Path) -> Iterator[tuple[int, dict[str, Any], int]]:
     """Each row's number, its values as JSON would hold them, and about how large it is."""
-    arrow, parquet = _library("pyarrow", path), _library("pyarrow.parquet", path)
+    import pyarrow as arrow
+    from pyarrow import parquet
+
     number = 0
     try:
         with _opened(path) as file:
@@ -32,7 +33,8 @@ def parquet_rows(path: Path) -> Iterator[tuple[int, dict[str, Any], int]]:
 
 def sheets(path: Path) -> dict[str, list[list[str]]]:
     """The visible sheets by name, with each cell as the text that a CSV file would hold."""
-    calamine = _library("python_calamine", path)
+    import python_calamine as calamine
+
     try:
         with _opened(path) as file:
             if path.stat().st_size > WORKBOOK_BYTES:
@@ -58,10 +60,3 @@ def _opened(path: Path) -> Any:
         return path.open("rb")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
-
-
-def _library(name: str, path: Path) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise InputError(f'{path}: to read this kind of file, run: pip install "selfverify[files]"') from None

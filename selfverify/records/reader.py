@@ -60,7 +60,7 @@ class RecordReader:
         if not problems:
             return Read(list(columns.values()), problems)
         kept = [[value for at, value in enumerate(column) if at not in problems] for column in columns.values()]
-        return Read(kept, problems)
+        return Read(kept, dict(sorted(problems.items())))
 
     def read_one(self, row: Row, sources: FieldSources = _BY_NAME, *, cells: bool = False) -> Arguments:
         """Raises BadValue."""

@@ -240,7 +240,7 @@ def _needs_quotes(cells: list[str]) -> bool:
 
 
 def _shows_quoting(head: list[str], header: _Header) -> bool:
-    """Whether a TSV quotes its header, doubles the quotes in a cell or, as Excel does, quotes just the cells with commas."""
+    """Whether a TSV quotes its header, doubles a cell's quotes or, like Excel, quotes just the cells with commas."""
     cells = [cell for line in head[header.last_line :] for cell in line.rstrip("\r\n").split("\t")]
     quoted = [cell for cell in cells if cell.startswith('"')]
     return (

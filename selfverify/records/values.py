@@ -361,7 +361,8 @@ class ValueReader:
             return self.column([None if raw is _ABSENT else raw for raw in given] if object in types else given, kind)
         takes_null = conforms(None, kind)  # if not, null is what Arrow writes for a key that an object lacks
         is_absent = [raw is _ABSENT or (raw is None and not takes_null) for raw in given]
-        return self._apart_from(is_absent, [_ABSENT] * len(given), given, kind, False)
+        absent = [_ABSENT] * len(given) if NoneType in types and not takes_null else given
+        return self._apart_from(is_absent, absent, given, kind, False)
 
 
 _JSON_TYPES = {str, int, float, bool, list, dict, NoneType, BadValue, CutOff}

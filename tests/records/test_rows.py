@@ -5,7 +5,10 @@ import json
 from datetime import date, datetime
 from decimal import Decimal
 
+import openpyxl
+import pyarrow as arrow
 import pytest
+from pyarrow import parquet
 
 from selfverify.errors import InputError
 from selfverify.records import files as _records
@@ -158,7 +161,6 @@ def test_a_number_too_large_to_hold_is_refused(tmp_path):
 
 
 def test_parquet(tmp_path):
-    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     row = {"info": {"tags": ["a"]}, "day": date(2024, 5, 6), "price": Decimal("1.50"), "kg": float("nan")}
     parquet.write_table(arrow.Table.from_pylist([row]), tmp_path / "a.parquet")
     (record,) = read_rows(tmp_path / "a.parquet")
@@ -168,7 +170,7 @@ def test_parquet(tmp_path):
 
 
 def test_a_workbook(tmp_path):
-    workbook = pytest.importorskip("openpyxl").Workbook()
+    workbook = openpyxl.Workbook()
     workbook.active.append(["Notes"])
     sheet = workbook.create_sheet("Labels")
     for row in (["March"], [], ["code", "n", "at", "expected"], ["007", 3, datetime(2024, 5, 6, 10), True], []):
