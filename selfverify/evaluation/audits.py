@@ -17,7 +17,7 @@ from selfverify.qaap.results import Result
 from selfverify.qaap.sources.gather import Retriever, Sources
 from selfverify.qaap.sources.passages import passages
 from selfverify.records.files import Record, read_rows
-from selfverify.records.tables import column_key
+from selfverify.records.spellings import folded
 from selfverify.runtime.pool import VerifierPool
 
 CONTEXT = ("context", "contexts", "passage", "passages")
@@ -72,8 +72,8 @@ def audit(
 def _audited(pipeline: Pipeline, record: Record, column: str) -> Result:
     if record.problem:
         raise InputError(record.problem)
-    row = {column_key(key): value for key, value in record.data.items()}
-    question, claim = row.get("question"), row.get(column_key(column))
+    row = {folded(key): value for key, value in record.data.items()}
+    question, claim = row.get("question"), row.get(folded(column))
     if not isinstance(question, str):
         raise InputError("question: missing")
     if not isinstance(claim, str | int | float):
