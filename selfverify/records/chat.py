@@ -128,8 +128,10 @@ def without_blocks(conversation: Sequence[Any]) -> list[Any]:
 
 def _is_message(value: Any) -> bool:
     """With no role, it must hold nothing but what was said: `{"content": "Hi", "likes": 3}` is no message."""
-    if not isinstance(value, Mapping) or not value.keys() & _SAID_KEYS:
+    if not isinstance(value, Mapping):
         return False
+    if not value.keys() & _SAID_KEYS:
+        return "role" in value and role(value) in _KNOWN_ROLES
     return "role" in value or {"from", "value"} <= value.keys() or value.keys() <= _SAID_KEYS - {"value"}
 
 

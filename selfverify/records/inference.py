@@ -48,7 +48,7 @@ def infer(
     rows: Sequence[ExampleRow], columns: Sequence[str], label: str, paragraph: str, reply: str | None = None
 ) -> Inferred:
     """`reply` is the field that holds the text under test, if that is known."""
-    inference = _Inference(paragraph, keeps_spelling=len(columns) == 1)
+    inference = _Inference(paragraph, _decimal_mark(rows, columns, reply), keeps_spelling=len(columns) == 1)
     fields: dict[str, Any] = {}
     for column in columns:
         name = parameter_name(column)
@@ -66,6 +66,16 @@ def infer(
             break
     date_order = spellings.evident_order_of(inference.written_dates)
     return Inferred(fields, _result_type(labels, label), date_order, inference.remarks)
+
+
+def _decimal_mark(rows: Sequence[ExampleRow], columns: Sequence[str], reply: str | None) -> DecimalMark | None:
+    """What a table's columns of numbers show together."""
+    numbers: list[str] = []
+    for column in columns:
+        texts = [cell for row in rows if row.cells and not is_blank(cell := _cell(row, column))]
+        if parameter_name(column) != reply and all(map(_is_number, texts)):
+            numbers += texts
+    return spellings.evident_mark(numbers)
 
 
 def _is_plain_text(name: str, seen: list[Seen], *, is_reply: bool) -> bool:
@@ -127,7 +137,8 @@ def _are_choices(texts: list[str]) -> bool:
 
 
 class _Inference:
-    def __init__(self, paragraph: str, *, keeps_spelling: bool) -> None:
+    def __init__(self, paragraph: str, mark: DecimalMark | None, *, keeps_spelling: bool) -> None:
+        self._mark = mark
         self._paragraph = paragraph
         self._keeps_spelling = keeps_spelling  # a rule's only field is what it tests
         # Choices are read in any letter case, and a cell's JSON as its value, unless the rule is about just that.
@@ -160,7 +171,7 @@ class _Inference:
             if self._are_versions(name, texts):
                 self.remarks.append(f"{name} is read as text, since as numbers 1.10 and 1.1 would be the same.")
                 return str
-            mark = spellings.evident_mark(texts)
+            mark = spellings.evident_mark(texts) or self._mark
             return self.of_values(name, [Seen(cell.where, _number(cell, name, mark)) for cell in cells])
         if all(map(str.isdigit, texts)):  # codes, some with a leading zero
             return None

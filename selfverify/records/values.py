@@ -250,7 +250,9 @@ class ValueReader:
     def _numbers(self, column: Column, types: set[type], kind: Any) -> Column:
         if types == {int} or (kind is float and types <= {int, float} and not _has_nan(column)):
             return column
-        mark = self.decimal_mark or spellings.evident_mark(raw for raw in column if isinstance(raw, str))
+        mark = self.decimal_mark
+        if mark in (None, "both"):  # the column may show what the whole file does not
+            mark = spellings.evident_mark(raw for raw in column if isinstance(raw, str)) or mark
         return self._each(column, lambda raw: self._number(raw, kind, mark))
 
     def _number(self, raw: Any, kind: Any, mark: DecimalMark | None) -> int | float:

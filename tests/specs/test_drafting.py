@@ -226,3 +226,9 @@ def test_a_failed_write_leaves_nothing(monkeypatch):
     with pytest.raises(InputError, match="No space"):
         new_spec("rule", rule="It holds.", examples=path)
     assert not Path("specs").exists()
+
+
+@pytest.mark.parametrize("count", ["1.200", "1 200"])
+def test_one_column_shows_how_another_marks_its_thousands(count):
+    rule = drafted(f"price;count;expected\n3,5;{count};yes\n2;3;no\n")
+    assert rule.labelled[0].arguments == (3.5, 1200)
