@@ -18,17 +18,18 @@ from typing import Any
 
 import selfverify
 from selfverify._internal.base import builtin_root
-from selfverify.llm import Model
+from selfverify.llm import Model, profile_of
 from selfverify.records.types import same
 from selfverify.report.text import table
+from selfverify.review.question import Question
 from selfverify.specs import load_spec
-from selfverify.synthesis import assembly
 from selfverify.synthesis.agreement import Agreement
-from selfverify.synthesis.interview import Question
-from selfverify.synthesis.sampler import Sampler
-from selfverify.synthesis.tasks import rule_task
-from selfverify.validation import Suite, judge
-from selfverify.validation.suite import Trial
+from selfverify.synthesis.interview import Interview
+from selfverify.synthesis.sampler import Limits, Sampler
+from selfverify.synthesis.small import assembly
+from selfverify.synthesis.small.plan import rule_task
+from selfverify.validation.judge import judge
+from selfverify.validation.suite import Suite, Trial
 from selfverify_sandbox.host import Refused, Sandbox
 
 
@@ -54,17 +55,17 @@ def write_rule(
     model: Model, name: str, hidden: Suite, truth: Suite, chosen: dict[str, dict[str, str]], options: argparse.Namespace
 ) -> dict[str, Any]:
     """Each way of choosing is judged with the helpers that it chose itself."""
-    sampler = Sampler(
-        model, hidden, max_samples=options.max_samples, max_tokens=None, repair=False, progress=lambda _: None
-    )
-    agreement = Agreement(sampler, hidden, functools.partial(reply, truth), options.root)
+    sampler = Sampler(model, hidden, Limits(samples=options.max_samples, repair=False), progress=lambda _: None)
+    agreement = Agreement(sampler, Interview(hidden, functools.partial(reply, truth), options.root))
     agreed, first, cause = chosen["agreement"], chosen["first"], None
     try:
-        agreed[name] = agreement.settle(rule_task(hidden, name, sampler.profile, sampler.held_out, agreed))
-        cause = f"still open: {agreement.open[name]}" if agreement.open else None
+        agreed[name] = agreement.settle(
+            rule_task(hidden, hidden.spec.rules[name], profile_of(model), sampler.held_out, agreed)
+        )
+        cause = f"still open: {agreement.disputes[0]}" if agreement.disputes else None
     except selfverify.SynthesisError as error:
         cause = str(error).splitlines()[0]
-    samples = [record["code"] for record in sampler.records if record.get("code")]
+    samples = [event.code for event in sampler.events if event.code]
     complete = functools.partial(assembly.with_helpers, truth.spec, name)
     if code := next((code for code in samples if passes_examples(truth, name, complete(code, first))), None):
         first[name] = code
@@ -76,7 +77,7 @@ def write_rule(
     return {
         "rule": name,
         "samples": sampler.tries[name],
-        "questions": sum("answered" in record for record in sampler.records),
+        "questions": sum(bool(event.answered) for event in sampler.events),
         "accepted": not cause,
         "accepted and right": not cause and not faults["agreement"],
         "has a first sample": name in first,

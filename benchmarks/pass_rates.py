@@ -7,9 +7,11 @@ import argparse
 
 import selfverify
 from selfverify.specs import load_spec, trusted
-from selfverify.synthesis import assembly, prompts
 from selfverify.synthesis.held_out import HeldOut
-from selfverify.validation import Suite, judge
+from selfverify.synthesis.small import assembly
+from selfverify.synthesis.small.plan import rule_request
+from selfverify.validation.judge import judge
+from selfverify.validation.suite import Suite
 
 
 def main() -> None:
@@ -26,7 +28,7 @@ def main() -> None:
     helpers = "\n".join([*trusted.sources(spec, trusted.REFERENCE).values(), assembly.IMPORTS])  # never in a prompt
     with selfverify.connect(options.model, base_url=options.base_url, progress=True) as model:
         for name in options.rules or spec.rules:
-            request, passed = prompts.rule_request(spec, spec.rules[name], model.profile, HeldOut(spec)), []
+            request, passed = rule_request(spec, spec.rules[name], model.profile, HeldOut(spec, model.profile)), []
             for seed in range(options.seed, options.seed + options.samples, 8):
                 for reply in model.complete(
                     request.model_copy(update={"samples": 8, "temperature": 0.7, "seed": seed})

@@ -4,11 +4,10 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from selfverify.cli.options import say
-from selfverify.errors import SynthesisError
 from selfverify.report.review import question_lines
 
 if TYPE_CHECKING:
-    from selfverify.synthesis import Question
+    from selfverify.review.question import Question
 
 
 def is_attended() -> bool:
@@ -26,18 +25,16 @@ class Terminal:
 
         if self._has_left:
             return question.SKIP
-        prompt, keys = _about_code(question) if question.finding else _between_samples(question)
+        prompt, keys = _about_code(question) if question.doubt else _between_samples(question)
         say(prompt)
         while reply := sys.stdin.readline():
             key = reply.strip().lower()
-            if question.finding and key in ("q", "quit"):
+            if question.doubt and key in ("q", "quit"):
                 break
             try:
                 return keys[key] if key in keys else read_reply(question, reply)
             except ValueError as error:
                 say(f"That cannot be the result: {error}. Try again.")
-        if not question.rule.is_paragraph and not question.finding:
-            raise SynthesisError(f"No answer was given to: {question}")
         self._has_left = True
         return question.SKIP
 
@@ -50,7 +47,7 @@ def _about_code(question: "Question") -> tuple[str, dict[str, Any]]:
         replies = "y if the code is right, n if it is wrong"
     else:
         replies = "y if the code is right, or else the right result" if question.options else "the right result"
-    lines = question_lines(question.finding) if question.finding else []
+    lines = question_lines(question)
     return "\n".join(["", *lines, f"Type {replies}; x if no such record can occur; Enter to skip; q to stop."]), keys
 
 

@@ -179,8 +179,8 @@ def validate(
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Test anyone's verifier, and show the inputs still in doubt. With no FILE, test the locked winners again."""
-    from selfverify.runtime.lock import winner_names
+    """Test anyone's verifier, and show the inputs still in doubt. With no FILE, test your locked winners again."""
+    from selfverify.runtime.lock import own_winner_names
     from selfverify.runtime.replies import read_reply
 
     if adopt != (author is not None) or (adopt and not file):
@@ -191,12 +191,14 @@ def validate(
         raise InputError("--relock takes no FILE. To make FILE the winner, use --adopt --author WHO.")
     if same_meaning and not relock:
         raise InputError("--same-meaning goes with --relock.")
+    if not constraint and not own_winner_names():
+        raise InputError("There is no verifier in ./generated. To test a built-in one, give --constraint NAME.")
     wants_model = model or base_url or model_command
     results, problems = [], []
     models = ModelOptions(model, base_url, model_command, timeout=timeout)
     with models.connect() if wants_model else nullcontext() as client:
         oracle = _reviewer(ask, constraint if not json else None)
-        for name in [constraint] if constraint else winner_names():
+        for name in [constraint] if constraint else own_winner_names():
             try:
                 if relock:
                     result = selfverify.relock(name, seed=seed, same_meaning=same_meaning)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from selfverify.report.code import CodeLine, numbered
 
 if TYPE_CHECKING:
-    from selfverify.runtime.transcript import Step
+    from selfverify.runtime.transcript import Event
     from selfverify.specs import Spec
 
 IMPORT_LINES = 3  # a single rule is tested below these and above its helpers, and its failure counts from the top
@@ -43,36 +43,36 @@ class History(NamedTuple):
     causes: list[tuple[str, int]]  # the commonest first
 
 
-def history(spec: Spec, steps: Sequence[Step]) -> History:
-    by_task: dict[str, list[Step]] = {}
-    for step in steps:
-        if step.rule:
-            by_task.setdefault(step.rule, []).append(step)
+def history(spec: Spec, events: Sequence[Event]) -> History:
+    by_task: dict[str, list[Event]] = {}
+    for event in events:
+        if event.rule:
+            by_task.setdefault(event.rule, []).append(event)
     tasks = [_task(name, own, is_rule=name in spec.rules) for name, own in by_task.items()]
     causes = Counter(rejected.cause for task in tasks for rejected in task.rejected)
     return History(tasks, sum(task.samples for task in tasks), sum(task.passed for task in tasks), causes.most_common())
 
 
-def _task(name: str, steps: Sequence[Step], *, is_rule: bool) -> TaskHistory:
+def _task(name: str, events: Sequence[Event], *, is_rule: bool) -> TaskHistory:
     rejected = []
-    for step in steps:
-        if step.failure and not step.duplicate:
-            code = numbered(step.code) if step.code else []
-            failure, blamed = _in_own_lines(step.failure, len(code), IMPORT_LINES if is_rule else 0)
-            rejected.append(Try(_cause(step), failure, code, blamed))
-        for refuted in step.refuted:
-            failure = f"It contradicts the answer {step.answered}."
+    for event in events:
+        if event.failure and not event.duplicate:
+            code = numbered(event.code) if event.code else []
+            failure, blamed = _in_own_lines(event.failure, len(code), IMPORT_LINES if is_rule else 0)
+            rejected.append(Try(_cause(event), failure, code, blamed))
+        for refuted in event.refuted:
+            failure = f"It contradicts the answer {event.answered}."
             rejected.append(Try("contradicted an answer that the user gave", failure, numbered(refuted), set()))
-    samples = [step for step in steps if step.code is not None]
-    answered = [step.answered for step in steps if step.answered]
-    return TaskHistory(name, len(samples), sum(not step.failure for step in samples), rejected, answered)
+    samples = [event for event in events if event.code is not None]
+    answered = [event.answered for event in events if event.answered]
+    return TaskHistory(name, len(samples), sum(not event.failure for event in samples), rejected, answered)
 
 
-def _cause(step: Step) -> str:
-    failure = step.failure or ""
-    if step.code is None:
+def _cause(event: Event) -> str:
+    failure = event.failure or ""
+    if event.code is None:
         return "failed on fresh inputs, once assembled"
-    if not step.code or failure.startswith("The code does not define"):
+    if not event.code or failure.startswith("The code does not define"):
         return "held no usable function"
     if " is refused: " in failure:
         return "was not valid Python, or used what the sandbox forbids"
@@ -80,7 +80,7 @@ def _cause(step: Step) -> str:
         return "broke a law"
     if re.search(r"\) raises \w+", failure):
         return "raised an error"
-    return "passed the examples, and failed on another input" if step.passed_examples else "failed on an example"
+    return "passed the examples, and failed on another input" if event.passed_examples else "failed on an example"
 
 
 def _in_own_lines(failure: str, length: int, offset: int) -> tuple[str, set[int]]:
@@ -107,14 +107,14 @@ class Defeat(NamedTuple):
     advice: list[str]
 
 
-def defeat(error: str, spec: Spec, steps: Sequence[Step]) -> Defeat:
+def defeat(error: str, spec: Spec, events: Sequence[Event]) -> Defeat:
     """The error's paragraphs are a headline, the closest sample (perhaps below its imports) and its failure."""
     headline, *paragraphs = error.split("\n\n")
-    for step in steps:
-        _, code, rest = error.partition(f"\n{(step.code or '').rstrip()}\n\n")
-        if step.code and code:
-            lines, (failure, *advice) = numbered(step.code), rest.split("\n\n")
+    for event in events:
+        _, code, rest = error.partition(f"\n{(event.code or '').rstrip()}\n\n")
+        if event.code and code:
+            lines, (failure, *advice) = numbered(event.code), rest.split("\n\n")
             first, newline, where = failure.partition("\n")
-            first, blamed = _in_own_lines(first, len(lines), IMPORT_LINES if step.rule in spec.rules else 0)
-            return Defeat(headline, Try(_cause(step), first + newline + where, lines, blamed), advice)
+            first, blamed = _in_own_lines(first, len(lines), IMPORT_LINES if event.rule in spec.rules else 0)
+            return Defeat(headline, Try(_cause(event), first + newline + where, lines, blamed), advice)
     return Defeat(headline, None, paragraphs)

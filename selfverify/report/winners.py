@@ -10,18 +10,18 @@ from selfverify.report.review import review_lines
 from selfverify.report.text import table
 
 if TYPE_CHECKING:
-    from selfverify.review import Review
+    from selfverify.review.question import Review
     from selfverify.runtime.listing import Inventory
     from selfverify.runtime.lock import Labels, Winner
     from selfverify.specs import Spec
-    from selfverify.synthesis import Validation
+    from selfverify.synthesis.validating import Validation
 
 NOT_PROOF = "Passing these tests is evidence, not proof."
 
 
 def drafted(path: Path, spec: Spec, remarks: Sequence[str]) -> str:
     lines = [f"Wrote {path}."]
-    for rule in (rule for rule in spec.rules.values() if rule.is_paragraph):
+    for rule in spec.record_rules.values():
         unlabelled = f", {len(rule.unlabelled)} unlabelled" if rule.unlabelled else ""
         lines += [f"  {rule.signature}", f"  {len(rule.labelled)} labelled records{unlabelled}."]
     return "\n".join([*lines, *(f"warning: {remark}" for remark in remarks)])

@@ -142,8 +142,11 @@ def reworded_advice(name: str) -> str:
 
 
 def winner_names(root: Root = None) -> list[str]:
-    folders = [*builtin_root().glob("generated/*/"), *Path(root or "").glob("generated/*/")]
-    return sorted({folder.name for folder in folders if NAME.fullmatch(folder.name)})
+    return sorted({*own_winner_names(builtin_root()), *own_winner_names(root)})
+
+
+def own_winner_names(root: Root = None) -> list[str]:
+    return sorted(folder.name for folder in Path(root or "").glob("generated/*/") if NAME.fullmatch(folder.name))
 
 
 def find_winner(name: str, root: Root = None) -> Winner | None:
@@ -216,19 +219,33 @@ def _keep_previous(lock: Lock, staged: Path, root: Root) -> None:
 
 
 def save_winner(lock: Lock, code: str, transcript: str, root: Root = None) -> Winner:
-    """Swap in the whole folder. Between the two renames, `find_winner` finds the earlier winner set aside."""
+    """Replace the whole folder. A failure leaves the earlier winner in it, and nothing else behind."""
     folder = Path(root or "") / "generated" / lock.constraint
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
+    if _aside(folder).exists() and not folder.exists():  # an earlier process was killed between its two renames
+        _aside(folder).rename(folder)
+    target = folder.resolve()
+    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=target.parent) as scratch:
         staged = Path(scratch, "new")
-        shutil.copytree(folder, staged) if folder.exists() else staged.mkdir()  # keeps files that the user added
+        if folder.exists():
+            shutil.copytree(folder, staged)  # keeps files that the user added
+        staged.mkdir(exist_ok=True)
         _keep_previous(lock, staged, root)
         described = json.dumps(lock.model_dump(), indent=2) + "\n"
         for file, text in {CODE: code, LOCK: described, TRANSCRIPT: transcript}.items():
             (staged / file).write_text(text, encoding="utf-8", newline="\n")
-        if folder.exists():
-            shutil.rmtree(_aside(folder), ignore_errors=True)
-            folder.rename(_aside(folder))
-        staged.rename(folder)
-    shutil.rmtree(_aside(folder), ignore_errors=True)
+        _swap_in(staged, target)
     return Winner(folder=folder, lock=lock, code=code)
+
+
+def _swap_in(staged: Path, folder: Path) -> None:
+    """The earlier folder ends up beside `staged`. Between the two renames, `find_winner` finds it set aside."""
+    aside = _aside(folder)
+    shutil.rmtree(aside, ignore_errors=True)
+    try:
+        if folder.exists():
+            folder.rename(aside)
+        staged.rename(folder)
+    finally:
+        if aside.exists():
+            aside.rename(staged.with_name("old") if folder.exists() else folder)

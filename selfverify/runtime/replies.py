@@ -6,6 +6,7 @@ import textwrap
 from pathlib import Path
 
 from selfverify._internal.syntax import parse_module
+from selfverify._internal.thinking import without_thinking
 from selfverify.errors import InputError
 from selfverify.records.files import open_text
 from selfverify_sandbox.host import Limits
@@ -29,13 +30,8 @@ def code_in(text: str) -> str:
     """A Python file as it is; of a reply, the blocks that define something. Broken code is kept, to be refused."""
     if len(text) > Limits.source or parse(text):
         return text
-    text = text.rpartition("</think>")[2]
-    blocks = [
-        textwrap.dedent(body)
-        for _, language, body in _FENCED.findall(text)
-        if language.lower() in ("", "py", "python", "python3")
-    ]
-    if wanted := [block for block in blocks if _defines(block)]:
+    text = without_thinking(text).rstrip().rstrip("`")  # a small model may close its fence with two backticks
+    if wanted := [block for block in code_blocks(text) if _defines(block)]:
         return "\n\n".join(block.strip("\n") + "\n" for block in wanted)
     start = _STARTS_CODE.search(text)  # copying from a chat window loses the fences
     if not start:
@@ -45,6 +41,15 @@ def code_in(text: str) -> str:
         if parse(code[: prose.start()]):
             return code[: prose.start()].rstrip() + "\n"
     return code
+
+
+def code_blocks(text: str) -> list[str]:
+    """The fenced blocks of a reply that may be Python. The last need not be closed."""
+    return [
+        textwrap.dedent(body)
+        for _, language, body in _FENCED.findall(text.replace("\r\n", "\n"))
+        if language.lower() in ("", "py", "python", "python3")
+    ]
 
 
 def _defines(block: str) -> bool:

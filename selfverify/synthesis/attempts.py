@@ -1,11 +1,12 @@
 """The samples of one task so far, and what their failures have in common."""
 
+import ast
 from dataclasses import dataclass
 from typing import Any
 
 from selfverify.records.types import same
-from selfverify.validation import Failure
-from selfverify.validation.judge import Miss
+from selfverify.runtime.replies import parse
+from selfverify.validation.judge import Failure, Miss
 
 NEAR_MISS = 2  # labels that code may miss and still be a fair reading of the rule
 
@@ -14,15 +15,11 @@ NEAR_MISS = 2  # labels that code may miss and still be a fair reading of the ru
 class Attempt:
     code: str
     failure: Failure | None
-    copies: int = 1  # samples that differ from it only in names and layout, itself included
-    edits: tuple[str, ...] = ()  # that made it from a sample, if the model did not write it so
+    copies: int = 1  # the model's samples that are this code, names and layout aside; none if edits made it
 
-    def written_again(self) -> None:
-        """Code that edits had made counts from now on as the model's own, and as its first copy."""
-        if self.edits:
-            self.edits = ()
-        else:
-            self.copies += 1
+    @property
+    def votes(self) -> int:
+        return max(self.copies, 1)
 
 
 class Attempts:
@@ -42,7 +39,7 @@ class Attempts:
         failed = [
             ((attempt.failure.passed_examples, attempt.failure.agreement), attempt)
             for attempt in reversed(self.by_fingerprint.values())
-            if attempt.code and attempt.failure and not attempt.edits
+            if attempt.code and attempt.failure and attempt.copies
         ]
         return [attempt for _, attempt in sorted(failed, key=lambda pair: pair[0], reverse=True)]
 
@@ -76,3 +73,36 @@ class Attempts:
 
 def _is_alike(miss: Miss, other: Miss) -> bool:
     return miss.arguments == other.arguments and same(miss.actual, other.actual)
+
+
+def fingerprint(code: str) -> str:
+    """The same for code that differs only in layout, comments, annotations and the names of its variables."""
+    if (tree := parse(code)) is None:
+        return code
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            _unname_result(node.body)
+    names: dict[str, str] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            names.setdefault(node.arg, f"v{len(names)}")
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.setdefault(node.id, f"v{len(names)}")
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+        elif isinstance(node, ast.arg):
+            node.arg, node.annotation = names[node.arg], None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns, node.body = None, node.body[bool(ast.get_docstring(node)) :]
+    try:
+        return ast.dump(tree)
+    except RecursionError:
+        return code
+
+
+def _unname_result(body: list[ast.stmt]) -> None:
+    """`x = value; return x` only gives the result a name."""
+    match body[-2:]:
+        case [ast.Assign(targets=[ast.Name(id=name)], value=value), ast.Return(ast.Name(id=result))] if name == result:
+            body[-2:] = [ast.Return(value)]

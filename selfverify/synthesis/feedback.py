@@ -1,30 +1,22 @@
 """Say how code failed: to the model, which may not see every record, and to the user, when nothing passed."""
 
-from selfverify.llm import Profile
 from selfverify.records.types import show, show_call
 from selfverify.specs import Rule
 from selfverify.synthesis.held_out import HeldOut, record_id
-from selfverify.synthesis.prompts import room_for_records
-from selfverify.validation import Failure
-from selfverify.validation.judge import Miss
+from selfverify.validation.judge import Failure, Miss
 
 SHOWN_MISSES = 3
-STRONGER_MODEL = (
-    "This model is small, and writes few rules right. Bring a capable one with --model and OPENAI_API_KEY, with "
-    "--base-url, or with --model-command and any chat program. Or paste `selfverify prompt --constraint {name}` into "
-    "a chat window, and give the reply to `selfverify validate REPLY --constraint {name} --adopt --author WHO`."
-)
 
 
-def for_the_model(failure: Failure, rule: Rule, held_out: HeldOut, profile: Profile) -> str:
+def for_the_model(failure: Failure, rule: Rule, held_out: HeldOut) -> str:
     """How a paragraph's code failed, with no record that is held out."""
 
     def preference(miss: Miss) -> tuple[bool, int]:
         return record_id(rule.name, miss.arguments) not in held_out.shown, len(repr(miss.arguments))
 
     lines: list[str] = []
-    room = room_for_records(profile)
-    for miss in sorted(failure.misses, key=preference)[: 1 if profile.needs_steps else SHOWN_MISSES]:
+    room = held_out.room
+    for miss in sorted(failure.misses, key=preference)[:SHOWN_MISSES]:
         call = show_call(rule.name, miss.arguments)
         if len(call) <= room and held_out.reveal(rule, miss.arguments):
             room -= len(call)
@@ -44,29 +36,7 @@ def suspicion(miss: Miss) -> str:
     )
 
 
-def about_edits(edits: tuple[str, ...]) -> list[str]:
-    """A warning, if there are any."""
-    warning = (
-        f"The model's code missed some labels, and selfverify edited it to fit them: {'; '.join(edits)}. "
-        "So the labels show less than usual. Read the code, and answer its questions."
-    )
-    return [warning] if edits else []
-
-
-def defeat(
-    name: str, task: str, samples: int, code: str, failure: Failure, suspects: list[Miss], profile: Profile
-) -> str:
+def defeat(subject: str, samples: int, code: str, failure: Failure, advice: list[str]) -> str:
     where = f"\nThat is the record at {failure.where}." if failure.where else ""
-    advice = [suspicion(miss) for miss in suspects] or [
-        "If the attempt is a fair reading of the spec, the spec is unclear: reword it, or add this example."
-    ]
-    stronger = STRONGER_MODEL.format(name=name) if profile.needs_steps else "Or raise --max-samples."
-    return "\n\n".join(
-        [
-            f'No winner: "{task}" is unsolved after {samples} samples. The closest attempt:',
-            code.rstrip(),
-            f"{failure}{where}",
-            *advice,
-            *([stronger] if profile.needs_steps or not suspects else []),
-        ]
-    )
+    headline = f'No winner: "{subject}" is unsolved after {samples} samples. The closest attempt:'
+    return "\n\n".join([headline, code.rstrip(), f"{failure}{where}", *advice])

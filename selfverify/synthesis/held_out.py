@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from selfverify._internal.base import digest
+from selfverify.llm import Profile
 from selfverify.records.types import show
 from selfverify.specs import Example, Rule, Spec
 
+SHOWN_RECORDS = 6  # in the first prompt
 RESERVED_SHARE = 0.25  # of the records, which no repair may use up
 ALIKE = 0.7  # an input that shares this much of a record's words gives that record away
 
@@ -17,19 +19,29 @@ def record_id(rule: str, arguments: tuple[Any, ...]) -> str:
     return digest(f"{rule} {arguments!r}")[:10]
 
 
-class HeldOut:
-    def __init__(self, spec: Spec) -> None:
-        self.shown: set[str] = set()
-        self._reserved = {name: int(RESERVED_SHARE * len(rule.labelled)) for name, rule in spec.rules.items()}
+def with_records(spec: Spec) -> list[Rule]:
+    """The rules that have a file of records. A signature's few examples are part of its English."""
+    return [rule for rule in spec.rules.values() if rule.examples_file]
 
-    def first_records(self, rule: Rule, *, count: int, characters: int) -> list[Example]:
+
+class HeldOut:
+    def __init__(self, spec: Spec, profile: Profile) -> None:
+        # A model that needs steps is also slow to read, and is confused by long inputs.
+        self.room = 700 if profile.needs_steps else profile.context_tokens // 2  # characters of records in a prompt
+        self.shown: set[str] = set()
+        self._reserved = {rule.name: int(RESERVED_SHARE * len(rule.labelled)) for rule in with_records(spec)}
+
+    def guards(self, rule: Rule) -> bool:
+        return rule.name in self._reserved
+
+    def first_records(self, rule: Rule) -> list[Example]:
         """Short ones with each result in turn, and at most half of all."""
         by_result: dict[str, list[Example]] = {}
         for example in sorted(rule.labelled, key=lambda example: (len(str(example)), str(example))):
             by_result.setdefault(show(example.expected), []).append(example)
         in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_result.values())))
-        chosen = []
-        for example in itertools.islice(in_turn, min(count, (len(rule.labelled) + 1) // 2)):
+        chosen, characters = [], self.room
+        for example in itertools.islice(in_turn, min(SHOWN_RECORDS, (len(rule.labelled) + 1) // 2)):
             if len(str(example)) <= characters and self.reveal(rule, example.arguments):
                 characters -= len(str(example))
                 chosen.append(example)
@@ -40,7 +52,7 @@ class HeldOut:
 
     def reveal(self, rule: Rule, arguments: tuple[Any, ...]) -> bool:
         """Whether a prompt may show this input. If so, the record that it is, or was made from, counts as shown."""
-        if not rule.is_paragraph or not (source := _source(arguments, rule.labelled)):
+        if not self.guards(rule) or not (source := _source(arguments, rule.labelled)):
             return True
         if (key := record_id(rule.name, source.arguments)) not in self.shown:
             if len(rule.labelled) - len(self.seen(rule)) <= self._reserved[rule.name]:

@@ -1,48 +1,20 @@
 """Ask the user for the right result of an input, and keep the reply as a labelled example."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from selfverify import review as questions
-from selfverify._internal.base import Frozen, Root
+from selfverify._internal.base import Root
 from selfverify.errors import InputError
 from selfverify.records.types import conforms, parse_value, same, show, show_call
 from selfverify.records.values import read_plain
-from selfverify.specs import Example, Rule, load_spec
+from selfverify.review.question import Question
+from selfverify.specs import Example, load_spec
 from selfverify.specs.labelling import add_example
 from selfverify.specs.signatures import parse_python
-from selfverify.specs.values import read_arguments, read_label
-from selfverify.validation import Suite
+from selfverify.validation.suite import Suite
 
 QUESTIONS = 8  # for each rule
-
-
-class Question(Frozen):
-    """An input whose right result would say much. The reply is that result, `Question.INVALID` or `Question.SKIP`.
-
-    `options` are the results that code gave. With a `finding`, the first is that of the code under review.
-    """
-
-    INVALID: ClassVar[object] = object()
-    SKIP: ClassVar[object] = object()
-
-    rule: Rule
-    arguments: tuple[Any, ...]
-    options: tuple[Any, ...]
-    finding: questions.Question | None = None  # what the input is, and what it puts in doubt
-
-    @classmethod
-    def about(cls, rule: Rule, finding: questions.Question) -> "Question":
-        options: tuple[Any, ...] = () if finding.error else (read_plain(finding.answer, rule.returns),)
-        if options and rule.returns is bool:
-            options = (options[0], not options[0])
-        return cls(rule=rule, arguments=read_arguments(rule, finding.args), options=options, finding=finding)
-
-    def __str__(self) -> str:
-        options = " or ".join(map(show, self.options)) or "the samples fail on this. What is the result"
-        return f"{show_call(self.rule.name, self.arguments)}: {options}?"
-
 
 Oracle = Callable[[Question], Any]
 
@@ -77,20 +49,18 @@ class Interview:
         self.replies.append(example)
         return example
 
-    def review(self, rule: Rule, found: questions.Review) -> Example | None:
-        """Ask a review's questions in turn. Stops at a reply that contradicts the code, and gives it."""
-        for finding in found.questions:
-            question = Question.about(rule, finding)
+    def ask_all(self, questions: Sequence[Question]) -> None:
+        """Stops at a reply that contradicts the code."""
+        for question in questions:
             reply = self.ask(question)
             if reply and reply.valid and not (question.options and same(question.options[0], reply.expected)):
-                return reply
-        return None
+                return
 
 
 def read_reply(question: Question, text: str) -> Any:
     """A paragraph's result as a label would spell it, and a signature's as an example would. Raises ValueError."""
-    if question.rule.is_paragraph:
-        return read_label(question.rule, text.strip())
+    if question.rule.examples_file:
+        return question.rule.reader.read_label(text.strip(), question.rule.returns)
     try:
         statement = parse_python(text.strip())
         return read_plain(parse_value(statement.value), question.rule.returns)  # type: ignore[attr-defined]

@@ -1,41 +1,34 @@
 """A second opinion from a model that has not seen the code: its own readings of a rule, and edge cases."""
 
-import ast
 import contextlib
 import json
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from selfverify._internal.templates import renderer
 from selfverify.llm import Message, Model, Request, complete, profile_of
-from selfverify.records.types import fields_of, may_be_missing, records_in, type_name
 from selfverify.records.values import BadValue
-from selfverify.review import Proposal
-from selfverify.runtime.replies import parse
-from selfverify.specs import Rule
-from selfverify.specs.model import Example
-from selfverify.specs.values import as_record, read_arguments, read_label
-from selfverify_sandbox.library import EXPORTS
+from selfverify.review.question import Proposal
+from selfverify.runtime.replies import code_blocks
+from selfverify.specs import Example, Rule
+from selfverify.synthesis import prompts
 
-_READINGS = 3
-_CASES = 24
-_RECORDS = 4  # the shortest of those that may be shown: they only show what a record looks like
-_RECORD_CHARACTERS = 1500
-_BLOCK = re.compile(r"^[ \t]*(```+)[^\n`]*\n(.*?)(?:^[ \t]*\1[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+READINGS, CASES = 3, 24  # that a model is asked for
+RECORDS, RECORD_CHARACTERS = 4, 1500  # the shortest of those that may be shown: they only show what one looks like
 _CASE = re.compile(r'\{\s*"(?:about|args|expected)"')
 
-_render = renderer(Path(__file__).with_name("templates"))
+
+class Opinions(NamedTuple):
+    """Of a model that has not seen the code."""
+
+    readings: Sequence[str] = ()  # its own code for the rule
+    cases: Sequence[Proposal] = ()
 
 
-def second_opinions(
-    rule: Rule, model: Model, *, shown: Sequence[Example] = (), seed: int = 0
-) -> tuple[list[str], list[Proposal]]:
-    """The `rivals` and `proposed` of `review`, from one request. No record but those in `shown` is in the prompt.
+def second_opinions(rule: Rule, model: Model, *, shown: Sequence[Example] = (), seed: int = 0) -> Opinions:
+    """One request, whose prompt has no record but those in `shown`. Raises ModelError.
 
-    Nothing is run here. What cannot be read in the reply is left out, so both lists may be empty. Raises ModelError.
+    Nothing is run here. What cannot be read in the reply is left out, so there may be no opinion at all.
     """
     request = Request(
         messages=(Message(role="user", content=_prompt(rule, shown)),),
@@ -47,45 +40,23 @@ def second_opinions(
 
 
 def _prompt(rule: Rule, shown: Sequence[Example]) -> str:
-    records = [
-        json.dumps(
-            {"args": as_record(rule, example.arguments), "expected": example.expected}, ensure_ascii=False, default=str
-        )
-        for example in shown
-        if example.valid
-    ]
-    return _render(
+    rows = [{"args": rule.reader.as_record(each.arguments), "expected": each.expected} for each in shown if each.valid]
+    records = sorted((json.dumps(row, ensure_ascii=False, default=str) for row in rows), key=len)
+    return prompts.render(
         "opinions.j2",
-        name=rule.name,
-        prose=rule.prose.strip(),
-        signature=rule.signature,
-        declarations=[_declaration(kind) for kind in records_in(*rule.parameters.values())],
-        records=[record for record in sorted(records, key=len)[:_RECORDS] if len(record) <= _RECORD_CHARACTERS],
+        rule=rule,
+        types=prompts.record_types([rule]),
+        records=[record for record in records[:RECORDS] if len(record) <= RECORD_CHARACTERS],
         shape="{" + ", ".join(f'"{name}": ...' for name in rule.parameters) + "}",
-        modules=[name for name in EXPORTS if not name.startswith("_")],
-        readings=_READINGS,
-        cases=_CASES,
+        modules=prompts.modules(),
+        readings=READINGS,
+        cases=CASES,
     )
 
 
-def _declaration(record: Any) -> str:
-    fields = [
-        f"    {key}: {type_name(kind)}{'  # may be missing' * may_be_missing(record, key)}"
-        for key, kind in (fields_of(record) or {}).items()
-    ]
-    return "\n".join([f"class {type_name(record)}(TypedDict):  # arrives as a plain dict", *fields])
-
-
-def _opinions(rule: Rule, text: str) -> tuple[list[str], list[Proposal]]:
-    text = text.rpartition("</think>")[2].replace("\r\n", "\n")
-    blocks = (textwrap.dedent(body) for _, body in _BLOCK.findall(text))
-    rivals = [block for block in blocks if _defines(block, rule.name)]
-    return rivals[:_READINGS], list(_proposals(rule, text))[: 2 * _CASES]
-
-
-def _defines(source: str, name: str) -> bool:
-    tree = parse(source)
-    return bool(tree and any(isinstance(node, ast.FunctionDef) and node.name == name for node in tree.body))
+def _opinions(rule: Rule, text: str) -> Opinions:
+    readings = [block for block in code_blocks(text) if re.search(rf"^def {rule.name}\(", block, re.MULTILINE)]
+    return Opinions(readings[:READINGS], list(_proposals(rule, text))[: 2 * CASES])
 
 
 def _proposals(rule: Rule, text: str) -> Iterator[Proposal]:
@@ -95,12 +66,12 @@ def _proposals(rule: Rule, text: str) -> Iterator[Proposal]:
         with contextlib.suppress(ValueError, RecursionError):
             case, _ = decoder.raw_decode(text, start.start())
             if isinstance(case.get("args"), dict):
-                arguments = read_arguments(rule, case["args"])
+                arguments = rule.reader.read_one(case["args"])
                 yield Proposal(arguments=arguments, expected=_verdict(rule, case), about=str(case.get("about") or ""))
 
 
 def _verdict(rule: Rule, case: dict[str, Any]) -> Any:
     try:
-        return read_label(rule, case.get("expected"))
+        return rule.reader.read_label(case.get("expected"), rule.returns)
     except BadValue:
         return None

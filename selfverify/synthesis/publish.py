@@ -1,39 +1,52 @@
 """Lock code that has passed, with an account of what that shows."""
 
 import json
+from collections.abc import Sequence
+from enum import Enum, auto
 from importlib.metadata import version
-from typing import Any
+from typing import NamedTuple
 
-from selfverify._internal.base import Frozen, Root, file_errors
+from selfverify._internal.base import Root, file_errors
 from selfverify._internal.store import Store
 from selfverify.errors import SpecError
-from selfverify.review import Review
+from selfverify.review.question import Review
 from selfverify.runtime.catalogue import label_range
 from selfverify.runtime.lock import Evidence, Hashes, Labels, Lock, Origin, Tested, Winner, save_winner
-from selfverify.synthesis.held_out import record_id
-from selfverify.validation import Judgement, Suite
+from selfverify.synthesis.held_out import record_id, with_records
+from selfverify.validation.judge import Judgement
 from selfverify.validation.strength import measure
+from selfverify.validation.suite import Suite
 from selfverify_sandbox import wire
 
 COUNTEREXAMPLE_CHARACTERS = 4000
 
 
-class Support(Frozen):
-    """What speaks for or against code, beyond its tests."""
+class Support(Enum):
+    """What other samples say of code that passed."""
 
-    agreed: bool = False  # different samples gave the same results
-    seconded: bool = False  # more than one sample passed, so the best supported was chosen
-    review: Review = Review()
-    warnings: tuple[str, ...] = ()
+    ALONE = auto()  # there was no other
+    SECONDED = auto()  # it was the best supported of several
+    AGREED = auto()  # different samples gave the same results
 
 
-def evidence(suite: Suite, *, agreed: bool, seconded: bool = False) -> Evidence | None:
+class Candidate(NamedTuple):
+    """Code that has passed, with all that is known of it."""
+
+    code: str
+    suite: Suite  # the tests that it passed last
+    verdict: Judgement
+    review: Review
+    support: Support
+    warnings: Sequence[str] = ()
+
+
+def evidence(suite: Suite, support: Support) -> Evidence | None:
     """None if nothing says what the results should be."""
     if suite.reference.complete:
         return "reference"
     if all(suite.spec.rules[name].labelled for name in suite.functions if suite.is_open(name)):
-        return "examples and agreement" if agreed else "examples"
-    return "agreement" if agreed or seconded else None
+        return "examples and agreement" if support is Support.AGREED else "examples"
+    return None if support is Support.ALONE else "agreement"
 
 
 def unlabelled(suite: Suite) -> str:
@@ -46,17 +59,9 @@ def unlabelled(suite: Suite) -> str:
 
 
 @file_errors()
-def publish(
-    code: str,
-    suite: Suite,
-    verdict: Judgement,
-    origin: Origin,
-    transcript: str | list[dict[str, Any]],
-    support: Support,
-    *,
-    root: Root,
-) -> Winner:
-    if not (level := evidence(suite, agreed=support.agreed, seconded=support.seconded)):
+def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root) -> Winner:
+    code, suite, verdict, review, support, warnings = candidate
+    if not (level := evidence(suite, support)):
         raise SpecError(unlabelled(suite))
     key = f"{version('selfverify')} {suite.fingerprint}"  # the score belongs to the spec's tests, not to this code
     strength = Store.cached("strength").remember(key, lambda: measure(suite).model_dump_json())
@@ -64,11 +69,11 @@ def publish(
         seed=suite.seed,
         inputs=verdict.tested,
         laws=verdict.laws,
-        warnings=(*verdict.warnings, *support.warnings),
+        warnings=(*verdict.warnings, *warnings, *_about_edits(origin)),
         mutation=json.loads(strength),
         labels=_labels(suite, origin),
         label_range=label_range(suite.spec),
-        review=support.review.model_dump(mode="json") if support.review != Review() else None,
+        review=review.model_dump(mode="json") if review != Review() else None,
     )
     counterexamples = {
         name: [text for text in map(wire.dumps, inputs) if len(text) < COUNTEREXAMPLE_CHARACTERS]
@@ -83,12 +88,19 @@ def publish(
         counterexamples=counterexamples,
         spec=suite.spec.texts,
     )
-    text = transcript if isinstance(transcript, str) else "".join(json.dumps(record) + "\n" for record in transcript)
-    return save_winner(lock, code, text, root)
+    return save_winner(lock, code, transcript, root)
+
+
+def _about_edits(origin: Origin) -> list[str]:
+    warning = (
+        f"The model's code missed some labels, and selfverify edited it to fit them: {'; '.join(origin.mended)}. "
+        "So the labels show less than usual. Read the code, and answer its questions."
+    )
+    return [warning] if origin.mended else []
 
 
 def _labels(suite: Suite, origin: Origin) -> Labels | None:
-    rules = [rule for rule in suite.spec.rules.values() if rule.is_paragraph]
+    rules = with_records(suite.spec)
     records = [record_id(rule.name, example.arguments) for rule in rules for example in rule.labelled]
     if not records:
         return None

@@ -3,26 +3,25 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 from selfverify._internal.base import Frozen, digest
 from selfverify._internal.store import Store
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model, Reply, Request, complete, profile_of
-from selfverify.runtime.transcript import TRANSCRIPT_FORMAT
+from selfverify.runtime.lock import Origin
+from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event
 from selfverify.synthesis import feedback
-from selfverify.synthesis.assembly import below_imports, fingerprint
-from selfverify.synthesis.attempts import Attempt, Attempts
+from selfverify.synthesis.attempts import Attempt, Attempts, fingerprint
 from selfverify.synthesis.held_out import HeldOut
-from selfverify.synthesis.prompts import with_branch, with_repair, with_variation
-from selfverify.synthesis.small.mending import can_mend, mend
-from selfverify.synthesis.tasks import WHOLE, Approach, Task
-from selfverify.validation import Failure, Suite, judge
+from selfverify.synthesis.prompts import with_repair
+from selfverify.synthesis.tasks import WHOLE, Approach, Plan, Task
+from selfverify.validation.judge import Failure, Miss, judge
+from selfverify.validation.suite import Suite
 
 State = Literal["waiting", "working", "accepted", "failed"]
 
 TEMPERATURES = (0.7, 0.7, 0.8, 0.8, 0.9, 0.9, 1.0)  # by round; the last repeats
-NEAR_MISSES, MENDED = 12, 6  # samples that are edited at once, and edited ones that are then tested in full
 
 
 class Progress(Frozen):
@@ -34,35 +33,30 @@ class Progress(Frozen):
     counterexample: str | None = None
 
 
+class Limits(NamedTuple):
+    """What the user allows."""
+
+    samples: int | None = None  # for each task, in place of its own budget
+    tokens: int | None = None  # generated in the whole run
+    repair: bool = True
+
+
 class Sampler:
-    def __init__(
-        self,
-        model: Model,
-        suite: Suite,
-        *,
-        max_samples: int | None,
-        max_tokens: int | None,
-        repair: bool,
-        progress: Callable[[Progress], None],
-    ) -> None:
-        self.model, self.profile, self.held_out = model, profile_of(model), HeldOut(suite.spec)
-        self._suite, self._repair, self._progress = suite, repair, progress
-        self._max_samples, self._max_tokens = max_samples, max_tokens
+    def __init__(self, model: Model, suite: Suite, limits: Limits, progress: Callable[[Progress], None]) -> None:
+        self.model, self.suite, self.limits, self.progress = model, suite, limits, progress
+        self.held_out = HeldOut(suite.spec, profile_of(model))
         self._feedback = Store.cached("feedback")
         self._refuted: set[str] = set()  # tasks whose next round repairs code that a reply ruled out
-        self._tried_to_mend: set[tuple[str, int]] = set()  # code, and how many labels there were then
         self.attempts: dict[str, Attempts] = defaultdict(Attempts)
         self.rounds: Counter[str] = Counter()
         self.tries: Counter[str] = Counter()
         self.tokens = 0
-        self.records: list[dict[str, Any]] = [
-            {"format": TRANSCRIPT_FORMAT, "constraint": suite.spec.name, "model": model.name, "seed": suite.seed}
-        ]
+        self.events = [Event(format=TRANSCRIPT_FORMAT, constraint=suite.spec.name, model=model.name, seed=suite.seed)]
 
     def samples_left(self, task: Task) -> int:
-        if self._max_tokens and self.tokens >= self._max_tokens:
+        if self.limits.tokens and self.tokens >= self.limits.tokens:
             return 0
-        return (self._max_samples or task.budget) - self.tries[task.name]
+        return (self.limits.samples or task.budget.samples) - self.tries[task.name]
 
     def sample(self, task: Task) -> bool:
         """One round, whose samples join the task's attempts. Says whether any of them passed."""
@@ -70,50 +64,29 @@ class Sampler:
         self.report(task, "working")
         request = self._request(task)
         self.rounds[task.name] += 1
-        self.records.append({"rule": task.name, "prompt": [message.model_dump() for message in request.messages]})
+        self.events.append(Event(rule=task.name, prompt=[message.model_dump() for message in request.messages]))
         any_passed = False
         for reply in complete(self.model, request, usable=lambda reply: "def " in reply.text):
             self.tries[task.name] += 1
             self.tokens += reply.completion_tokens
             code = "" if reply.cut_off and reply.text.count("```") < 2 else task.extract(reply.text)
             if duplicate := attempts.by_fingerprint.get(key := fingerprint(code)):
-                duplicate.written_again()
+                duplicate.copies += 1
             else:
                 attempts.by_fingerprint[key] = Attempt(code, self._judge(task, code) if code else _no_code(reply))
             failure = attempts.by_fingerprint[key].failure
             any_passed |= failure is None
-            self.records.append(
-                {
-                    "rule": task.name,
-                    "reply": reply.text,
-                    "code": code,
-                    "duplicate": bool(duplicate),
-                    "passed_examples": not failure or failure.passed_examples,
-                    "failure": failure and str(failure),
-                }
+            self.events.append(
+                Event(
+                    rule=task.name,
+                    reply=reply.text,
+                    code=code,
+                    duplicate=duplicate is not None,
+                    passed_examples=failure is None or failure.passed_examples,
+                    failure=str(failure) if failure else None,
+                )
             )
         return any_passed
-
-    def mend(self, task: Task) -> bool:
-        """Edited near misses join the attempts, if they agree with every label. Says whether any of them passed."""
-        attempts, rule = self.attempts[task.name], self._suite.spec.rules.get(task.name)
-        if not (self._repair and task.mends and rule and self._suite.is_open(rule.name) and can_mend(rule)):
-            return False
-        untried = [
-            near.code for near in attempts.near_misses() if (near.code, len(rule.labelled)) not in self._tried_to_mend
-        ][:NEAR_MISSES]
-        self._tried_to_mend |= {(code, len(rule.labelled)) for code in untried}
-        new = [found for found in mend(untried, rule) if fingerprint(found.code) not in attempts.by_fingerprint]
-        for found in new[:MENDED]:
-            failure = self._judge(task, found.code)
-            attempts.by_fingerprint[fingerprint(found.code)] = Attempt(found.code, failure, edits=found.edits)
-            self.records.append({"rule": task.name, "mended": found.code, "edits": found.edits})
-        return any(attempt.edits for attempt in attempts.passed)
-
-    def edits_in(self, accepted: dict[str, str]) -> tuple[str, ...]:
-        """Those that went into this code, which is given by task."""
-        used = [self.attempts[task].by_fingerprint[fingerprint(code)] for task, code in accepted.items()]
-        return tuple(edit for attempt in used for edit in attempt.edits)
 
     def retest(self, task: Task, codes: Collection[str] | None = None) -> None:
         """Judge these attempts, or all, again: the tests have changed."""
@@ -123,43 +96,72 @@ class Sampler:
         if codes:
             self._refuted.add(task.name)
 
+    def take_back(self, plan: Plan, failure: Failure) -> None:
+        """Add a counterexample to the tests, with what it passes to each rule, and reopen the task that now fails."""
+        if failure.function and failure.arguments is not None:
+            self.suite.remember(failure.function, failure.arguments)
+            for rule, arguments in self.suite.trace(failure.function, failure.arguments):
+                self.suite.remember(rule, arguments)
+        for task in plan.tasks:
+            if judge(task.complete(plan.accepted[task.name]), self.suite, task.functions).failure:
+                self.retest(task)
+                del plan.accepted[task.name]
+                return
+        raise SynthesisError(
+            f"No winner: each rule passes its own tests, but the assembled verifier does not.\n\n{failure}\n\n"
+            "The rules or their wiring disagree with the entry points in reference.py or the laws in properties.py."
+        )
+
+    def suspects(self, task: Task) -> list[tuple[str, Miss]]:
+        """The labels that may be wrong, since all samples contradict them. Each comes with its rule's name."""
+        rules = [name for name in self.suite.spec.record_rules if self.suite.is_open(name)]
+        return [(rule, miss) for rule, miss in self.attempts[task.name].suspects() if rule in rules]
+
+    def origin(self, plan: Plan) -> Origin:
+        return Origin(
+            method=plan.method,
+            model=self.model.name,
+            seed=self.suite.seed,
+            tries=self.tries,
+            generated_tokens=self.tokens,
+            steps=plan.uses_steps,
+            shown=tuple(sorted(self.held_out.shown)),
+            dropped=getattr(self.model, "dropped", ()),
+        )
+
     def _judge(self, task: Task, code: str, *, shrink: bool = False) -> Failure | None:
-        failure = judge(task.complete(code), self._suite, task.functions, shrink=shrink).failure
+        failure = judge(task.complete(code), self.suite, task.functions, shrink=shrink).failure
         if failure and failure.function and failure.arguments is not None and (failure.passed_examples or shrink):
-            self._suite.remember(failure.function, failure.arguments)
+            self.suite.remember(failure.function, failure.arguments)
         return failure
 
     def _request(self, task: Task) -> Request:
-        attempts, done = self.attempts[task.name], self.rounds[task.name]
+        attempts, done, budget = self.attempts[task.name], self.rounds[task.name], task.budget
         request = task.request.model_copy(
             update={
-                "samples": min(task.batches[min(done, len(task.batches) - 1)], self.samples_left(task)),
+                "samples": min(budget.batches[min(done, len(budget.batches) - 1)], self.samples_left(task)),
                 "temperature": TEMPERATURES[min(done, len(TEMPERATURES) - 1)],
-                "seed": int(digest(f"{self._suite.seed} {task.name} {done}")[:7], 16),
+                "seed": int(digest(f"{self.suite.seed} {task.name} {done}")[:7], 16),
             }
         )
-        approach = task.approaches[done % len(task.approaches)]
+        approach = budget.approaches[done % len(budget.approaches)]
         if task.name in self._refuted:
             self._refuted.remove(task.name)
-            approach = Approach.REPAIR if Approach.REPAIR in task.approaches else approach
-        passed = [attempt.code for attempt in attempts.passed]
-        if approach is Approach.BRANCH:
-            return with_branch(request, passed)
-        if approach is Approach.VARY and passed:
-            return with_variation(request, task.name, passed)
-        if approach is Approach.REPAIR and self._repair and not passed and (closest := attempts.closest()):
+            approach = Approach.REPAIR if Approach.REPAIR in budget.approaches else approach
+        closest = None if attempts.passed else attempts.closest()
+        if approach is Approach.REPAIR and self.limits.repair and closest:
             code, failure = self._what_to_repair(task, closest, request.seed)
             return with_repair(request, code, failure, step=None if task.name == WHOLE else task.name)
         return request
 
     def _what_to_repair(self, task: Task, closest: Attempt, seed: int) -> tuple[str, str]:
         failure = closest.failure
-        rule = self._suite.spec.rules.get((failure and failure.function) or "")
-        if failure and rule and rule.is_paragraph:
-            return closest.code, feedback.for_the_model(failure, rule, self.held_out, self.profile)
+        rule = self.suite.spec.rules.get((failure and failure.function) or "")
+        if failure and rule and self.held_out.guards(rule):
+            return closest.code, feedback.for_the_model(failure, rule, self.held_out)
         # Hypothesis may find another counterexample next time. Storing this one keeps the reply cached.
         codes = [attempt.code for attempt in self.attempts[task.name].by_fingerprint.values()]
-        key = digest(json.dumps([self._suite.fingerprint, seed, codes]))
+        key = digest(json.dumps([self.suite.fingerprint, seed, codes]))
         stored = self._feedback.remember(key, lambda: json.dumps([closest.code, str(self._smallest(task, closest))]))
         code, text = json.loads(stored)
         return code, text
@@ -169,20 +171,25 @@ class Sampler:
 
     def defeat(self, task: Task) -> SynthesisError:
         self.report(task, "failed")
-        attempts, tries, name = self.attempts[task.name], self.tries[task.name], self._suite.spec.name
+        attempts, tries, name = self.attempts[task.name], self.tries[task.name], self.suite.spec.name
         closest = attempts.closest()
         if closest is None or (failure := self._smallest(task, closest)) is None:
             cause = str(attempts.failures[-1]) if attempts.failures else "The token budget was spent."
             return SynthesisError(f'No winner: "{task.name}" is unsolved after {tries} samples. {cause}')
-        suspects = [miss for rule, miss in attempts.suspects() if self._suite.is_open(rule)]
         subject = name if task.name == WHOLE else task.name
-        shown = closest.code if task.name == WHOLE else below_imports(closest.code)  # as its failure counts the lines
-        return SynthesisError(feedback.defeat(name, subject, tries, shown, failure, suspects, self.profile))
+        imports, _, _ = task.complete(closest.code).partition(closest.code)  # its failure counts these lines too
+        return SynthesisError(feedback.defeat(subject, tries, imports + closest.code, failure, self._advice(task)))
+
+    def _advice(self, task: Task) -> list[str]:
+        return [feedback.suspicion(miss) for _, miss in self.suspects(task)] or [
+            "If the attempt is a fair reading of the spec, the spec is unclear: reword it, or add this example. "
+            "Or raise --max-samples."
+        ]
 
     def report(self, task: Task, state: State) -> None:
         failures = self.attempts[task.name].failures if state != "accepted" else []
         latest = str(failures[-1]) if failures else None
-        self._progress(Progress(step=task.name, state=state, tries=self.tries[task.name], counterexample=latest))
+        self.progress(Progress(step=task.name, state=state, tries=self.tries[task.name], counterexample=latest))
 
 
 def _no_code(reply: Reply) -> Failure:

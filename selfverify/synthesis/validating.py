@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from selfverify._internal.base import Frozen, Root, digest, read_text
 from selfverify.errors import InputError, VerifierError
 from selfverify.llm import Model
-from selfverify.review import Question, Review
+from selfverify.review.question import Question, Review
 from selfverify.runtime import lock as locks
 from selfverify.runtime.lock import Evidence, Hashes, Origin, Winner
 from selfverify.runtime.replies import code_in
-from selfverify.runtime.transcript import TRANSCRIPT_FORMAT
+from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event, as_lines
 from selfverify.specs import folders, load_spec
 from selfverify.specs.wiring import Wiring
 from selfverify.synthesis.interview import Interview, Oracle
-from selfverify.synthesis.publish import Support, evidence, publish
+from selfverify.synthesis.publish import Candidate, Support, evidence, publish
 from selfverify.synthesis.reviewing import Reviewer
-from selfverify.validation import Judgement, Suite, judge
+from selfverify.validation.judge import Judgement, judge
 from selfverify.validation.strength import Strength, measure
+from selfverify.validation.suite import Suite
 from selfverify_sandbox import wire
 
 TRANSCRIPT_BYTES = 1 << 30
@@ -103,9 +104,9 @@ def adopt(
     is_old_code = replaced is not None and digest(code) == replaced.lock.hashes.code
     reworded = replaced is not None and is_old_code and (replaced.lock.origin.reworded or replaced.is_reworded(root))
     origin = Origin(method="adopted", author=author.strip(), reworded=reworded)
-    header = {"format": TRANSCRIPT_FORMAT, "constraint": constraint, "author": author}
+    header = Event(format=TRANSCRIPT_FORMAT, constraint=constraint, author=author)
     result = _validate(code, suite, root, model=model, oracle=oracle)
-    return _lock(code, suite, result, origin, [header, {"reply": text}], root)
+    return _lock(code, suite, result, origin, as_lines([header, Event(reply=text)]), root)
 
 
 def relock(constraint: str, *, seed: int = 0, same_meaning: bool = False, root: Root = None) -> Validation:
@@ -139,12 +140,12 @@ def relock(constraint: str, *, seed: int = 0, same_meaning: bool = False, root: 
 
 
 def recorded_review(winner: Winner) -> Review:
-    return Review.model_validate(winner.lock.tested.review or {})
+    return Review.stored(winner.lock.tested.review, winner.spec.main_rule)
 
 
 def _was_agreed(winner: Winner, suite: Suite) -> bool:
     """With no labels, "agreement" may have been a majority's. It does not carry over once there are labels."""
-    return winner.lock.evidence == evidence(suite, agreed=True)
+    return winner.lock.evidence == evidence(suite, Support.AGREED)
 
 
 def _transcript(winner: Winner) -> str:
@@ -188,16 +189,16 @@ def _validate(
     while True:  # replies change the tests, and the questions that remain
         heard, review = len(interview.replies), Review()
         verdict = judge(code, suite, suite.functions, shrink=True)
-        if verdict.failure is None and reviewer.rule:
-            review = reviewer.review(code, verdict, earlier)
-            interview.review(reviewer.rule, review)
+        if verdict.failure is None:
+            review = reviewer.review(code, verdict, earlier=earlier)
+            interview.ask_all(review.questions)
         if len(interview.replies) == heard:
             break
     if (failure := verdict.failure) and failure.function and failure.arguments is not None:
         suite.remember(failure.function, failure.arguments)
     return Validation(
         constraint=suite.spec.name,
-        evidence=evidence(suite, agreed=agreed) or "untested",
+        evidence=evidence(suite, Support.AGREED if agreed else Support.ALONE) or "untested",
         verdict=verdict.model_copy(update={"warnings": (*verdict.warnings, *reviewer.warnings)}),
         review=review,
         replies=len(interview.replies),
@@ -205,11 +206,9 @@ def _validate(
     )
 
 
-def _lock(
-    code: str, suite: Suite, result: Validation, origin: Origin, transcript: str | list[dict[str, Any]], root: Root
-) -> Validation:
+def _lock(code: str, suite: Suite, result: Validation, origin: Origin, transcript: str, root: Root) -> Validation:
     if not result.passed:
         return result
-    support = Support(agreed="agreement" in result.evidence, review=result.review)
-    winner = publish(code, suite, result.verdict, origin, transcript, support, root=root)
+    support = Support.AGREED if "agreement" in result.evidence else Support.ALONE
+    winner = publish(Candidate(code, suite, result.verdict, result.review, support), origin, transcript, root=root)
     return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})

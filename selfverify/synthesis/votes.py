@@ -1,23 +1,17 @@
 """Compare the samples that pass: where they disagree, and which has the most support."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from selfverify.records.types import same
+from selfverify.review.question import Question
 from selfverify.specs import Example
 from selfverify.specs.model import CLAUSES
 from selfverify.synthesis.attempts import Attempt
 from selfverify.synthesis.tasks import Task
-from selfverify.validation import Suite
-from selfverify.validation.suite import Trial
+from selfverify.validation.suite import Suite, Trial
 from selfverify_sandbox.host import Failed, Sandbox
-
-
-class Split(NamedTuple):
-    rule: str
-    arguments: tuple[Any, ...]
-    results: tuple[Any, ...]  # the different ones
 
 
 class Votes:
@@ -28,13 +22,14 @@ class Votes:
         self.trials = {rule: list(suite.trials(rule)) for rule in task.functions if suite.is_open(rule)}
         self._results: dict[str, dict[str, list[Any]]] = {}  # by code, then by rule
 
+    def count(self, samples: Sequence[Attempt]) -> None:
+        """Run those that have not been run."""
+        for code, sandbox in _loaded(self._task, [sample for sample in samples if sample.code not in self._results]):
+            self._results[code] = {
+                rule: sandbox.map(rule, [trial.arguments for trial in trials]) for rule, trials in self.trials.items()
+            }
+
     def results(self, code: str, rule: str) -> list[Any]:
-        if code not in self._results:
-            with Sandbox(self._task.complete(code)) as sandbox:
-                self._results[code] = {
-                    name: sandbox.map(name, [trial.arguments for trial in trials])
-                    for name, trials in self.trials.items()
-                }
         return self._results[code][rule]
 
     def valid_trials(self, rule: str) -> list[tuple[int, Trial]]:
@@ -52,28 +47,38 @@ class Votes:
                 column = [(sample, self.results(sample.code, rule)[at]) for sample in samples]
                 for sample, result in column:
                     if not isinstance(result, Failed):
-                        support[sample.code] += sum(other.copies for other, its in column if same(result, its))
-        codes = [sample.code for sample in samples if not sample.edits] or [sample.code for sample in samples]
+                        support[sample.code] += sum(other.votes for other, its in column if same(result, its))
+        codes = [sample.code for sample in samples if sample.copies] or [sample.code for sample in samples]
         return max(codes, key=lambda code: (support[code], f"def {CLAUSES}(" in code, -len(code)))
 
-    def splits(self, samples: Sequence[Attempt]) -> list[Split]:
+    def disputes(self, samples: Sequence[Attempt]) -> list[Question]:
         """For each way in which the samples divide, the smallest input that divides them so. Smallest first."""
-        found: dict[tuple[str, tuple[int, ...]], Split] = {}
+        found: dict[tuple[str, tuple[int, ...]], Question] = {}
         for rule in self.trials:
             for at, trial in sorted(self.valid_trials(rule), key=lambda pair: (len(pair[1].key), pair[1].key)):
                 column = [self.results(sample.code, rule)[at] for sample in samples]
                 column = [result for result in column if not isinstance(result, Failed)]
                 sides = tuple(next(i for i, other in enumerate(column) if same(other, result)) for result in column)
-                if any(sides):
+                if any(sides) and (rule, sides) not in found:
                     results = tuple(column[side] for side in dict.fromkeys(sides))
-                    found.setdefault((rule, sides), Split(rule, trial.arguments, results))
+                    found[rule, sides] = Question.about(self._suite.spec.rules[rule], trial.arguments, results)
         return list(found.values())
 
-    def contradicting(self, samples: Sequence[Attempt], replies: Sequence[Example]) -> list[str]:
-        wrong = []
-        for sample in samples:
-            with Sandbox(self._task.complete(sample.code)) as sandbox:
-                results = [(sandbox.map(reply.rule, [reply.arguments])[0], reply) for reply in replies if reply.valid]
-            if not all(same(result, reply.expected) for result, reply in results):
-                wrong.append(sample.code)
-        return wrong
+
+def contradicting(task: Task, samples: Sequence[Attempt], replies: Sequence[Example]) -> tuple[str, ...]:
+    """The code of the samples that give another result than some reply."""
+    wrong = []
+    for code, sandbox in _loaded(task, samples):
+        results = [(sandbox.map(reply.rule, [reply.arguments])[0], reply) for reply in replies if reply.valid]
+        if not all(same(result, reply.expected) for result, reply in results):
+            wrong.append(code)
+    return tuple(wrong)
+
+
+def _loaded(task: Task, samples: Sequence[Attempt]) -> Iterator[tuple[str, Sandbox]]:
+    """Each sample's code in turn, in one worker."""
+    if samples:
+        with Sandbox("") as sandbox:
+            for sample in samples:
+                sandbox.swap(task.complete(sample.code))
+                yield sample.code, sandbox

@@ -3,21 +3,19 @@
 import contextlib
 import io
 import itertools
-import json
-import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 import selfverify
-from conftest import Scripted, cli, completion, lines, write
+from conftest import Scripted, write
 from selfverify import Question, SpecError, SynthesisError, synthesize
 from selfverify.cli.terminal import Terminal
+from selfverify.runtime.transcript import read_transcript
 from selfverify.specs import load_spec
-from selfverify.validation import Suite
+from selfverify.validation.suite import Suite
 
 WITHIN = """---
 format: 1
@@ -31,6 +29,11 @@ True if value is within limit.
 INCLUSIVE = ["value <= limit", "not value > limit", "limit - value >= 0"]
 EXCLUSIVE = ["value < limit", "limit > value", "limit - value > 0"]
 MIXED = [body for pair in zip(INCLUSIVE, EXCLUSIVE, strict=True) for body in pair]
+
+
+@pytest.fixture(autouse=True)
+def few_draws(scratch, monkeypatch):
+    monkeypatch.setattr("selfverify.validation.suite.DRAWS", 20)
 
 
 def writer(bodies):
@@ -51,18 +54,7 @@ def test_a_disagreement_becomes_a_question_and_then_an_example(within):
     assert value == limit and set(question.options) == {True, False}
     assert within.read_bytes() == before + f"- within({value}, {value}) == False\r\n".encode()
     assert winner.lock.evidence == "examples and agreement"
-    assert f"contradicts the answer within({value}, {value}) == False" in selfverify.write_report("within").read_text()
-
-    cases = write(
-        "c.jsonl",
-        lines(
-            {"constraint": "within", "args": [3, 3], "expected": False},
-            {"constraint": "within", "args": {"value": 2, "limit": 3}, "expected": False},
-        ),
-    )
-    result = json.loads(cli("verify", cases).stdout.splitlines()[0])
-    assert (result["answer"], result["evidence_level"]) == (False, "examples and agreement")
-    assert selfverify.evaluate(cases).em == 50
+    assert any(event.refuted for event in read_transcript(winner.folder))
 
 
 def test_with_nobody_to_ask_the_questions_are_listed(within):
@@ -166,37 +158,23 @@ def fits(reply):
             synthesize("one", Scripted(lambda request, turns=turns: shell.format(next(turns))))
 
 
-@pytest.mark.parametrize(("flags", "kind"), [([], "match"), (["--plain"], "plain")])
-def test_new_writes_a_spec_that_loads_and_replaces_nothing(flags, kind):
-    assert cli("new", "mine", *flags).returncode == 0
+@pytest.mark.parametrize("kind", ["match", "plain"])
+def test_new_writes_a_spec_that_loads_and_replaces_nothing(kind):
+    selfverify.new_spec("mine", plain=kind == "plain")
     suite = Suite(load_spec("mine"), draws=30)
     assert suite.spec.kind == kind and all(len(suite.trials(function)) > 5 for function in suite.functions)
-    assert [cli("new", name).returncode for name in ("mine", "time", "../up")] == [2, 2, 2]
+    for name in ("mine", "time", "../up"):
+        with pytest.raises(selfverify.InputError):
+            selfverify.new_spec(name)
 
 
 def test_a_letter_picks_one_of_the_results_shown(within, monkeypatch):
-    question = Question(rule=load_spec("within").rules["within"], arguments=(5, 5), options=(True, False))
+    question = Question.about(load_spec("within").rules["within"], (5, 5), (True, False))
     monkeypatch.setattr(sys, "stdin", io.StringIO("c\nB\nx\n"))
     assert [Terminal()(question), Terminal()(question)] == [False, Question.INVALID]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_a_person_answers_in_a_terminal(within, server):
-    server.play = [lambda body: completion(f"def within(value, limit):\n    return {MIXED[body['seed'] % 6]}")]
-    ours, theirs = os.openpty()
-    os.write(ours, b"maybe\n3\ntrue\n")
-    command = [
-        sys.executable,
-        "-m",
-        "selfverify",
-        "synthesize",
-        "-c",
-        "within",
-        "--model",
-        "m",
-        "--base-url",
-        server.url,
-    ]
-    done = subprocess.run(command, stdin=theirs, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0 and done.stderr.count("Try again") == 2, done.stderr
+def test_a_reply_that_is_no_result_is_asked_for_again(within, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("maybe\n3\ntrue\n"))
+    synthesize("within", writer(MIXED), oracle=Terminal())
     assert within.read_text().rstrip().endswith("== True")

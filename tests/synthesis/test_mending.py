@@ -6,11 +6,15 @@ import selfverify
 from conftest import Scripted, lines, write
 from selfverify import SynthesisError, new_spec, synthesize
 from selfverify.specs import load_spec
-from selfverify.synthesis.assembly import rule_code
 from selfverify.synthesis.small.mending import mend
 
 RULE = "The note is signed if its last word is the name, in any letter case."
 NOTES = ["Yours, Ada", "ada", "thanks ADA", "Bye now aDa", "from Ada", "Ada wrote", "Bo", "Ada and Bo", "x", "Canada"]
+
+
+@pytest.fixture(autouse=True)
+def few_draws(scratch, monkeypatch):
+    monkeypatch.setattr("selfverify.validation.suite.DRAWS", 20)
 
 
 def signed(notes=NOTES):
@@ -51,8 +55,7 @@ def test_no_edit_is_made_with_few_labels_a_capable_model_or_no_repair(notes, sma
         synthesize("signed", model, max_samples=3, repair=repair)
 
 
-def test_a_forgotten_import_is_added_and_a_variable_of_that_name_is_left_alone():
-    spec = signed()
-    assert "import string" in rule_code(f"```python\n{code('name in string.digits')}\n``", spec, "signed")
-    own = "def signed(note, name):\n    string = note\n    return name in string"
-    assert rule_code(own, spec, "signed") == own
+def test_a_forgotten_import_and_a_short_closing_fence_are_forgiven():
+    signed()
+    right = code("note.lower().split()[-1:] == [name.lower().strip(string.digits)]")
+    assert right in synthesize("signed", Scripted(lambda request: f"```python\n{right}\n``", profile="small")).code

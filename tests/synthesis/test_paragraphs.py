@@ -11,9 +11,12 @@ import pytest
 import selfverify
 from conftest import Scripted, case, cli, fact, lines, write
 from selfverify import Question, SynthesisError, VerifierError, adopt, new_spec, synthesize, validate
-from selfverify.review import Proposal, review
+from selfverify.review.question import Proposal
+from selfverify.review.questioning import review
 from selfverify.specs import load_spec
-from selfverify.validation import Suite, judge
+from selfverify.synthesis.opinions import second_opinions
+from selfverify.validation.judge import judge
+from selfverify.validation.suite import Suite
 
 RULE = "A parcel ships if it weighs at most 30 kilos."
 WEIGHTS = [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]
@@ -23,6 +26,11 @@ CLAUSES = """def rule_clauses(label, kilos):
 def ships(label, kilos):
     return all(met for _, met, _ in rule_clauses(label, kilos))
 """
+
+
+@pytest.fixture(autouse=True)
+def few_draws(scratch, monkeypatch):
+    monkeypatch.setattr("selfverify.validation.suite.DRAWS", 20)
 
 
 def parcels(flipped=None):
@@ -53,6 +61,25 @@ def test_one_way_to_write_it_is_enough_and_some_records_stay_out_of_every_prompt
     assert (lock.origin.method, lock.origin.steps, lock.evidence) == ("whole", False, "examples")
     entry = next(entry for entry in selfverify.inventory().specs if entry.name == "ships")
     assert entry.open_questions == len(lock.tested.review["questions"]) > 0
+
+
+def test_a_format_reward_can_be_written():
+    replies = {"<think>a</think>b": True, "<think>a</think>": False, "b": False, "<think>a": False}
+    records = write("replies.jsonl", lines(*({"reply": reply, "expected": ok} for reply, ok in replies.items())))
+    new_spec("tagged", rule="The reply opens with <think>, and has text after </think>.", examples=records)
+    right = 'def tagged(reply):\n    return reply.startswith("<think>") and bool(reply.partition("</think>")[2])\n'
+    model = Scripted(
+        lambda request: f"<think>Split at the tag.</think>It reads past `</think>`:\n```python\n{right}```"
+    )
+    assert synthesize("tagged", model).code == right
+    with selfverify.load("tagged") as tagged:
+        assert tagged(reply="<think>x</think>y") and not tagged(reply="y")
+
+
+def test_a_bare_validate_tests_only_the_users_own_verifiers(ships):
+    assert cli("validate").returncode == 2
+    adopt(code(RIGHT), "ships", author="A")
+    assert [result["constraint"] for result in json.loads(cli("validate", "--json").stdout)["results"]] == ["ships"]
 
 
 def test_a_failing_record_goes_back_for_repair(ships):
@@ -154,14 +181,14 @@ def test_a_question_on_which_the_code_gives_no_verdict_can_be_asked(ships):
     found = review(
         code(f"{RIGHT} if kilos != 30 else None"), rule, proposed=[Proposal(arguments=("a", 30), expected=True)]
     )
-    asked = [Question.about(rule, finding) for finding in found.questions if finding.args["kilos"] == 30]
-    assert asked and all(question.options == () and "no bool" in question.finding.error for question in asked)
+    asked = [question for question in found.questions if question.args["kilos"] == 30]
+    assert asked and all(question.options == () and "no bool" in question.error for question in asked)
 
 
 def test_generated_records_keep_their_shape():
     records = [{"order": {"items": [{"n": n}], "day": f"2024-01-0{n}"}, "expected": n > 2} for n in range(1, 6)]
     new_spec("big", rule="It has more than 2.", examples=write("r.jsonl", lines(*records)))
-    orders = [trial.arguments[0] for trial in Suite(load_spec("big")).trials("big")]
+    orders = [trial.arguments[0] for trial in Suite(load_spec("big"), draws=100).trials("big")]
     assert all(order.keys() == {"items", "day"} for order in orders)
     assert {0, 1, 2} <= {len(order["items"]) for order in orders} and len({order["day"] for order in orders}) > 5
 
@@ -211,3 +238,15 @@ def test_a_capable_model_is_shown_no_step(name):
     assert not [
         step for step in spec.steps if "_" in step and step not in spec.check and re.search(rf"\b{step}\b", prompt)
     ]
+
+
+def test_a_second_opinion_takes_one_blind_request_and_survives_a_ragged_reply(ships):
+    rule, limit = load_spec("ships").entry_rule, {"label": "a", "kilos": 30}
+    cases = [{"about": "30", "args": limit, "expected": True}, {"args": {"kilos": "heavy"}}, {"args": limit}]
+    reply = f'```python\n{code(RIGHT)}```\nor\n```python\nx = 1\n```\n```json\n{json.dumps(cases)[:-1]}, {{"about": "c'
+    model = Scripted(lambda request: reply)
+    readings, proposed = second_opinions(rule, model, shown=rule.examples[:1])
+    assert readings == [code(RIGHT)] and len(model.requests) == 1
+    assert [(each.arguments, each.expected) for each in proposed] == [(("a", 30), True), (("a", 30), None)]
+    assert [weight for weight in WEIGHTS if f"P{weight}x" in model.prompts] == [1]
+    assert second_opinions(rule, Scripted(lambda request: "I would rather not.")) == ([], [])

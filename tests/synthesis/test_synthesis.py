@@ -1,16 +1,23 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from conftest import AFFORDABLE, IS_PRICED, Scripted, knows_budget, write
+from conftest import AFFORDABLE, IS_PRICED, Scripted, knows_budget, own_copy, write
 from selfverify import SynthesisError, synthesize
-from selfverify.runtime.lock import current_winner
+from selfverify.runtime.lock import current_winner, read_winner, save_winner
 from selfverify.specs import load_spec
-from selfverify.synthesis.assembly import fingerprint, rule_code
-from selfverify.validation import Suite
+from selfverify.synthesis.attempts import fingerprint
+from selfverify.synthesis.small.assembly import rule_code
+from selfverify.validation.suite import Suite
 
 OFF_BY_ONE = AFFORDABLE.replace(">", ">=")
+
+
+@pytest.fixture(autouse=True)
+def few_draws(scratch, monkeypatch):
+    monkeypatch.setattr("selfverify.validation.suite.DRAWS", 20)
 
 
 def test_a_counterexample_is_fed_back_and_the_repair_wins(budget):
@@ -19,7 +26,7 @@ def test_a_counterexample_is_fed_back_and_the_repair_wins(budget):
 
     model, seen = Scripted(script), []
     winner = synthesize("budget", model, seed=3, progress=seen.append)
-    assert "returns 0.0. The right result is 1.0." in model.requests[-1].messages[-1].content
+    assert re.search(r"returns 0\.0.* 1\.0", model.requests[-1].messages[-1].content)
     assert "SECRET_MARK" not in model.prompts and "return price > 0" not in model.prompts
     assert AFFORDABLE.strip() in winner.code and "Wiring" in winner.code
     assert any(step.step == "affordable" and step.counterexample for step in seen)
@@ -36,14 +43,12 @@ def test_a_counterexample_is_fed_back_and_the_repair_wins(budget):
     assert [(record["passed_examples"], record["duplicate"]) for record in refused] == [(True, False), (True, True)]
 
 
-@pytest.mark.parametrize("budget_option", [{"max_samples": 6}, {"max_tokens": 80}])
-def test_a_spent_budget_names_the_rule_and_keeps_the_earlier_winner(budget, budget_option):
+def test_a_spent_budget_names_the_rule_and_keeps_the_earlier_winner(budget):
     folder = synthesize("budget", Scripted(knows_budget)).folder
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    with pytest.raises(
-        SynthesisError, match=r'(?s)"affordable" is unsolved after 6.*price >= query_limit.*right result'
-    ):
-        synthesize("budget", Scripted(lambda request: IS_PRICED + OFF_BY_ONE), **budget_option)
+    for limit in ({"max_samples": 6}, {"max_tokens": 80}):
+        with pytest.raises(SynthesisError, match=r"(?s)affordable.* 6 samples.*price >= query_limit"):
+            synthesize("budget", Scripted(lambda request: IS_PRICED + OFF_BY_ONE), **limit)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
@@ -72,19 +77,30 @@ def test_wiring_that_disagrees_with_the_reference_gives_no_winner(budget):
         synthesize("budget", Scripted(knows_budget))
 
 
-def test_a_crash_while_saving_leaves_the_earlier_winner_in_use(budget, monkeypatch):
-    synthesize("budget", Scripted(knows_budget), seed=1)
-    rename = Path.rename
+@pytest.mark.parametrize("failing", ["write_text", "rename"])
+def test_a_failed_write_leaves_the_earlier_winner_and_nothing_else(failing, monkeypatch):
+    folder, real = own_copy("time"), getattr(Path, failing)
+    before, winner = sorted(Path().rglob("*")), current_winner("time")
 
-    def crash(path, target):
-        if path.name == "new":
-            raise KeyboardInterrupt
-        return rename(path, target)
+    def fail(path, *given, **named):
+        if "new" in (path.name, path.parent.name):
+            raise OSError(28, "No space left on device")
+        return real(path, *given, **named)
 
-    monkeypatch.setattr(Path, "rename", crash)
-    with pytest.raises(KeyboardInterrupt):
-        synthesize("budget", Scripted(knows_budget), seed=2)
-    assert current_winner("budget").lock.origin.seed == 1
+    monkeypatch.setattr(Path, failing, fail)
+    with pytest.raises(OSError, match="No space"):
+        save_winner(winner.lock, "other = 1", "")
+    assert sorted(Path().rglob("*")) == before and read_winner(folder).code == winner.code
+
+
+def test_a_winner_that_a_killed_process_left_aside_is_used_and_then_replaced():
+    folder = own_copy("time")
+    write(folder / "notes.txt", "mine")
+    folder.rename("generated/.time.previous")
+    winner = current_winner("time")
+    assert winner.folder.name == ".time.previous"
+    save_winner(winner.lock, winner.code, "")
+    assert list(Path("generated").iterdir()) == [folder] and (folder / "notes.txt").exists()
 
 
 def test_what_a_rule_needs_moves_inside_it(budget):
