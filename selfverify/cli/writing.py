@@ -1,8 +1,9 @@
 """Commands that make and test verifiers."""
 
 from contextlib import nullcontext, suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -27,20 +28,43 @@ from selfverify.report import text, winners
 Ask = Annotated[
     bool | None, Option("--ask/--no-ask", help="Read replies to the questions from stdin. Default: in a terminal.")
 ]
-RuleText = Annotated[str | None, Option("--rule", metavar="TEXT", help="The rule in English, or a file that holds it.")]
-Examples = Annotated[Path | None, Option(metavar="FILE", help="Labelled records: JSON Lines, JSON, CSV or TSV.")]
-Label = Annotated[str | None, Option(metavar="COLUMN", help="The column of the labels. Default: expected.")]
-Ignore = Annotated[
-    list[str] | None, Option(metavar="COLUMN", help="A column that is no field, such as an id. Repeatable.")
-]
 
 
+@dataclass(frozen=True)
+class SpecOptions:
+    """What a spec is written from."""
+
+    rule: Annotated[
+        str | None, Option("--rule", metavar="TEXT", help="The rule in English, or a file that holds it.")
+    ] = None
+    examples: Annotated[
+        Path | None, Option(metavar="FILE", help="Records: JSON Lines, JSON, CSV, TSV, Parquet or Excel.")
+    ] = None
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The column of the labels. Default: expected.")] = None
+    ignore: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A column that is no field, such as an id. Repeatable.")
+    ] = None
+    reply: Annotated[
+        str | None, Option(metavar="FIELD", help="The field that holds a model's reply, if its name does not say so.")
+    ] = None
+    reasoning: Annotated[
+        bool | None, Option("--reasoning/--no-reasoning", help="Whether the rule sees a reply's <think> block.")
+    ] = None
+
+    def write(self, name: str, **more: Any) -> str:
+        """Writes the spec, and describes it."""
+        from selfverify.specs import load_spec
+        from selfverify.specs.editing import remarks_in
+
+        path = selfverify.new_spec(name, **asdict(self) | {"ignore": _names(self.ignore)}, **more)
+        return winners.drafted(path, load_spec(name), remarks_in(path))
+
+
+@with_option_groups
 def new(
     name: str,
-    rule: RuleText = None,
-    examples: Examples = None,
-    label: Label = None,
-    ignore: Ignore = None,
+    *,
+    source: SpecOptions,
     query: Annotated[
         list[str] | None, Option(metavar="FIELD:TYPE", help="For a constraint type: what a question gives. Repeatable.")
     ] = None,
@@ -52,17 +76,7 @@ def new(
     ] = False,
 ) -> None:
     """Write a spec in ./specs from a paragraph and labelled records. Needs no model."""
-    path = selfverify.new_spec(
-        name,
-        plain=plain,
-        rule=rule,
-        examples=examples,
-        label=label,
-        ignore=_names(ignore),
-        query=_typed_fields(query),
-        fact=_typed_fields(fact),
-    )
-    show(_drafted(path))
+    show(source.write(name, plain=plain, query=_typed_fields(query), fact=_typed_fields(fact)))
     show(f"Read or edit it, then run: selfverify synthesize --constraint {name}")
 
 
@@ -77,21 +91,11 @@ def _typed_fields(options: list[str] | None) -> dict[str, str]:
     return {name.strip(): kind.strip() for name, _, kind in pairs}
 
 
-def _drafted(path: Path) -> str:
-    from selfverify.specs import load_spec
-    from selfverify.specs.editing import remarks_in
-
-    return winners.drafted(path, load_spec(path.parent.name), remarks_in(path))
-
-
 @with_option_groups
 def synthesize(
     constraint: Constraint,
     *,
-    rule: RuleText = None,
-    examples: Examples = None,
-    label: Label = None,
-    ignore: Ignore = None,
+    source: SpecOptions,
     models: ModelOptions,
     seed: Seed = 0,
     ask: Ask = None,
@@ -110,11 +114,8 @@ def synthesize(
 
     replaced = _current_code(constraint)
     with models.connect() as client:
-        if rule is not None or examples or label or ignore:
-            path = selfverify.new_spec(
-                constraint, rule=rule, examples=examples, label=label, ignore=_names(ignore), update=True
-            )
-            say(_drafted(path))
+        if source != SpecOptions():
+            say(source.write(constraint, update=True))
         try:
             with synthesis_progress() as (progress, paused):
                 winner = selfverify.synthesize(

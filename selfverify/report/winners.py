@@ -24,6 +24,8 @@ def drafted(path: Path, spec: Spec, remarks: Sequence[str]) -> str:
     for rule in spec.record_rules.values():
         unlabelled = f", {len(rule.unlabelled)} unlabelled" if rule.unlabelled else ""
         lines += [f"  {rule.signature}", f"  {len(rule.labelled)} labelled records{unlabelled}."]
+        if rule.reply:
+            lines.append(f"  The reply under test is the field {rule.reply}.")
     return "\n".join([*lines, *(f"warning: {remark}" for remark in remarks)])
 
 
