@@ -13,20 +13,19 @@ from selfverify._internal.base import Root, file_errors, read_text
 from selfverify._internal.files import replacing
 from selfverify.errors import InputError, SpecError
 from selfverify.language.text.sentences import sentences, unwrapped
-from selfverify.records import chat
-from selfverify.records.columns import column_for, reply_field
 from selfverify.records.inference import ExampleRow, infer, parameter_name
-from selfverify.records.reader import chat_in_cell
 from selfverify.records.spellings import folded
 from selfverify.records.types import choices, field_names, records_in, type_name
 from selfverify.records.values import is_blank
 from selfverify.specs import examples as records
+from selfverify.specs import reply_field
 from selfverify.specs.english import EXAMPLES, entry_name
 from selfverify.specs.examples import SOURCE
-from selfverify.specs.front_matter import ABOUT_REASONING, NAMES_THE_TAGS, SIDES
+from selfverify.specs.front_matter import SIDES
 from selfverify.specs.load import NAME, SPEC_BYTES, folders, is_own, load_texts
 from selfverify.specs.markdown import FORMAT, SpecText
 from selfverify.specs.model import LABEL, Rule, Spec
+from selfverify.specs.reply_field import ReplyChoice
 
 STARTERS = Path(__file__).with_name("starters")
 REMARK = "# Check this: "
@@ -78,12 +77,13 @@ def new_spec(
     label = label or (current and current.text("label")) or LABEL
     rows = _rows(Path(examples), label) if examples else []
 
+    choice = ReplyChoice(reply, reasoning)
     if query or fact:
         head = _constraint_head(paragraph, query or {}, fact or {}, label)
     elif current and (not rows or _still_fits(current, rows, label, ignore, root)):
-        head = _updated_head(current, paragraph, rows, reply, reasoning)
+        head = _updated_head(current, reply_field.updated(choice, current, paragraph, rows).front_matter)
     elif rows:
-        head = _record_head(name, paragraph, rows, label, ignore, reply, reasoning)
+        head = _record_head(name, paragraph, rows, label, ignore, choice)
     else:
         raise InputError("A rule needs labelled records, from which its fields are read: --examples FILE.")
     text = f"{head}{paragraph}\n"
@@ -199,86 +199,41 @@ def _record_head(
     rows: list[ExampleRow],
     label: str,
     ignore: Sequence[str],
-    reply: str | None,
-    reasoning: bool | None,
+    choice: ReplyChoice,
 ) -> str:
     try:
         entry_name(name)
     except ValueError as error:
         raise InputError(f"{error}.") from None
     columns = _fields(rows, label, ignore)
-    reply = _reply(reply, {parameter_name(column): _rough_type(rows, column) for column in columns})
-    inferred = infer(rows, columns, label, paragraph, reply)
-    replies = _replies(rows, reply)
-    if reasoning is None and reply:
-        reasoning = _is_about_reasoning(paragraph, replies)
-        if not reasoning and ABOUT_REASONING.search(paragraph):
-            inferred.remarks.append("The rule will not see a <think> block. If it should, write reasoning: shown.")
-    if not reasoning and (cut_off := sum(item.cut_off for item in replies)):
-        inferred.remarks.append(f"{cut_off} of the replies end inside their reasoning. Those fail, and are left out.")
-    thinkers = (name for name in inferred.fields if any(item.reasoning for item in _replies(rows, name)))
-    if not reply and (thinker := next(thinkers, None)):
-        inferred.remarks.append(f"{thinker} holds reasoning. If it is a model's reply, write reply: {thinker}.")
+    kinds = {parameter_name(column): _rough_type(rows, column) for column in columns}
+    choice = reply_field.settled(choice, kinds, paragraph, rows)
+    inferred = infer(rows, columns, label, paragraph, choice.field)
     front = {
         "record": {field: type_name(kind) for field, kind in inferred.fields.items()},
         "types": {kind.__name__: field_names(kind) for kind in records_in(*inferred.fields.values())},
         "returns": type_name(inferred.returns),
-        "reply": reply,
-        "reasoning": None if reasoning is None else _shown(reasoning),
+        **choice.front_matter,
         "label": label if label != LABEL else None,
         "dates": inferred.date_order,
     }
-    return _head(front, inferred.remarks)
-
-
-def _reply(given: str | None, fields: dict[str, Any]) -> str | None:
-    if given is None:
-        return reply_field(fields)
-    if found := next((name for name in fields if folded(name) == folded(given)), None):
-        return found
-    raise InputError(f'There is no field "{given}" to be the reply. The fields are: {", ".join(fields)}.')
+    return _head(front, inferred.remarks + reply_field.remarks(choice, kinds, paragraph, rows))
 
 
 def _rough_type(rows: list[ExampleRow], column: str) -> Any:
-    """Whether it is text, which is all that `reply_field` asks."""
+    """Whether a column holds text, which bears on whether another is the reply."""
     kind = infer(rows[:20], [column], "", "").fields[parameter_name(column)]
     return str if str in choices(kind) else kind
 
 
-def _replies(rows: list[ExampleRow], field: str | None) -> list[chat.Reply]:
-    values = (_raw(row, field) for row in rows) if field else ()
-    return [reply for value in values if (reply := chat.reply_of(value))]
-
-
-def _raw(row: ExampleRow, field: str) -> Any:
-    value = row.data.get(column_for(field, row.data) or field)
-    return chat_in_cell(value) if row.cells else value
-
-
-def _is_about_reasoning(paragraph: str, replies: list[chat.Reply]) -> bool:
-    """Where no reply has a <think> block, "reasoning" means what the reply itself explains."""
-    have_reasoning = any(reply.reasoning is not None for reply in replies)
-    return bool((ABOUT_REASONING if have_reasoning else NAMES_THE_TAGS).search(paragraph))
-
-
-def _shown(reasoning: bool) -> str:
-    return "shown" if reasoning else "hidden"
-
-
-def _updated_head(
-    current: SpecText, paragraph: str, rows: list[ExampleRow], reply: str | None, reasoning: bool | None
-) -> str:
-    """The user's front matter stays, but for what was just said, and for a rule that is now about the reasoning."""
-    if reasoning is None and current.text("reasoning") == "hidden":
-        replies = _replies(rows, current.text("reply"))
-        if _is_about_reasoning(paragraph, replies) and not _is_about_reasoning(current.body, replies):
-            reasoning = True
-    head = current.head
-    for key, value in {"reply": reply, "reasoning": None if reasoning is None else _shown(reasoning)}.items():
-        if value and value != current.text(key):
-            *kept, closing = [line for line in head.splitlines() if not line.lower().startswith(f"{key}:")]
-            head = "\n".join([*kept, yaml.safe_dump({key: value}, allow_unicode=True).strip(), closing]) + "\n"
-    return head
+def _updated_head(current: SpecText, changes: dict[str, str]) -> str:
+    """The rest of the user's front matter stays as it was written."""
+    *lines, closing = current.head.splitlines()
+    for key, value in changes.items():
+        if value != current.text(key):
+            lines = [line for line in lines if not line.lower().startswith(f"{key}:")]
+            lines.append(yaml.safe_dump({key: value}, allow_unicode=True).strip())
+    return "\n".join([*lines, closing]) + "\n"
 
 
 def _constraint_head(paragraph: str, query: Mapping[str, str], fact: Mapping[str, str], label: str) -> str:
@@ -312,6 +267,6 @@ def _stored_rows(spec: Spec, rows: list[ExampleRow], path: Path) -> list[dict[st
 def _copy(rule: Rule, read: records.ReadRow, label: str) -> dict[str, Any]:
     """A reply keeps its reasoning, which the rule may come to be about."""
     record = records.as_row(rule, read.arguments or (), read.example, label)
-    if rule.reply and isinstance(record[rule.reply], str) and (reply := chat.reply_of(_raw(read.row, rule.reply))):
-        record[rule.reply] = reply.whole
+    if rule.reply and isinstance(record[rule.reply], str):
+        record |= {rule.reply: reply.whole for reply in reply_field.replies([read.row], rule.reply)}
     return record | {SOURCE: Path(read.row.where).name}

@@ -3,15 +3,12 @@
 import re
 from typing import Any
 
-from selfverify.records.columns import reply_field
 from selfverify.specs.domains import Domain, item_type, read_domain, read_text_value
 from selfverify.specs.fields import Field, RecordField, parse_field
 from selfverify.specs.markdown import SpecText
 from selfverify.specs.model import Rule
 
 SIDES = ("subject", "relation", "object")
-NAMES_THE_TAGS = re.compile(r"</?think(ing)?>|\b(think|thinking|reasoning)[\"'`]? (tag|block|section)", re.IGNORECASE)
-ABOUT_REASONING = re.compile(rf"{NAMES_THE_TAGS.pattern}|\b(reasoning|thinking|chain.of.thought)\b", re.IGNORECASE)
 
 
 def query_field(document: SpecText) -> Field | None:
@@ -34,22 +31,6 @@ def _field(document: SpecText, key: str, kind: Any) -> Field:
         return parse_field(str(kind))
     except ValueError as error:
         raise document.error(key, f"{error}.") from None
-
-
-def with_reply(document: SpecText, rule: Rule) -> Rule:
-    """The rule, with the field that holds the text under test and whether that comes with the model's reasoning.
-
-    A spec that does not say gets the field that is named like a reply, and the reasoning if its English speaks of it.
-    """
-    reply, reasoning = document.text("reply") or reply_field(rule.parameters), document.text("reasoning")
-    if reply == "none" and reply not in rule.parameters:
-        reply = None
-    if reply and reply not in rule.parameters:
-        raise document.error("reply", f"reply is none, or one of the fields: {', '.join(rule.parameters)}.")
-    if reasoning not in (None, "shown", "hidden"):
-        raise document.error("reasoning", "reasoning is shown or hidden.")
-    sees_reasoning = reasoning == "shown" if reasoning else bool(ABOUT_REASONING.search(document.body))
-    return rule.model_copy(update={"reply": reply, "sees_reasoning": sees_reasoning})
 
 
 def cue(document: SpecText) -> str | None:

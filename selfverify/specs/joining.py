@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from selfverify.errors import SpecError
-from selfverify.specs import english, front_matter
+from selfverify.specs import english, front_matter, reply_field
 from selfverify.specs.domains import Domain
 from selfverify.specs.markdown import SpecText
 from selfverify.specs.model import LABEL, Condition, Rule, Spec
@@ -43,7 +43,7 @@ def join(name: str, read: Read) -> Spec:
     else:
         declared = {}
     if (entry := declared.get("entry")) in library.rules:
-        library.rules[entry] = front_matter.with_reply(document, library.rules[entry])
+        library.rules[entry] = reply_field.with_reply(document, library.rules[entry])
     if not document.has_signatures:
         library.inputs |= front_matter.domains(document, library.rules)
     found = {"rules": library.rules, "texts": library.texts, "inputs": library.inputs}
