@@ -267,6 +267,6 @@ def _stored_rows(spec: Spec, rows: list[ExampleRow], path: Path) -> list[dict[st
 def _copy(rule: Rule, read: records.ReadRow, label: str) -> dict[str, Any]:
     """A reply keeps its reasoning, which the rule may come to be about."""
     record = records.as_row(rule, read.arguments or (), read.example, label)
-    if rule.reply and isinstance(record[rule.reply], str):
-        record |= {rule.reply: reply.whole for reply in reply_field.replies([read.row], rule.reply)}
+    if rule.reply and isinstance(record[rule.reply], str) and (replies := reply_field.replies([read.row], rule.reply)):
+        record[rule.reply] = replies[0].whole
     return record | {SOURCE: Path(read.row.where).name}
