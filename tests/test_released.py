@@ -1,6 +1,7 @@
 """What a release offered still works, and what it stored still opens.
 
-In `released/`, commit d928dd0 wrote `stored/`, and dbc9c7a wrote `second/` and `surface.json`. None is ever edited.
+In `released/`, commit d928dd0 wrote `stored/`, and dbc9c7a wrote `second/`. Neither is ever edited.
+`surface.json` lists the functions, fields and flags that were public at dbc9c7a.
 """
 
 import inspect

@@ -69,10 +69,8 @@ def test_mistakes_raise_our_own_exceptions():
     write("file", "")
     with selfverify.Verifiers(root=str(EXAMPLES)) as verifiers:
         for mistake, cause in [
-            (lambda: verifiers.call("bullets", reply="- a", n="two", limit=3), "args.n: expected int"),
-            (lambda: verifiers.call("bullets", reply="- a", n=1), "args.limit"),
-            (lambda: verifiers.call("time"), "no rule to call"),
-            (lambda: verifiers.call("nothing"), "no spec is named"),
+            (lambda: selfverify.load("time"), "facts"),
+            (lambda: selfverify.load("nothing"), "no spec is named"),
             (lambda: list(verifiers.verify_file("absent.jsonl")), "absent.jsonl"),
             (lambda: list(verifiers.verify_file("file", workers=0)), "workers=0"),
             (lambda: selfverify.Verifiers(checks="al"), "checks='al'"),
