@@ -1,27 +1,19 @@
-"""Read CSV and TSV as people and spreadsheets save them, one row at a time.
-
-`csv.Sniffer` is not used: it is misled by a title above the header, and by cells of prose.
-"""
+"""Read CSV and TSV as people and spreadsheets save them, one row at a time."""
 
 import csv
 import itertools
 import re
-import statistics
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from selfverify.errors import InputError
+from selfverify.records.headers import HEAD_CHARACTERS, HEAD_LINES, Header, find_header, header_among, trimmed
 from selfverify.records.spellings import folded
 
 __all__ = ["column_key", "folded", "read_table"]
 
-SEPARATORS = ",\t;|"
-# The header is looked for in this many lines, or characters, at the top of the file.
-_HEAD_LINES = 200
-_HEAD_CHARACTERS = 1 << 18
-_LONGEST_NAME = 80
 _NOT_UTF8 = "not UTF-8 text. Save the file as CSV in UTF-8"
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
@@ -40,13 +32,6 @@ class _Line(NamedTuple):
     number: int
     cells: list[str]
     problem: str | None = None
-
-
-class _Header(NamedTuple):
-    separator: str
-    cells: list[str]
-    last_line: int
-    rank: tuple[int, bool, float]  # of the readings with each separator, the highest wins
 
 
 def as_cell(text: str) -> str:
@@ -71,11 +56,11 @@ def read_table(file: IO[str], path: Path, *, columns: Collection[str], limit: in
     if any("\0" in line for line in head[:1]):
         raise InputError(f"{path}: {_NOT_UTF8}.")
     wanted = _folded(columns)
-    header = _find_header(head, wanted, prefer="\t" if ".tsv" in path.name.lower() else ",")
+    header = find_header(head, wanted, prefer="\t" if ".tsv" in path.name.lower() else ",")
     if header is None:
         return
     lines.skip(header.last_line)
-    width = len(_trimmed(header.cells))
+    width = len(trimmed(header.cells))
     if header.separator == "\t":
         rows = _tab_lines(lines, width, is_quoted=_shows_quoting(head, header))
     else:
@@ -92,9 +77,9 @@ def read_sheets(sheets: dict[str, list[list[str]]], path: Path, *, columns: Coll
     """The rows of a workbook's only sheet, or of the one that names most of the `columns`."""
     wanted, headers = _folded(columns), {}
     for name, grid in sheets.items():
-        filled = ((cells, number) for number, cells in enumerate(grid, 1) if _trimmed(cells))
-        if top := list(itertools.islice(filled, _HEAD_LINES)):
-            headers[name] = _header_among(top, wanted, "")
+        filled = ((cells, number) for number, cells in enumerate(grid, 1) if trimmed(cells))
+        if top := list(itertools.islice(filled, HEAD_LINES)):
+            headers[name] = header_among(top, wanted, "")
     most = max((header.rank[0] for header in headers.values()), default=0)
     likeliest = [name for name, header in headers.items() if header.rank[0] == most]
     if len(likeliest) > 1:
@@ -102,7 +87,7 @@ def read_sheets(sheets: dict[str, list[list[str]]], path: Path, *, columns: Coll
         raise InputError(f"{path}: the sheets {names} could each hold the records. Save one of them on its own.")
     for name in likeliest:
         header, grid = headers[name], sheets[name]
-        rows = (_Line(number, _trimmed(cells) and cells) for number, cells in enumerate(grid, 1))
+        rows = (_Line(number, trimmed(cells) and cells) for number, cells in enumerate(grid, 1))
         yield from _named_rows(header, itertools.islice(rows, header.last_line, None), wanted, path)
 
 
@@ -110,12 +95,12 @@ def _folded(columns: Collection[str]) -> set[str]:
     return {folded(name) for name in columns} - {""}  # which every empty cell would match
 
 
-def _named_rows(header: _Header, rows: Iterable[_Line], wanted: set[str], path: Path) -> Iterator[TableRow]:
+def _named_rows(header: Header, rows: Iterable[_Line], wanted: set[str], path: Path) -> Iterator[TableRow]:
     """An empty row is no record, nor is a header that joined files repeat. In a lone column, either may be a value."""
     names = _names(header, wanted, path)
-    title = [cell.strip() for cell in _trimmed(header.cells)]
+    title = [cell.strip() for cell in trimmed(header.cells)]
     for line, cells, problem in rows:
-        filled = [cell.strip() for cell in _trimmed(cells)]
+        filled = [cell.strip() for cell in trimmed(cells)]
         if problem or not _is_utf8("".join(cells)):
             yield TableRow(line, problem=problem or _NOT_UTF8)
         elif len(filled) > len(names):
@@ -182,9 +167,9 @@ class _Lines:
 
     def head(self) -> list[str]:
         head, size = [], 0
-        for line in itertools.islice(self, _HEAD_LINES):
+        for line in itertools.islice(self, HEAD_LINES):
             head.append(line)
-            if (size := size + len(line)) > _HEAD_CHARACTERS:
+            if (size := size + len(line)) > HEAD_CHARACTERS:
                 break
         self.put_back(head)
         return head
@@ -239,7 +224,7 @@ def _needs_quotes(cells: list[str]) -> bool:
     return cells in ([], [""]) or any(mark in cell for cell in cells for mark in '\t\r\n"')
 
 
-def _shows_quoting(head: list[str], header: _Header) -> bool:
+def _shows_quoting(head: list[str], header: Header) -> bool:
     """Whether a TSV quotes its header, doubles a cell's quotes or, like Excel, quotes just the cells with commas."""
     cells = [cell for line in head[header.last_line :] for cell in line.rstrip("\r\n").split("\t")]
     quoted = [cell for cell in cells if cell.startswith('"')]
@@ -250,53 +235,11 @@ def _shows_quoting(head: list[str], header: _Header) -> bool:
     )
 
 
-def _find_header(head: list[str], wanted: set[str], *, prefer: str) -> _Header | None:
-    if stated := re.fullmatch(r'"?sep=(.)"?[,;\t|]*\s*', head[0] if head else "", re.IGNORECASE):  # Excel's own hint
-        return _header_with(stated[1], ["\n", *head[1:]], wanted)
-    readings = (_header_with(separator, head, wanted) for separator in dict.fromkeys(prefer + SEPARATORS))
-    return max(filter(None, readings), key=lambda header: header.rank, default=None)
-
-
-def _header_with(separator: str, head: list[str], wanted: set[str]) -> _Header | None:
-    reader = csv.reader((line[:_HEAD_CHARACTERS] for line in head), delimiter=separator)
-    rows = [(cells, reader.line_num) for cells in reader if _trimmed(cells)]
-    return _header_among(rows, wanted, separator) if rows else None
-
-
-def _header_among(rows: list[tuple[list[str], int]], wanted: set[str], separator: str) -> _Header:
-    """The row that names most of the wanted columns, or else the first row of names that is as wide as the table."""
-    named = [len(wanted.intersection(folded(cell) for cell in cells)) for cells, _ in rows]
-    at = named.index(max(named))
-    if named[at] == 0 or (named[at] == 1 and not _are_names(rows[at][0])):  # a value may spell a name by chance
-        at = _first_wide_row([cells for cells, _ in rows])
-    cells, last_line = rows[at]
-    below = [len(row) for row, _ in rows[at + 1 :]] or [len(cells)]
-    columns_explained = len(cells) * below.count(len(cells)) / len(below)
-    return _Header(separator, cells, last_line, (named[at], len(cells) > 1 and _are_names(cells), columns_explained))
-
-
-def _first_wide_row(rows: list[list[str]]) -> int:
-    """Passes over titles and notes, which fill fewer cells than the table has."""
-    width = max(statistics.multimode(len(_trimmed(cells)) for cells in rows))
-    if statistics.mode(map(len, rows)) > 1:  # a spreadsheet pads its title with empty cells
-        width = max(width, 2)
-    at = next((at for at, cells in enumerate(rows) if len(_trimmed(cells)) >= width), 0)
-    return at if _are_names(rows[at]) else 0
-
-
-def _are_names(cells: list[str]) -> bool:
-    names = [cell.strip() for cell in cells if cell.strip()]
-    return all(
-        len(name) <= _LONGEST_NAME and any(map(str.isalpha, name)) and name.lower() not in ("true", "false")
-        for name in names
-    )
-
-
-def _names(header: _Header, wanted: set[str], path: Path) -> list[str]:
+def _names(header: Header, wanted: set[str], path: Path) -> list[str]:
     """A repeated name is an error, unless the caller said which columns it wants and this is none of them."""
     names: list[str] = []
     seen: set[str] = set()
-    for number, cell in enumerate(_trimmed(header.cells), 1):
+    for number, cell in enumerate(trimmed(header.cells), 1):
         name = " ".join(_unquoted(cell).split())
         if not _is_utf8(name):
             raise InputError(f"{path}:{header.last_line}: {_NOT_UTF8}.")
@@ -313,13 +256,6 @@ def _by_name(names: list[str], cells: list[str]) -> dict[str, str]:
     """A cell under no name is kept as `column 3`, unless it is empty."""
     numbered = enumerate(zip(names, cells, strict=False), 1)
     return {name or f"column {number}": cell for number, (name, cell) in numbered if name or cell.strip()}
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    end = len(cells)
-    while end and not cells[end - 1].strip():
-        end -= 1
-    return cells[:end]
 
 
 def _unquoted(cell: str) -> str:
