@@ -9,7 +9,7 @@ from selfverify.language.amounts.quantities import convert, read_quantity
 from selfverify.specs import load_spec
 from selfverify.specs.periods import narrow, widen
 from selfverify.specs.trusted import Reference
-from selfverify.validation import Suite
+from selfverify.validation.suite import Suite
 
 
 @pytest.mark.parametrize(
