@@ -26,7 +26,6 @@ import psutil
 
 import selfverify
 from selfverify.report.text import table
-from selfverify.specs.values import read_arguments
 
 BATCH_ROWS = 1000
 ROUNDS, ROUND_SECONDS = 5, 0.2  # the median round counts. A child's CPU time is read in steps of 0.01 s
@@ -112,7 +111,7 @@ def batch_costs(folder: Path, code: Path, root: Path) -> Costs:
     function, added = defined[name], "" if "rule_clauses" in defined else CLAUSES.format(name=name)
     (root / "timed.py").write_text(code.read_text(encoding="utf-8") + added, encoding="utf-8")
     with selfverify.load(name, verifier=root / "timed.py", root=root) as rule:
-        calls = [read_arguments(rule.grader.rule, record) for record in records]
+        calls = [rule.grader.rule.reader.read_one(record) for record in records]
         if [verdict.value for verdict in rule.batch(records)] != list(itertools.starmap(function, calls)):
             sys.exit(f"{name}: the verdicts differ from the bare function's")
         works: list[Callable[[], object] | None] = [

@@ -13,6 +13,14 @@ from selfverify.report import scores
 
 PROGRESS_SECONDS = 10
 
+Columns = Annotated[
+    list[str] | None,
+    Option("--map", metavar="FIELD=COLUMN", help="Read a field from another column, or a path such as a.b[0].c."),
+]
+Values = Annotated[
+    list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Give a field one value in every row.")
+]
+
 
 def _share(written: str) -> float:
     try:
@@ -24,15 +32,15 @@ def _share(written: str) -> float:
     return round(share, 12)
 
 
-def _pairs(option: str, written: list[str] | None) -> dict[str, str]:
-    pairs: dict[str, str] = {}
+def pairs(option: str, written: list[str] | None) -> dict[str, str]:
+    found: dict[str, str] = {}
     for pair in written or ():
         field, equals, other = pair.partition("=")
         if not (equals and (field := field.strip())):
             raise InputError(f'{option} "{pair}": expected FIELD={"COLUMN" if option == "--map" else "VALUE"}.')
-        if pairs.setdefault(field, other) != other:
+        if found.setdefault(field, other) != other:
             raise InputError(f'{option}: "{field}" is given twice.')
-    return pairs
+    return found
 
 
 class _Progress:
@@ -50,13 +58,8 @@ def score(
     constraint: Annotated[
         list[str], Option("--constraint", "-c", metavar="NAME", help="A rule that rows must meet. May be repeated.")
     ],
-    columns: Annotated[
-        list[str] | None,
-        Option("--map", metavar="FIELD=COLUMN", help="Read a field from another column, or a path such as a.b[0].c."),
-    ] = None,
-    values: Annotated[
-        list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Give a field one value in every row.")
-    ] = None,
+    columns: Columns = None,
+    values: Values = None,
     out: Annotated[
         Path | None, Option("--out", "-o", metavar="FILE", help="Write rows and verdicts: .jsonl, .json, .csv or .tsv.")
     ] = None,
@@ -78,8 +81,8 @@ def score(
     summary = selfverify.score(
         records,
         constraint,
-        columns=_pairs("--map", columns),
-        values=_pairs("--set", values),
+        columns=pairs("--map", columns),
+        values=pairs("--set", values),
         out=out,
         report=report,
         pass_at=pass_at,

@@ -8,7 +8,7 @@ from typing import Any
 from selfverify._internal.base import Root
 from selfverify._internal.ordered import in_threads
 from selfverify.errors import BadReply, InputError, SpecError
-from selfverify.evaluation.plain import record_id
+from selfverify.evaluation.verifiers import record_id
 from selfverify.language.text.sentences import unwrapped
 from selfverify.llm import Model
 from selfverify.qaap.extract.extractors import Unit

@@ -48,6 +48,7 @@ class Item(Frozen):
     types: tuple[str, ...] = ()
     context: str = ""
     case: dict[str, Any] | None = None
+    is_kept_record: bool = False  # `case` is how an earlier run kept a labelled record
     problem: str | None = None
     as_published: bool = False  # it is TimeQA's, and so is scored as text even if its answer is a number
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from selfverify.errors import InputError, SelfverifyError, SpecError
+from selfverify.evaluation.labelled import scored_again
 from selfverify.evaluation.metrics import EvalRow, Stage, exact_match, f1
 from selfverify.evaluation.verifiers import Verifiers
 from selfverify.evaluation.work import CASE, ON_CASES, Lost, WorkedItem
 from selfverify.qaap.cases import Case
 from selfverify.qaap.results import Result
-from selfverify.records.types import same
-from selfverify.records.values import BadValue, read_plain
 
 
 def score(verifiers: Verifiers, attempt: WorkedItem, *, methods: Sequence[str], path: Path) -> list[EvalRow]:
@@ -22,16 +21,14 @@ def _row(verifiers: Verifiers, attempt: WorkedItem, method: str, path: Path) -> 
     case: Case | None = None
     stage: Stage | None
     try:
+        if item.is_kept_record:
+            return scored_again(verifiers, item, path)
         case = verifiers.case(attempt.outcome(CASE)) if method in ON_CASES else None
         result = _result(verifiers, attempt, method, case)
-        if case and case.args is not None:
-            em = _as_expected(verifiers, case, result)
-            gold, overlap = (str(case.expected),), float(em)
-        elif gold is None:
+        if gold is None:
             raise InputError("answers: missing, so the case cannot be scored")
-        else:
-            em = exact_match(result.answer, gold, as_published=item.as_published)
-            overlap = f1(result.answer, gold, as_published=item.as_published)
+        em = exact_match(result.answer, gold, as_published=item.as_published)
+        overlap = f1(result.answer, gold, as_published=item.as_published)
         stage = None if em else _lost_at(result, case, gold) if case and method == "pipeline" else "model"
     except SpecError:
         raise
@@ -63,18 +60,8 @@ def _result(verifiers: Verifiers, attempt: WorkedItem, method: str, case: Case |
     return Result(status="none" if answer is None else "unverified", answer=answer)
 
 
-def _as_expected(verifiers: Verifiers, case: Case, result: Result) -> bool:
-    spec = verifiers[case.constraint[0]].spec
-    if "expected" not in case.model_fields_set:
-        raise InputError("expected: missing, so the case cannot be scored")
-    try:
-        return same(result.answer, read_plain(case.expected, spec.entry_rule.returns))
-    except BadValue as error:
-        raise InputError(f"expected: {error}") from None
-
-
 def _lost_at(result: Result, case: Case, gold: Sequence[str]) -> Stage:
-    if not gold or case.args is not None or any(exact_match(kept.answer, gold) for kept in result.candidates):
+    if not gold or any(exact_match(kept.answer, gold) for kept in result.candidates):
         return "match"
     return (
         "check"

@@ -25,7 +25,7 @@ class RunWriter:
         for row, case in zip(rows, cases, strict=True):
             self._line(RESULTS, row.model_dump(exclude={"case"}) | {"case": case})
         if case := next(filter(None, cases), None):
-            self._line(CASES, case)
+            self._line(CASES, case["args"] | {"expected": case["expected"]} if "args" in case else case)
 
     def finish(self, summary: Summary) -> None:
         self._files[SUMMARY].write(json.dumps(summary.model_dump(), indent=2, ensure_ascii=False) + "\n")
@@ -112,6 +112,7 @@ def saved_items(folder: Path) -> Iterator[Item]:
                 gold=row.gold,
                 types=row.types,
                 case=_case(row),
+                is_kept_record=bool(row.case and row.case.args is not None),
                 as_published=row.as_published,
                 problem=None if row.case else row.result.error or "the run kept no case for this record",
             )

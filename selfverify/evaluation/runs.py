@@ -7,13 +7,13 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from selfverify._internal.base import Root, file_errors
 from selfverify._internal.ordered import in_threads
 from selfverify._internal.parallel import spread
 from selfverify.errors import InputError
-from selfverify.evaluation.datasets import Item, read_items
+from selfverify.evaluation.datasets import read_items
 from selfverify.evaluation.labelled import LabelledRecords
 from selfverify.evaluation.methods import score
 from selfverify.evaluation.metrics import EvalRow, Summary, Tally
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from selfverify.llm import Model
     from selfverify.qaap.extract.extractors import Unit
     from selfverify.qaap.sources.gather import Retriever
+
+T = TypeVar("T")
 
 
 @file_errors()
@@ -77,18 +79,24 @@ def evaluate(
     with contextlib.ExitStack() as stack:
         verifiers = stack.enter_context(Verifiers(verifier=verifier, constraint=constraints, checks=checks, root=root))
         verifiers.check_scheduler(scheduler)
-        records = LabelledRecords(path, verifiers.plain_spec) if verifiers.plain_spec and not path.is_dir() else None
-        items = _sampled(records or (saved_items(path) if path.is_dir() else read_items(path)), limit, seed)
-        writer = None if out is None else stack.enter_context(writing_run(Path(out)))
+        records = LabelledRecords(path, verifiers.rubric) if verifiers.rubric and not path.is_dir() else None
+        sample = functools.partial(_sampled, limit=limit, seed=seed)
         work = ModelWork(methods, verifiers, get_model, Path(out, WORK) if out else None, sources, options)
-        attempts = in_threads(work.attempt, items, concurrency, slow=work.is_needed)
-        job = functools.partial(score, verifiers, methods=methods, path=path)
+        scored: Iterator[list[EvalRow]]
+        if records:
+            if methods != ["pipeline"]:
+                raise InputError(f"{constraints[0]} is a rule over records, and a baseline needs questions.")
+            scored = ([row] for row in records.rows(sample, workers=workers, scheduler=scheduler))
+        else:
+            items = sample(saved_items(path) if path.is_dir() else read_items(path))
+            attempts = in_threads(work.attempt, items, concurrency, slow=work.is_needed)
+            job = functools.partial(score, verifiers, methods=methods, path=path)
+            scored = spread(job, attempts, workers=workers, scheduler=scheduler)
+        writer = None if out is None else stack.enter_context(writing_run(Path(out)))
         tally = Tally(methods)
-        for rows in spread(job, attempts, workers=workers, scheduler=scheduler):
+        for rows in scored:
             tally.add(rows)
             progress(rows)
-            if records:
-                records.note(rows[0])
             if writer:
                 writer.add(rows)
         settings: dict[str, Any] = {
@@ -111,7 +119,7 @@ def evaluate(
     return summary
 
 
-def _sampled(items: Iterable[Item], limit: int | None, seed: int) -> Iterator[Item]:
+def _sampled(items: Iterable[T], limit: int | None, seed: int) -> Iterator[T]:
     """A random sample, in file order. With the same seed, a larger sample contains a smaller one."""
     if limit is None:
         return iter(items)

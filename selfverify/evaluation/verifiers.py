@@ -1,7 +1,7 @@
 """Cases and records in, results out."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -9,8 +9,7 @@ from pydantic import ValidationError
 
 from selfverify._internal.base import Root, explain
 from selfverify._internal.parallel import spread
-from selfverify.errors import BadCase, InputError, SelfverifyError, VerifierError
-from selfverify.evaluation import plain
+from selfverify.errors import BadCase, InputError, VerifierError
 from selfverify.qaap.cases import Case
 from selfverify.qaap.decide.answer import choose
 from selfverify.qaap.decide.check import Checks
@@ -19,7 +18,12 @@ from selfverify.records.files import Record, read_records
 from selfverify.runtime.catalogue import REFERENCE
 from selfverify.runtime.pool import VerifierPool
 from selfverify.runtime.verifier import Verifier
-from selfverify.specs import Spec, load_spec
+from selfverify.scoring.binding import Binding
+from selfverify.scoring.files import RecordFile
+from selfverify.scoring.grading import Grader
+from selfverify.scoring.rubric import Rubric
+from selfverify.scoring.verdicts import Verdict
+from selfverify.specs import Spec
 
 
 class Verifiers:
@@ -42,6 +46,7 @@ class Verifiers:
         self.pool, self._checks = VerifierPool(verifier, root), checks
         names = [constraint] if isinstance(constraint, str) else constraint
         self._default = [self.pool.catalogue.name(name) for name in names]
+        self._bindings: dict[str, Binding] = {}
 
     def __getitem__(self, constraint: str) -> Verifier:
         return self.pool[constraint]
@@ -50,22 +55,19 @@ class Verifiers:
         return self.pool.usable_specs()
 
     @functools.cached_property
-    def plain_spec(self) -> Spec | None:
-        """The spec that `constraint` names, if it is plain. Flat records are then read as its arguments."""
-        if len(self._default) != 1:
-            return None
-        try:
-            spec = self.pool[self._default[0]].spec
-        except SelfverifyError:  # each record will say why, but it has to be read first
-            try:
-                spec = load_spec(self._default[0], root=self.pool.catalogue.root)
-            except SelfverifyError:
-                return None
-        return spec if spec.kind == "plain" else None
+    def rubric(self) -> Rubric | None:
+        """The rule over records that `constraint` names, if it names one. Every row is then a record."""
+        if len(self._default) == 1 and self.pool.catalogue.is_plain(self._default[0]):
+            return Rubric((self.binding(self._default[0]),))
+        return None
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Record types are made at run time, so a spec cannot be pickled. A copy reads it from the pool again."""
-        return {name: value for name, value in vars(self).items() if name != "plain_spec"}
+    def binding(self, constraint: str) -> Binding:
+        """A rule over records, to be asked for its values."""
+        if constraint not in self._bindings:
+            catalogue = self.pool.catalogue
+            grader = Grader(catalogue.program(catalogue.name(constraint)), root=catalogue.root)
+            self._bindings[constraint] = Binding.of(grader).values_only()
+        return self._bindings[constraint]
 
     def case(self, data: Any) -> Case:
         if isinstance(data, Case):
@@ -79,45 +81,33 @@ class Verifiers:
 
     def verify(self, case: Case | dict[str, Any]) -> Result:
         """The result of one case, or of a plain `constraint`'s record. Any failure gives the status `error`."""
-        return self._verify(case, cells=False)
-
-    def _verify(self, data: Any, *, cells: bool) -> Result:
         try:
-            spec = self.plain_spec if isinstance(data, dict) else None
-            if spec and (cells or plain.is_record(data, spec.entry_rule)):
-                return self._result(self.case(plain.case_of_record(data, spec, cells=cells)))
-            return self._result(self.case(data))
+            if isinstance(case, dict) and self.rubric:
+                return _of_record(self.rubric.bindings[0], case)
+            return self._of_case(self.case(case))
         except (BadCase, VerifierError) as error:
-            name = plain.record_id(data) if isinstance(data, dict) else getattr(data, "id", None)
+            name = record_id(case) if isinstance(case, dict) else getattr(case, "id", None)
             return Result(id=name, status="error", error=str(error))
 
-    def call(self, constraint: str, /, **arguments: Any) -> Any:
-        """The value of a plain spec's rule. Bad arguments raise InputError, and failing code VerifierError."""
-        if self[constraint].spec.kind != "plain":
-            raise BadCase(f'"{constraint}" is about facts, so it has no rule to call. Give a case to verify.')
-        return plain.apply_rule(self[constraint], Case(constraint=(constraint,), args=arguments)).answer
-
-    def _result(self, case: Case) -> Result:
-        verifiers = self.pool.each(case.constraint)
-        if [verifier.spec.kind for verifier in verifiers] == ["plain"]:
-            return plain.apply_rule(verifiers[0], case)
-        return choose(case, verifiers, self._checks)
+    def _of_case(self, case: Case) -> Result:
+        if case.args is not None:
+            raise BadCase("args: a rule takes flat records. Move its fields out of args, and pass --constraint NAME")
+        return choose(case, self.pool.each(case.constraint), self._checks)
 
     def verify_file(self, path: str | Path, *, workers: int = 1, scheduler: str | None = None) -> Iterator[Result]:
         """One result for each record, in order: from `workers` processes, or the Dask cluster of `scheduler`."""
         self.check_scheduler(scheduler)
         path = Path(path)
-        records = plain.read_plain_rows(path, self.plain_spec) if self.plain_spec else read_records(path)
-        return spread(functools.partial(self._verify_record, path=path), records, workers=workers, scheduler=scheduler)
+        if self.rubric:
+            binding = self.rubric.bindings[0]
+            judged = RecordFile(path, self.rubric).judged(workers=workers, scheduler=scheduler)
+            return (_placed(result_of(each.overall, binding, row.data or {}), path, row) for row, each in judged)
+        job = functools.partial(self._verify_line, path=path)
+        return spread(job, read_records(path), workers=workers, scheduler=scheduler)
 
-    def _verify_record(self, record: Record, path: Path) -> Result:
-        if record.problem:
-            result = Result(status="error", error=record.problem)
-        else:
-            result = self._verify(record.data, cells=record.cells)
-        return result.model_copy(
-            update={"line": record.line, "error": result.error and f"{path}:{record.line}: {result.error}"}
-        )
+    def _verify_line(self, record: Record, path: Path) -> Result:
+        result = Result(status="error", error=record.problem) if record.problem else self.verify(record.data)
+        return _placed(result, path, record)
 
     def check_scheduler(self, scheduler: str | None) -> None:
         if scheduler and self.pool.catalogue.verifier == REFERENCE:
@@ -125,9 +115,43 @@ class Verifiers:
 
     def close(self) -> None:
         self.pool.close()
+        for binding in self._bindings.values():
+            binding.grader.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def record_id(row: Mapping[str, Any]) -> str | int | None:
+    return next((value for key, value in row.items() if key.lower() == "id" and type(value) in (str, int)), None)
+
+
+def result_of(verdict: Verdict, binding: Binding, row: Mapping[str, Any]) -> Result:
+    """`answer` is what the rule returns."""
+    if verdict.error:
+        return Result(id=record_id(row), status="error", error=verdict.error)
+    answer = verdict.passed if binding.grader.scale == "truth" else verdict.value
+    return Result(
+        id=record_id(row),
+        status="verified",
+        answer=answer,
+        answers=(answer,),
+        score=verdict.score,
+        reason=verdict.reason,
+        evidence_level=binding.grader.program.evidence_level,
+    )
+
+
+def _of_record(binding: Binding, row: dict[str, Any]) -> Result:
+    binding = binding.located([row])
+    if missing := binding.missing([row]):
+        raise BadCase(f"{missing[0]}: missing")
+    return result_of(binding.verdicts([row])[0], binding, row)
+
+
+def _placed(result: Result, path: Path, record: Record) -> Result:
+    error = result.error and f"{path}:{record.line}: {result.error}"
+    return result.model_copy(update={"line": record.line, "error": error})

@@ -4,7 +4,6 @@ import functools
 from typing import Any
 
 from selfverify.runtime.catalogue import Catalogue, Program
-from selfverify.runtime.verifier import start
 from selfverify.scoring.rules import RuleVerifier
 from selfverify.scoring.verdicts import Verdict
 
@@ -44,7 +43,7 @@ def _loaded(rule: str | RuleVerifier) -> RuleVerifier:
 @functools.lru_cache(16)
 def _started(program: str) -> RuleVerifier:
     """Hundreds of tests share one sandbox, until the winner changes."""
-    return RuleVerifier(start(Program.model_validate_json(program), None))
+    return RuleVerifier(Program.model_validate_json(program))
 
 
 def _record(rule: RuleVerifier, arguments: tuple[Any, ...], fields: dict[str, Any]) -> list[str]:

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from selfverify._internal.base import Root
-from selfverify.integrations.completion_fields import judge
+from selfverify.integrations.completions import CONVERSATION, check_receivers, judge, placed
+from selfverify.records.spellings import folded
+from selfverify.records.types import without_none
+from selfverify.records.values import nested_value
 from selfverify.scoring.rubric import Constraints, Rubric
-from selfverify.scoring.verdicts import combined
+from selfverify.scoring.verdicts import Verdict
 
 try:
     import anyio.to_thread
+    from inspect_ai.model import ChatMessage
     from inspect_ai.scorer import (
         CORRECT,
         INCORRECT,
@@ -33,9 +37,9 @@ except ModuleNotFoundError as error:
 TARGET = "target"
 
 
-@metric
+@metric(scores="unreduced")
 def error_rate() -> Metric:
-    """The share of samples with no verdict. They count as incorrect."""
+    """The share of samples with no verdict, over all epochs. They count as incorrect."""
 
     def compute(scores: list[SampleScore]) -> float:
         return sum(bool((each.score.metadata or {}).get("error")) for each in scores) / max(len(scores), 1)
@@ -43,7 +47,10 @@ def error_rate() -> Metric:
     return compute
 
 
-@scorer(metrics=[accuracy(), stderr(), error_rate()])
+_METRICS = [accuracy(), stderr(), error_rate()]
+
+
+@scorer(metrics=_METRICS)
 def rule_scorer(
     constraint: Constraints,
     *,
@@ -57,17 +64,17 @@ def rule_scorer(
     """Score the model's output with one rule or several. The explanation is the sentence that failed.
 
     The other fields come from the sample's metadata, or from the columns `prompt` and `target`; one field that the
-    metadata lacks is the target. The value is CORRECT or INCORRECT, or the verdict's score with `partial_credit`.
+    metadata lacks is the target. Of several targets, any one will do, unless the field takes a list.
+    The value is CORRECT or INCORRECT, or the verdict's score with `partial_credit`.
     """
-    rubric = Rubric(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
+    rubric = Rubric.load(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
+    check_receivers(rubric)
 
     async def score(state: TaskState, target: Target) -> Score:
-        completion, row = state.output.completion, _row(state, target)
-        (verdicts,) = await anyio.to_thread.run_sync(lambda: judge(rubric, [completion], [row], gold=TARGET))
-        verdict = combined(verdicts)
+        verdict = await anyio.to_thread.run_sync(_verdict, rubric, state, target)
         return Score(
             value=verdict.score if partial_credit else CORRECT if verdict.passed else INCORRECT,
-            answer=completion,
+            answer=state.output.completion,
             explanation=verdict.reason or str(verdict),
             metadata=verdict.model_dump(mode="json"),
         )
@@ -75,9 +82,62 @@ def rule_scorer(
     return score
 
 
-def _row(state: TaskState, target: Target) -> dict[str, Any]:
-    asked = state.input if isinstance(state.input, str) else [message.model_dump() for message in state.input]
-    row: dict[str, Any] = {"prompt": asked, "input": asked}
-    if any(target):
-        row[TARGET] = target.text if len(target) == 1 else list(target)
-    return row | state.metadata
+def _from_a_log(**options: Any) -> Scorer:
+    return rule_scorer(**options)
+
+
+# A log names the scorer without its package, and `inspect score` looks for just that name. Inspect registers a
+# function so only if it belongs to no package.
+_from_a_log.__module__ = "selfverify_log"
+scorer(metrics=_METRICS, name="rule_scorer")(_from_a_log)
+
+
+def _verdict(rubric: Rubric, state: TaskState, target: Target) -> Verdict:
+    asked = state.input if isinstance(state.input, str) else list(map(_message, state.input))
+    targets = [text for text in target if text]
+    given: dict[str, Any] = {"prompt": asked, "input": asked} | ({TARGET: targets} if targets else {})
+    rubric = placed(rubric, [given | state.metadata], TARGET)
+    rows = [given | {TARGET: each} for each in _alternatives(rubric, targets)] if targets else [given]
+    rows = [row | state.metadata | {CONVERSATION: list(map(_message, state.messages))} for row in rows]
+    verdicts = [judged.overall for judged in judge(rubric, [_completion(state)] * len(rows), rows)]
+    return max(verdicts, key=lambda verdict: (verdict.passed, verdict.error is None, verdict.score))
+
+
+def _alternatives(rubric: Rubric, targets: list[str]) -> list[Any]:
+    """The values of the column `target` to try."""
+    kinds = [
+        without_none(kind)
+        for binding in rubric.bindings
+        for name, kind in binding.fields.items()
+        if folded(binding.sources.path(name)) == TARGET
+    ]
+    if any(get_origin(kind) is list for kind in kinds):
+        is_written_as_list = len(targets) == 1 and isinstance(nested_value(targets[0]), list)
+        return list(targets) if is_written_as_list else [targets]
+    return list(targets if kinds else targets[:1])
+
+
+def _completion(state: TaskState) -> list[dict[str, Any]]:
+    """A solver may have set the output's text without its message."""
+    said = _message(state.output.message) if state.output.choices else {"role": "assistant"}
+    return [said | {"content": state.output.completion}]
+
+
+def _message(message: ChatMessage) -> dict[str, Any]:
+    """In OpenAI's layout, which is that of most people's records."""
+    written: dict[str, Any] = {"role": message.role, "content": message.text}
+    parts = () if isinstance(message.content, str) else message.content
+    if reasoning := [part.reasoning for part in parts if part.type == "reasoning" and not part.redacted]:
+        written["reasoning_content"] = "\n".join(reasoning)
+    if message.role == "assistant" and message.tool_calls:
+        written["tool_calls"] = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.function, "arguments": call.arguments},
+            }
+            for call in message.tool_calls
+        ]
+    if message.role == "tool":
+        written |= {"tool_call_id": message.tool_call_id, "name": message.function}
+    return written

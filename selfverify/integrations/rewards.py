@@ -9,10 +9,10 @@ from typing import Any, Literal, get_args
 
 from selfverify._internal.base import Root
 from selfverify.errors import InputError
-from selfverify.integrations.completion_fields import judge
+from selfverify.integrations.completions import EMPTY, check_receivers, judge, placed
 from selfverify.records.values import nested_value
 from selfverify.scoring.rubric import Constraints, Rubric
-from selfverify.scoring.verdicts import Verdict, combined, no_verdict
+from selfverify.scoring.verdicts import CUT_OFF, Judged, Verdict, no_verdict
 
 Basis = Literal["score", "passed", "value"]
 
@@ -25,7 +25,7 @@ def reward(
     *,
     columns: Mapping[str, str] | None = None,
     values: Mapping[str, Any] | None = None,
-    basis: Basis = "score",
+    basis: Basis = "passed",
     error_reward: float | None = 0.0,
     pass_at: float | None = None,
     verifier: str | Path | None = None,
@@ -33,18 +33,19 @@ def reward(
 ) -> "Reward":
     """A reward function of one rule or several.
 
-    The completion goes to the field that is named like a reply, or else to the only text that the data lacks;
-    `columns={"FIELD": "completion"}` chooses another. Other fields come from the columns of their names, from
-    `columns`, or from `values`.
+    The completion goes to the field that the spec names as the reply; `columns={"FIELD": "completion"}` names another.
+    Other fields come from the columns of their names, from `columns`, or from `values`. A fault in those raises.
 
-    `basis` is "score" for partial credit, "passed" for 1 or 0, or "value" for the number that the rule returns.
+    `basis` is "passed" for 1 or 0, "score" for partial credit, or "value" for the number that the rule returns.
+    An empty reply is never paid, nor one that was cut off while it was still reasoning.
     A completion with no verdict gets `error_reward`. TRL takes None to mean that the rule does not apply.
     """
     if basis not in get_args(Basis):
         raise InputError(f"basis={basis!r}: expected one of {', '.join(get_args(Basis))}.")
     if basis == "value":
         pass_at = -math.inf  # any number will do, so no expected value is needed
-    rubric = Rubric(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
+    rubric = Rubric.load(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
+    check_receivers(rubric)
     return Reward(rubric, basis, None if error_reward is None else float(error_reward))
 
 
@@ -56,7 +57,7 @@ class Reward:
 
     def __init__(self, rubric: Rubric, basis: Basis, error_reward: float | None) -> None:
         self._rubric, self._basis, self.error_reward = rubric, basis, error_reward
-        self.__name__ = "_and_".join(rubric.sources)  # TRL names its metrics after the function
+        self.__name__ = "_and_".join(rubric.names)  # TRL names its metrics after the function
         self.completions = self.errors = 0
         self.last_error: str | None = None
         self._counting = threading.Lock()
@@ -70,12 +71,12 @@ class Reward:
             raise InputError("completions: expected a list, with one item for each completion.")
         columns = {name: column for name, column in others.items() if _is_column(column, len(completions))}
         for name in others.keys() - columns.keys():
-            if any(name in rule.fields for rule in self._rubric.rules):
+            if any(name in rule.fields for rule in self._rubric.bindings):
                 raise InputError(f"{name}: expected a list of {len(completions)}, one value for each completion.")
         if "prompts" in columns:
             columns.setdefault("prompt", columns["prompts"])  # the data set's own name for it
         rows = [{name: column[at] for name, column in columns.items()} for at in range(len(completions))]
-        rewards, verdicts = self._rewards(completions, rows)
+        rewards, verdicts = self._rewards(completions, rows, reasons="log_extra" in others)
         if verdicts and callable(log_metric := others.get("log_metric")):
             for name, share in _shares(verdicts).items():
                 log_metric(f"rewards/{self.__name__}/{name}", share)
@@ -116,10 +117,13 @@ class Reward:
         self._rubric.close()
 
     def _rewards(
-        self, completions: Sequence[Any], rows: list[dict[str, Any]]
+        self, completions: Sequence[Any], rows: list[dict[str, Any]], *, reasons: bool = False
     ) -> tuple[list[float | None], list[Verdict]]:
-        judged = judge(self._rubric, completions, rows, gold=GROUND_TRUTH, reasons=self._basis == "score")
-        verdicts = [_summed(each) if self._basis == "value" else combined(each) for each in judged]
+        if not rows:
+            return [], []
+        rubric = placed(self._rubric, rows, GROUND_TRUTH)
+        judged = judge(rubric, completions, rows, reasons=reasons or self._basis == "score")
+        verdicts = [_summed(each) if self._basis == "value" else each.overall for each in judged]
         self._count(verdicts)
         return [self.error_reward if each.error else float(getattr(each, self._basis)) for each in verdicts], verdicts
 
@@ -150,12 +154,13 @@ def _verl_row(data_source: Any, ground_truth: Any, extra_info: Mapping[str, Any]
     return row if ground_truth is None else row | {GROUND_TRUTH: ground_truth}
 
 
-def _summed(verdicts: dict[str, Verdict]) -> Verdict:
-    """With the total of the rules' numbers as its value."""
-    verdict = combined(verdicts)
+def _summed(judged: Judged) -> Verdict:
+    """With the total of the rules' numbers as its value. A reply that says nothing may be fined, but is not paid."""
+    verdict, numbers = judged.overall, [each.value for each in judged.by_rule.values()]
     if verdict.error:
         return verdict
-    numbers = [each.value for each in verdicts.values()]
+    if any(each.reason in (EMPTY, CUT_OFF) for each in judged.by_rule.values()):
+        numbers = [min(0, sum(number or 0 for number in numbers))]
     # Trainers hold rewards as 32-bit floats, and one infinity spoils a whole group's advantages.
     if not all(isinstance(number, int | float) and abs(number) < 1e38 for number in numbers):
         return no_verdict("the rule gives no finite number")

@@ -1,19 +1,26 @@
 """Export a winner as a plain module and a pytest file, neither of which needs selfverify."""
 
 import ast
+import builtins
+import contextlib
+import dataclasses
 import io
+import itertools
 import keyword
 import math
 import sys
 import textwrap
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from selfverify._internal.base import Frozen, Root, file_errors
+from selfverify._internal.files import replacing
 from selfverify._internal.syntax import parse_module
 from selfverify.errors import InputError, VerifierError
-from selfverify.records.types import choices
+from selfverify.integrations.vendoring import namespace_of, vendored
+from selfverify.records.types import choices, fields_of, may_be_missing, records_in, type_name
 from selfverify.runtime import lock
 from selfverify.runtime.catalogue import Catalogue
 from selfverify.specs import Example, Rule, load_spec
@@ -36,6 +43,50 @@ def test_a_labelled_record(record, expected):
 '''
 
 
+_READING = """
+
+# The rule ends here. The rest reads a raw record by the fields' types, as selfverify does, and then calls it.
+
+
+{vendored}
+
+def _reading(tested):
+    import ast
+    import functools
+
+    types, records = {types}, {{}}
+
+    def parsed(text):
+        return types.parse_type(ast.parse(text, mode="eval").body, records)
+
+    for name, (fields, optional) in {records!r}.items():
+        kinds = {{key: parsed(text) for key, text in fields.items()}}
+        records[name] = types.record_type(name, kinds, frozenset(optional))
+    fields = {{name: parsed(text) for name, text in {fields!r}.items()}}
+    reader = {reader}.RecordReader(fields, {settings})
+
+    @functools.wraps(tested)
+    def rule(*arguments, **given):
+        record = dict(zip(fields, arguments)) | given
+        missing = [name for name in fields if not {columns}.FieldSources().finds(name, [record])]
+        if missing or len(arguments) > len(fields):
+            raise TypeError(f"{name} takes {{', '.join(fields)}}")
+        try:
+            return tested(*reader.read_one(record))
+        except {values}.CutOff:
+            return {cut_off}
+        except {values}.BadValue as problem:
+            raise ValueError(problem.described) from None
+
+    return rule
+
+
+{name} = _reading({name})
+"""
+_VENDORED = {name: f"selfverify.records.{name}" for name in ("types", "values", "columns", "reader")}
+_USED = ("parse_type", "record_type", "RecordReader", "FieldSources", "CutOff", "BadValue")
+
+
 class Exported(Frozen):
     module: Path
     tests: Path
@@ -51,14 +102,15 @@ def export(constraint: str, out: str | Path = ".", *, force: bool = False, root:
         raise InputError(f'"{spec.name}" is about facts. Only a rule over records can be exported.')
     rule, module = spec.entry_rule, _module_name(spec.name)
     # A lock has a copy of a spec's text, but not of its file of records.
-    examples = (load_spec(spec.name, root=root).entry_rule if rule.is_paragraph else rule).labelled
+    examples = (load_spec(spec.name, root=root).entry_rule if rule.examples_file else rule).labelled
     exported = Exported(module=Path(out, f"{module}.py"), tests=Path(out, f"test_{module}.py"), records=len(examples))
     files = {exported.module: _module(winner, rule), exported.tests: _tests(module, rule, examples)}
     if not force and (there := [str(path) for path in files if path.exists()]):
         raise InputError(f"{' and '.join(there)}: already there. Pass --force to replace, or another --out.")
-    Path(out).mkdir(parents=True, exist_ok=True)
-    for path, text in files.items():
-        path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+    with contextlib.ExitStack() as stack:  # both files, or neither
+        for path, text in files.items():
+            staged = stack.enter_context(replacing(path))
+            staged.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
     return exported
 
 
@@ -74,12 +126,64 @@ def _module(winner: lock.Winner, rule: Rule) -> str:
     about = [
         rule.signature,
         *(winner.spec.paragraph or winner.spec.description or rule.prose).split("\n\n"),
-        f"Exported from selfverify. Written by {winner.lock.origin}; evidence: {winner.lock.evidence}. "
-        "The arguments must have the types above: nothing here converts them, or limits time and memory.",
+        f"Exported from selfverify. Written by {winner.lock.origin}. "
+        "A field that cannot be read as its type raises ValueError. Nothing here limits time or memory.",
     ]
     paragraphs = (textwrap.fill(_in_docstring(paragraph), _WIDTH, break_long_words=False) for paragraph in about)
     text = '"""The rule "' + winner.spec.name + '".\n\n' + "\n\n".join(paragraphs) + '\n"""\n\n'
-    return text + _without_docstring(winner.code).lstrip("\n")
+    return text + _with_quoted_annotations(_without_docstring(winner.code)).strip("\n") + "\n" + _reading(rule)
+
+
+def _reading(rule: Rule) -> str:
+    reader = rule.reader
+    settings = {each.name: getattr(reader, each.name) for each in dataclasses.fields(reader) if each.name != "fields"}
+    records = {}
+    for record in records_in(*reader.fields.values()):
+        fields = {key: type_name(kind) for key, kind in (fields_of(record) or {}).items()}
+        records[type_name(record)] = fields, [key for key in fields if may_be_missing(record, key)]
+    return _READING.format(
+        vendored=vendored(_VENDORED.values(), _USED),
+        name=rule.name,
+        records=records,
+        fields={name: type_name(kind) for name, kind in reader.fields.items()},
+        settings=", ".join(f"{name}={value!r}" for name, value in settings.items()),
+        cut_off=False if rule.returns is bool else None,
+        **{name: namespace_of(module) for name, module in _VENDORED.items()},
+    )
+
+
+def _with_quoted_annotations(code: str) -> str:
+    """The sandbox ignores annotations, so they may name what the code never imports. As text they do no harm."""
+    tree, source = parse_module(code), code.encode()
+    starts = [0, *itertools.accumulate(map(len, source.splitlines(keepends=True)))]
+    for node in sorted(_unsafe_annotations(tree), key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        start = starts[node.lineno - 1] + node.col_offset
+        end = starts[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
+        source = source[:start] + repr(ast.unparse(node)).encode() + source[end:]
+    return source.decode()
+
+
+def _unsafe_annotations(tree: ast.Module) -> Iterator[ast.expr]:
+    """All but those whose every name is built in, or is imported by then. Dataclasses read some of those."""
+    known = set(vars(builtins))
+    for statement in tree.body:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            known |= {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
+        for node in ast.walk(statement):
+            annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
+            if annotation and not isinstance(annotation, ast.Constant) and not _is_evaluable(annotation, known):
+                yield annotation
+        if isinstance(statement, ast.ClassDef):
+            known.add(statement.name)
+
+
+def _is_evaluable(annotation: ast.expr, known: set[str]) -> bool:
+    """Not `"Item" | None`, nor `datetime.date`, whose first name may be the module or the class."""
+    for node in ast.walk(annotation):
+        is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+        if is_text or isinstance(node, ast.Attribute) or (isinstance(node, ast.Name) and node.id not in known):
+            return False
+    return True
 
 
 def _in_docstring(text: str) -> str:

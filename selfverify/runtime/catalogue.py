@@ -1,5 +1,6 @@
 """From a constraint's name to its verifier's code, on this machine or on one that has none of the files."""
 
+import contextlib
 from collections.abc import Collection
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from selfverify._internal.base import Frozen, Root
 from selfverify.errors import BadCase, InputError, SelfverifyError
 from selfverify.runtime import lock
 from selfverify.runtime.replies import code_in, read_reply
-from selfverify.specs import Spec, folders, load_spec
+from selfverify.specs import Spec, folders, load_spec, spec_from_texts
 
 REFERENCE = "reference"
 
@@ -20,6 +21,16 @@ class Program(Frozen):
     code: str | None  # None for the reference, which is read from the spec's folder
     evidence_level: str
     label_range: tuple[float, float] | None = None  # of a rule that returns a number
+
+    @classmethod
+    def of(cls, winner: lock.Winner) -> "Program":
+        return cls(
+            constraint=winner.lock.constraint,
+            spec=winner.lock.spec,
+            code=winner.code,
+            evidence_level=winner.lock.evidence,
+            label_range=winner.lock.tested.label_range,
+        )
 
 
 def label_range(spec: Spec) -> tuple[float, float] | None:
@@ -55,6 +66,15 @@ class Catalogue:
             raise type(found)(str(found))
         return found
 
+    def is_plain(self, name: str) -> bool:
+        """Whether it is a rule over records. If its verifier is refused, its spec still says."""
+        try:
+            return spec_from_texts(name, self.program(name).spec).kind == "plain"
+        except SelfverifyError:
+            with contextlib.suppress(SelfverifyError):
+                return load_spec(name, root=self.root).kind == "plain"
+        return False
+
     def packed(self) -> "Catalogue":
         """A copy that reads no file. A verifier that is refused here is refused there, when a case names it."""
         copy = Catalogue(None, self.root)
@@ -69,14 +89,7 @@ class Catalogue:
     def _read(self, name: str) -> Program:
         folder = Path(self.verifier) if self.verifier and self.verifier != REFERENCE else None
         if (folder and folder.is_dir()) or (not self.verifier and name in lock.winner_names(self.root)):
-            winner = lock.current_winner(name, self.root, folder=folder)
-            return Program(
-                constraint=name,
-                spec=winner.lock.spec,
-                code=winner.code,
-                evidence_level=winner.lock.evidence,
-                label_range=winner.lock.tested.label_range,
-            )
+            return Program.of(lock.current_winner(name, self.root, folder=folder))
         spec = load_spec(name, root=self.root)
         if spec.kind == "library":
             raise BadCase(f'constraint: "{name}" only lends rules to other specs')

@@ -12,57 +12,77 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from selfverify._internal.base import Root
 from selfverify.errors import InputError
 from selfverify.records.types import choices, same, show, without_none
-from selfverify.runtime.catalogue import label_range
-from selfverify.runtime.verifier import Verifier
+from selfverify.runtime.catalogue import Program, label_range
+from selfverify.runtime.verifier import start
+from selfverify.scoring.clauses import EXPLAINED, explaining, read_clauses
 from selfverify.scoring.verdicts import PASSED, Clause, Verdict, no_verdict
-from selfverify.specs import Rule, Spec
-from selfverify.specs.model import CLAUSES
-
-DETAIL_CHARACTERS = 300
-_CLAUSE = (str, bool, str)
+from selfverify.specs import Rule, Spec, spec_from_texts
+from selfverify_sandbox.host import Failed
 
 Scale = Literal["truth", "share", "number", "value"]
 Arguments = tuple[Any, ...]
 
 
 class Grader:
-    """Calls a plain spec's rule on arguments that already have its types."""
+    """Calls a plain spec's rule on arguments that already have its types. A pickled copy carries the code."""
 
-    def __init__(self, verifier: Verifier, *, pass_at: float | None = None) -> None:
-        spec = verifier.spec
+    def __init__(self, program: Program, pass_at: float | None = None, root: Root = None) -> None:
+        spec = spec_from_texts(program.constraint, program.spec)
         if spec.kind != "plain":
             raise InputError(f'"{spec.name}" is not a rule over records. Use it through verify or ask.')
         if pass_at is not None and math.isnan(pass_at):
             raise InputError("pass_at=nan: expected a number.")
-        self.verifier, self.rule = verifier, spec.entry_rule
-        self.scale = _scale(self.rule, verifier.program.label_range or label_range(spec), pass_at)
+        self._made_from = program, pass_at, root
+        self.name, self.program, self.spec, self.rule = spec.name, program, spec, spec.entry_rule
+        self.scale = _scale(self.rule, program.label_range or label_range(spec), pass_at)
         self.pass_at = 1.0 if pass_at is None else pass_at
         self.wording = _wording(spec, self.rule)
         self._whole_rule_failed = self._failure(False)
+        code = explaining(program.code, self.rule.name) if program.code and self.scale == "truth" else program.code
+        self.verifier = start(program.model_copy(update={"code": code}), root)
 
-    def verdict(self, arguments: Arguments) -> Verdict:
-        return self.verdicts([arguments])[0]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Grader, self._made_from
 
     def verdicts(
         self, calls: Sequence[Arguments], expected: Sequence[Any] | None = None, *, reasons: bool = True
     ) -> list[Verdict]:
         """A call that fails gives an error verdict. With nothing `expected`, any value passes.
 
-        Without `reasons` the clauses are not run, so a false rule scores 0.
+        Without `reasons`, the whole rule is the reason for a failure, which scores 0.
         """
+        if reasons and self.verifier.defines(EXPLAINED):
+            return self._explained(calls)
         values = self.verifier.attempt(self.rule.name, calls)
-        if self.scale != "truth":
-            wanted = values if expected is None else expected
-            return [self._graded(value, right) for value, right in zip(values, wanted, strict=True)]
-        verdicts = [PASSED if value is True else self._not_true(value) for value in values]
-        if reasons and self.verifier.defines(CLAUSES):
-            failed = [at for at, value in enumerate(values) if value is False]
-            for at, listed in zip(failed, self.verifier.attempt(CLAUSES, [calls[at] for at in failed]), strict=True):
-                if _explains_a_failure(listed):
-                    verdicts[at] = _by_clauses(listed)
-        return verdicts
+        if self.scale == "truth":
+            return [PASSED if value is True else self._not_true(value) for value in values]
+        wanted = values if expected is None else expected
+        return [self._graded(value, right) for value, right in zip(values, wanted, strict=True)]
+
+    def close(self) -> None:
+        self.verifier.close()
+
+    def _explained(self, calls: Sequence[Arguments]) -> list[Verdict]:
+        """The entry point alone decides. So where the call fails, which may be in the clauses, it is asked again."""
+        results = self.verifier.attempt(EXPLAINED, calls)
+        failed = [call for call, result in zip(calls, results, strict=True) if type(result) is Failed]
+        alone = iter(self.verdicts(failed, reasons=False) if failed else ())
+        return [
+            PASSED if result is True else next(alone) if type(result) is Failed else self._by_clauses(*result)
+            for result in results
+        ]
+
+    def _by_clauses(self, value: Any, listed: Any) -> Verdict:
+        """Clauses that are malformed, or are all met, explain nothing and earn nothing."""
+        clauses = read_clauses(listed) or ()
+        unmet = [str(clause) for clause in clauses if not clause.met]
+        if value is not False or not unmet:
+            return self._not_true(value)
+        score = (len(clauses) - len(unmet)) / len(clauses)
+        return Verdict(passed=False, score=score, reason="; ".join(unmet), clauses=clauses, value=False)
 
     def _not_true(self, value: Any) -> Verdict:
         if value is False:
@@ -112,19 +132,3 @@ def _wording(spec: Spec, rule: Rule) -> str:
     """A signature that has helpers tells how to call them, so the spec's description says more."""
     summary = spec.description if rule.calls else ""
     return " ".join((spec.paragraph or summary or rule.prose).split())
-
-
-def _explains_a_failure(listed: Any) -> bool:
-    """The entry point alone decides. Clauses that fail, are malformed or are all met earn nothing."""
-    try:
-        well_formed = {(type(sentence), type(met), type(detail)) for sentence, met, detail in listed} == {_CLAUSE}
-    except (TypeError, ValueError):
-        return False
-    return well_formed and not all(met for _, met, _ in listed)
-
-
-def _by_clauses(listed: Sequence[tuple[str, bool, str]]) -> Verdict:
-    clauses = tuple(Clause(sentence, met, detail[:DETAIL_CHARACTERS]) for sentence, met, detail in listed)
-    unmet = [str(clause) for clause in clauses if not clause.met]
-    score = (len(clauses) - len(unmet)) / len(clauses)
-    return Verdict(passed=False, score=score, reason="; ".join(unmet), clauses=clauses, value=False)

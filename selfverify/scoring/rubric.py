@@ -1,28 +1,32 @@
-"""Several rules over the same rows, and where each one's fields come from."""
+"""Several rules over the same rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from selfverify._internal.base import Root
 from selfverify.errors import InputError
-from selfverify.records.columns import FieldSources, Row
-from selfverify.records.tables import folded
-from selfverify.records.values import BadValue
+from selfverify.records.columns import FieldSources
+from selfverify.records.files import Record
+from selfverify.records.spellings import folded
 from selfverify.runtime.catalogue import Catalogue
-from selfverify.runtime.verifier import start
-from selfverify.scoring.rules import RuleVerifier
-from selfverify.scoring.verdicts import Verdict
-from selfverify.specs.arguments import read_column
+from selfverify.scoring.binding import Binding
+from selfverify.scoring.grading import Grader
+from selfverify.scoring.verdicts import Judged, Verdict, combined, no_verdict
 
 Constraints = str | Sequence[str]
 
 
+@dataclass(frozen=True)
 class Rubric:
-    """A key of `columns` or `values` is a field of any of the rules, or `NAME.FIELD` for one rule's alone."""
+    """A record passes if it passes every rule. A pickled copy carries the rules' code."""
 
-    def __init__(
-        self,
+    bindings: tuple[Binding, ...]
+
+    @classmethod
+    def load(
+        cls,
         constraints: Constraints,
         *,
         columns: Mapping[str, str] | None = None,
@@ -30,53 +34,59 @@ class Rubric:
         pass_at: float | None = None,
         verifier: str | Path | None = None,
         root: Root = None,
-    ) -> None:
+    ) -> "Rubric":
+        """A key of `columns` or `values` is a field of any of the rules, or `NAME.FIELD` for one rule's alone."""
         catalogue = Catalogue(verifier, root)
         names = dict.fromkeys(map(catalogue.name, [constraints] if isinstance(constraints, str) else constraints))
         if not names:
-            raise InputError("Name at least one constraint.")
-        self.rules = [RuleVerifier(start(catalogue.program(name), root), pass_at) for name in names]
-        if pass_at is not None and not any(rule.grader.scale in ("share", "number") for rule in self.rules):
+            raise InputError("Name at least one rule.")
+        rules = [Binding.of(Grader(catalogue.program(name), pass_at, root)) for name in names]
+        if pass_at is not None and not any(rule.grader.scale in ("share", "number") for rule in rules):
             raise InputError(f"A pass mark is for a rule that returns a number, unlike {' and '.join(names)}.")
-        paths, fixed = self._by_rule(columns or {}), self._by_rule(values or {})
-        self.sources = {name: FieldSources(paths[name], fixed[name]) for name in names}
-        for rule in self.rules:
-            _check_values(rule, fixed[rule.name])
+        paths, fixed = _by_rule(rules, columns or {}), _by_rule(rules, values or {})
+        return cls(tuple(rule.reading(FieldSources(paths[rule.name], fixed[rule.name])) for rule in rules))
 
-    def verdicts(self, rows: Sequence[Row], *, cells: bool = False, reasons: bool = True) -> list[dict[str, Verdict]]:
-        """For each row, each rule's verdict by name."""
-        by_rule = [rule.verdicts(rows, self.sources[rule.name], cells=cells, reasons=reasons) for rule in self.rules]
-        return [dict(zip(self.sources, verdicts, strict=True)) for verdicts in zip(*by_rule, strict=True)]
+    @property
+    def names(self) -> list[str]:
+        return [binding.name for binding in self.bindings]
 
-    def missing(self, rule: RuleVerifier, rows: Sequence[Row]) -> list[str]:
-        """The rule's fields that none of the rows has."""
-        return [field for field in rule.fields if not self.sources[rule.name].finds(field, rows)]
+    def values_only(self) -> "Rubric":
+        return Rubric(tuple(binding.values_only() for binding in self.bindings))
+
+    def judge(self, chunk: Sequence[Record]) -> list[Judged]:
+        """Some records of one file. One that could not be read has that one error for all its rules."""
+        rows, cells = [record.data for record in chunk if not record.problem], any(record.cells for record in chunk)
+        judged = iter(self.together([binding.verdicts(rows, cells=cells) for binding in self.bindings]))
+        return [self._unread(record.problem) if record.problem else next(judged) for record in chunk]
+
+    def together(self, by_rule: Sequence[Sequence[Verdict]]) -> list[Judged]:
+        """From each rule's verdicts on some rows to each row's verdicts."""
+        names = self.names
+        by_row = (dict(zip(names, verdicts, strict=True)) for verdicts in zip(*by_rule, strict=True))
+        return [Judged(combined(verdicts), verdicts) for verdicts in by_row]
 
     def close(self) -> None:
-        for rule in self.rules:
-            rule.close()
+        for binding in self.bindings:
+            binding.grader.close()
 
-    def _by_rule(self, given: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-        found: dict[str, dict[str, Any]] = {rule.name: {} for rule in self.rules}
-        for key in sorted(given, key=lambda key: "." in key):  # what is said of one rule comes last, and wins
-            owner, _, name = key.rpartition(".")
-            meant = [
-                (rule, field)
-                for rule in self.rules
-                for field in rule.fields
-                if folded(field) == folded(name) and folded(owner) in ("", folded(rule.name))
-            ]
-            if not meant:
-                known = "; ".join(f'"{rule.name}" has {", ".join(rule.fields)}' for rule in self.rules)
-                raise InputError(f'No field is named "{key:.80}": {known}.')
-            for rule, field in meant:
-                found[rule.name][field] = given[key]
-        return found
+    def _unread(self, problem: str) -> Judged:
+        verdict = no_verdict(problem)
+        return Judged(verdict, dict.fromkeys(self.names, verdict))
 
 
-def _check_values(rule: RuleVerifier, values: Mapping[str, Any]) -> None:
-    """A fixed value that is wrong would spoil every row."""
-    for field, raw in values.items():
-        (value,), _ = read_column(rule.grader.rule, rule.fields[field], [raw])
-        if isinstance(value, BadValue):
-            raise InputError(f"The value of {field}{value.where}: {value}.")
+def _by_rule(rules: Sequence[Binding], given: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = {rule.name: {} for rule in rules}
+    for key in sorted(given, key=lambda key: "." in key):  # what is said of one rule comes last, and wins
+        owner, _, name = key.rpartition(".")
+        meant = [
+            (rule, field)
+            for rule in rules
+            for field in rule.fields
+            if folded(field) == folded(name) and folded(owner) in ("", folded(rule.name))
+        ]
+        if not meant:
+            known = "; ".join(f'"{rule.name}" has {", ".join(rule.fields)}' for rule in rules)
+            raise InputError(f'No field is named "{key:.80}": {known}.')
+        for rule, field in meant:
+            found[rule.name][field] = given[key]
+    return found

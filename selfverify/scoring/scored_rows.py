@@ -1,21 +1,22 @@
 """Write rows back with their verdicts, as JSON Lines, JSON, CSV or TSV, and read the first two again."""
 
+import contextlib
 import csv
 import json
 import pickle
-import re
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Self
 
+from selfverify._internal.files import replacing
 from selfverify.errors import InputError
 from selfverify.records.files import Record, read_records
-from selfverify.records.tables import column_key
+from selfverify.records.spellings import folded
+from selfverify.records.tables import as_cell
+from selfverify.records.values import as_json
 from selfverify.scoring.pass_rates import RulePassRate, ScoreSummary, Totals
 from selfverify.scoring.verdicts import Verdict, combined
-from selfverify.specs.values import as_json
 
 FORMAT = 1
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -26,8 +27,6 @@ PREFIX = "selfverify_"
 RowReader = Callable[[Record, Verdict, Mapping[str, Verdict]], None]  # a row, its verdict, and that of each rule
 
 _OURS = ("passed", "score", "reason", "error", "line", "verdicts", "verdicts_format")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
 _encoder = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
@@ -46,9 +45,10 @@ class ScoredRows:
             raise InputError(f"{path}: this is the file being scored. Write to another.")
         if path.is_dir():
             raise InputError(f"{path}: is a folder.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
-        self._waiting = (self._scratch / "rows").open("w+b")
+        with contextlib.ExitStack() as stack:
+            self._staged = stack.enter_context(replacing(path))
+            self._waiting = stack.enter_context(tempfile.TemporaryFile())
+            self._open = stack.pop_all()
         self._count = 0
         self._theirs: dict[str, None] = {}  # the rows' own keys, in order
         self._ours: dict[str, None] = {}
@@ -68,27 +68,25 @@ class ScoredRows:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, failure: object, *details: object) -> None:
-        try:
-            if failure is None:
-                self._write()
-        finally:
-            self._waiting.close()
-            shutil.rmtree(self._scratch, ignore_errors=True)
+    def __exit__(self, *failure: Any) -> None:
+        if failure[0]:
+            self._open.__exit__(*failure)
+            return
+        with self._open:
+            self._write()
 
     def _write(self) -> None:
-        prefix, taken = "", set(map(column_key, self._theirs))
-        while any(column_key(prefix + name) in taken for name in self._ours):  # the user's own `score` stays
+        prefix, taken = "", set(map(folded, self._theirs))
+        while any(folded(prefix + name) in taken for name in self._ours):  # the user's own `score` stays
             prefix += PREFIX
-        is_table, finished = self._ending in SEPARATORS, self._scratch / "finished"
+        is_table = self._ending in SEPARATORS
         encoding = "utf-8-sig" if is_table else "utf-8"  # without the BOM, Excel guesses another encoding
-        with finished.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+        with self._staged.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
             if is_table:
                 header = [*self._theirs, *(prefix + name for name in self._ours)]
                 _write_table(file, header, self._rows(prefix), SEPARATORS[self._ending])
             else:
                 _write_json(file, self._rows(prefix), as_array=self._ending == ".json")
-        finished.replace(self._path)
 
     def _rows(self, prefix: str) -> Iterator[dict[str, Any]]:
         self._waiting.seek(0)
@@ -172,7 +170,7 @@ def _write_table(file: IO[str], header: list[str], rows: Iterator[dict[str, Any]
 
 
 def _cell(value: Any) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe first."""
+    """Text that a spreadsheet would run as a formula gets an apostrophe first, which reading the file takes off."""
     if not isinstance(value, str):
         return "" if value is None else _encoder.encode(value)
-    return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    return as_cell(value)

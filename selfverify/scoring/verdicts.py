@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from selfverify._internal.base import Frozen
 
@@ -36,11 +36,24 @@ class Verdict(Frozen):
         return "passed" if self.passed else f"error: {self.error}" if self.error else f"failed: {self.reason}"
 
 
+class Judged(NamedTuple):
+    """What several rules say about one record."""
+
+    overall: Verdict
+    by_rule: dict[str, Verdict]
+
+
 PASSED = Verdict(passed=True, score=1.0, value=True)
+CUT_OFF = "The reply was cut off while it was still reasoning."
 
 
 def no_verdict(error: str) -> Verdict:
     return Verdict(passed=False, score=0.0, error=error)
+
+
+def failure(sentence: str, value: Any = None) -> Verdict:
+    """For a cause that is no part of the rule, such as a reply that was cut off."""
+    return Verdict(passed=False, score=0.0, reason=sentence, clauses=(Clause(sentence, met=False),), value=value)
 
 
 def combined(verdicts: Mapping[str, Verdict]) -> Verdict:

@@ -1,14 +1,13 @@
 """Runs over a plain spec's flat records, and what a long run must survive."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from conftest import Scripted, case, cli, fact, lines, write
 from scripted_readers import QUESTION, reader, served
-from selfverify import InputError, Verifiers, connect, evaluate, new_spec, write_report
+from selfverify import InputError, Verifiers, connect, evaluate, load, new_spec, write_report
 from selfverify.llm import Reply
 from selfverify.report import answers as view
 
@@ -52,23 +51,14 @@ def late():
             "\ufeffBills\r\n\r\nDays;Due;Expected\r\n31;2023-05-01;TRUE\r\n30;2023-05-01;no\r\n;;\r\n40;2024-05-01;0\r\n50;2023-06-01;false",
         ),
         ("r.tsv", "due\tdays\texpected\n2023-05-01\t31\t1\n2023-05-01\t30\t0\n2024-05-01\t40\t0\n2023-06-01\t50\t0\n"),
-        (
-            "r.jsonl",
-            lines(
-                *LABELLED[:2],
-                *(
-                    {"args": args, "expected": False}
-                    for args in (["2024-05-01", 40], {"due": "2023-06-01", "days": 50})
-                ),
-            ),
-        ),
     ],
 )
 def test_flat_records_are_scored_verified_and_kept(late, name, content):
     summary = evaluate(write(name, content), out="run", **late)
     assert (summary.n, summary.em, summary.errors) == (4, 75, 0)
-    assert re.fullmatch(r"late agrees with 3 of 4 labels: 75.0% .*\nIt disagrees on line \d+\.", view.summary(summary))
+    assert "3 of 4" in view.summary(summary) and len(summary.settings["disagreeing_lines"]) == 1
     assert evaluate("run", verifier="code.py").em == 75 and write_report("run").exists()
+    assert evaluate("run/cases.jsonl", **late).em == 75
     with Verifiers(**late) as verifiers:
         assert [result.answer for result in verifiers.verify_file(name)] == [True, False, False, True]
 
@@ -97,8 +87,12 @@ def test_unlabelled_rows_are_named_and_bad_ones_are_errors(late):
 def test_a_field_may_have_the_name_of_a_cases_key(field):
     records = [{field: ["a"] * n, "expected": n > 1} for n in range(1, 4)]
     options = plain("long", records, f"def long({field}):\n    return len({field}) > 1")
-    released = {"args": {field: ["a"]}, "expected": False}
-    assert evaluate(write("r.jsonl", lines(*records, released)), **options).em == 100
+    assert evaluate(write("r.jsonl", lines(*records)), **options).em == 100
+
+
+def test_a_case_with_args_says_how_to_write_the_record(late):
+    with Verifiers(verifier=late["verifier"]) as verifiers:
+        assert "--constraint" in verifiers.verify({"constraint": "late", "args": ["2023-05-01", 31]}).error
 
 
 def test_numbers_compare_as_numbers_under_the_specs_own_label():
@@ -112,8 +106,8 @@ def test_a_date_inside_a_union_arrives_as_a_date():
     rule = "## is_day(when: date | int) -> bool\nWhether it is a date.\n- is_day(1) == False\n"
     write("specs/day/spec.md", f"---\nformat: 1\nentry: is_day\n---\n{rule}")
     code = write("code.py", "from datetime import date\ndef is_day(when):\n    return isinstance(when, date)")
-    with Verifiers(verifier=code) as verifiers:
-        assert [verifiers.call("day", when=when) for when in ("2024-03-01", 20_000)] == [True, False]
+    with load("day", verifier=code) as is_day:
+        assert [is_day.value(when=when) for when in ("2024-03-01", 20_000)] == [True, False]
 
 
 def test_saved_work_follows_what_a_retriever_returns():

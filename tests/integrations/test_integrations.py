@@ -15,6 +15,7 @@ from conftest import ROOT, cli, write
 from rule_files import GOOD, LATE, REFUND, TOO_LATE, make
 
 EXAMPLES = ROOT / "examples/scoring"
+DAY = {"columns": {"requested": "completion"}}
 
 
 def said(text):
@@ -23,7 +24,13 @@ def said(text):
 
 def test_a_reward_as_trl_calls_it(caplog):
     reward, metrics, extras = selfverify.reward("cites", error_reward=-1, **make("cites")), {}, {}
-    completions = ['["a"]', said('["b"]'), "[" * 5000, said(None), [*said("x"), {"role": "tool"}, *said('["a"]')]]
+    completions = [
+        '["a"]',
+        said('["b"]'),
+        "[" * 5000,
+        said(None),
+        [*said("x"), {"role": "tool", "content": ""}, *said('["a"]')],
+    ]
     rewards = reward(
         prompts=["Cite it."] * 5,
         completions=completions,
@@ -34,9 +41,9 @@ def test_a_reward_as_trl_calls_it(caplog):
         log_metric=metrics.__setitem__,
         log_extra=extras.__setitem__,
     )
-    assert rewards == [1, 0, -1, -1, 1] and {type(reward) for reward in rewards} == {float}
-    assert (reward.__name__, reward.completions, reward.errors) == ("cites", 5, 2) and len(caplog.records) == 1
-    assert metrics == {"rewards/cites/pass_rate": 0.4, "rewards/cites/error_rate": 0.4}
+    assert rewards == [1, 0, -1, 0, 1] and {type(reward) for reward in rewards} == {float}
+    assert (reward.__name__, reward.completions, reward.errors) == ("cites", 5, 1) and len(caplog.records) == 1
+    assert metrics == {"rewards/cites/pass_rate": 0.4, "rewards/cites/error_rate": 0.2}
     assert "RecursionError" in extras["cites_verdict"][2]
     assert pickle.loads(pickle.dumps(reward))(completions[:3], source=["b"] * 3) == [0, 1, -1]
     assert reward([]) == []
@@ -53,9 +60,9 @@ def test_what_a_reward_is_based_on():
     options = make("refund", "covers", "price", "short")
     late = {"delivered": [TOO_LATE["delivered"]] * 2, "items": [TOO_LATE["items"]] * 2}
     for basis, rewards in [("score", [0.5, 0]), ("passed", [0, 0])]:
-        assert selfverify.reward("refund", basis=basis, **options)(["2024-04-01", "soon"], **late) == rewards
-    assert selfverify.reward("covers", **options)(["a"], words=[["a", "b"]]) == [0.5]
-    assert selfverify.reward(["covers", "short"], **options)(["a"], words=[["a", "b"]], n=[2]) == [0.75]
+        assert selfverify.reward("refund", basis=basis, **DAY, **options)(["2024-04-01", "soon"], **late) == rewards
+    assert selfverify.reward("covers", basis="score", **options)(["a"], words=[["a", "b"]]) == [0.5]
+    assert selfverify.reward(["covers", "short"], basis="score", **options)(["a"], words=[["a", "b"]], n=[2]) == [0.75]
     assert selfverify.reward("price", basis="value", **options)(["a b"]) == [3]
     assert selfverify.reward("price", **options)(["a b", "a"], expected=[3, 3]) == [1, 0]
     for basis in ("value", "scores"):
@@ -82,7 +89,7 @@ def test_a_reward_as_verl_calls_it():
     for truth, extra in [(3, None), ("3", {"index": 0}), ({"n": 3}, {}), ('{"n": 3}', None), ("", {"n": 3})]:
         given = {"data_source": "set", "ground_truth": truth, "extra_info": extra, "reward_router_address": None}
         assert [reward.compute_score(solution_str=text, **given) for text in ("a b", "a b c")] == [1, 0]
-    assert reward.compute_score("set", "a", "few", details=True) == {"score": 0, "acc": 0, "error": 1}
+    assert reward.compute_score("set", "a", 2, details=True) == {"score": 1, "acc": 1, "error": 0}
     with pytest.raises(selfverify.InputError, match="needs items"):
         given = '{"delivered": null}'
         selfverify.reward("refund", columns={"requested": "completion"}, **make("refund")).compute_score("", "", given)
@@ -90,6 +97,14 @@ def test_a_reward_as_verl_calls_it():
     assert reward.compute_score(solution_strs=["a", "a"], **batch) == [1, 0]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(lambda n: reward.compute_score("set", "a", n), [1, 2] * 20)) == [0, 1] * 20
+
+
+def metrics(log):
+    """Those of each scorer. Inspect lists the ones that are taken over all epochs apart."""
+    by_scorer = {}
+    for score in log.results.scores:
+        by_scorer.setdefault(score.name, {}).update({name.split("/")[-1]: m.value for name, m in score.metrics.items()})
+    return list(by_scorer.values())
 
 
 def test_a_real_inspect_run(monkeypatch, tmp_path):
@@ -114,10 +129,12 @@ def test_a_real_inspect_run(monkeypatch, tmp_path):
         inspect_ai.Task(
             days,
             name="days",
-            scorer=[rule_scorer("refund", partial_credit=credit, **options) for credit in (False, True)],
+            scorer=[rule_scorer("refund", partial_credit=credit, **DAY, **options) for credit in (False, True)],
         ),
         inspect_ai.Task(
-            [Sample(input="a b", target=n) for n in "23"], name="words", scorer=rule_scorer("short", **options)
+            [Sample(input="a b", target=n) for n in ("2", ["1", "3"])],
+            name="words",
+            scorer=rule_scorer("short", **options),
         ),
         runpy.run_path(EXAMPLES / "inspect_task.py")["tidy_lists"](),
     ]
@@ -125,12 +142,7 @@ def test_a_real_inspect_run(monkeypatch, tmp_path):
         tasks, model=get_model("mockllm/model", custom_outputs=answer), display="none", log_dir="logs"
     )
     assert [log.status for log in logs] == ["success"] * 3
-    metrics = [
-        {name.split("/")[-1]: each.value for name, each in score.metrics.items()}
-        for log in logs
-        for score in log.results.scores
-    ]
-    assert [(each["accuracy"], each["error_rate"]) for each in metrics] == [
+    assert [(each["accuracy"], each["error_rate"]) for log in logs for each in metrics(log)] == [
         (0.5, 0.25),
         (0.625, 0.25),
         (0.5, 0),
@@ -138,6 +150,28 @@ def test_a_real_inspect_run(monkeypatch, tmp_path):
     ]
     explanations = [next(iter(sample.scores.values())).explanation for sample in logs[0].samples]
     assert explanations[1] == f"{LATE} (requested 31 days after delivery)" and "expected date" in explanations[2]
+
+
+def test_inspect_counts_the_errors_of_every_epoch_and_scores_a_log_again(monkeypatch, tmp_path):
+    inspect_ai = pytest.importorskip("inspect_ai")
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+    from selfverify.integrations.inspect import rule_scorer
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    outputs = [ModelOutput.from_content("mockllm", text) for text in ('["a"]', "not JSON", "nor this", "")]
+    for output in outputs:
+        output.usage = ModelUsage()
+    task = inspect_ai.Task([Sample(input="Cite.", target="a")], scorer=rule_scorer("cites", **make("cites")), epochs=4)
+    model = get_model("mockllm/model", custom_outputs=outputs)
+    (log,) = inspect_ai.eval(task, model=model, display="none", log_dir="logs", max_samples=1)
+
+    assert metrics(log)[0].items() >= {"accuracy": 0.25, "error_rate": 0.5}.items()
+    command = [sys.executable, "-m", "inspect_ai._cli.main", "score", log.location, "--overwrite", "--action=overwrite"]
+    done = subprocess.run([*command, "--display=none"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert metrics(inspect_ai.log.read_eval_log(log.location)) == metrics(log)
 
 
 def test_the_scorer_names_its_extra(monkeypatch):

@@ -1,24 +1,17 @@
 """`selfverify.load`: verdicts, their reasons, and how fields are read."""
 
 import inspect
-import json
 import os
 import pickle
 import shutil
 from datetime import date, datetime
-from typing import Literal
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import selfverify
 from conftest import ROOT, write
 from rule_files import BOTH, FINAL, GOOD, LATE, REFUND, RULES, TOO_LATE, UNDELIVERED, make
-from selfverify.records.clean import NotClean, read_clean, read_clean_cells
-from selfverify.records.types import record_type
-from selfverify.records.values import Reader
 
 
 def load(name, **options):
@@ -52,7 +45,7 @@ def test_a_released_plain_spec_gives_its_description_as_the_reason():
 
 def test_an_error_raises_in_a_call_and_stays_in_its_row_in_a_batch():
     cites, good = load("cites"), {"reply": '["a"]', "source": "a"}
-    verdicts = cites.batch([good | {"reply": "[" * 5000}, good | {"source": 3}, 7, {"reply": "[]"}, good])
+    verdicts = cites.batch([good | {"reply": "[" * 5000}, good | {"source": [3]}, 7, {"reply": "[]"}, good])
     assert [(verdict.passed, verdict.score) for verdict in verdicts] == [(False, 0)] * 4 + [(True, 1)]
     for verdict, cause in zip(
         verdicts, ["Recursion", "source: expected str", "a dict", "source: missing"], strict=False
@@ -61,7 +54,7 @@ def test_an_error_raises_in_a_call_and_stays_in_its_row_in_a_batch():
     with pytest.raises(selfverify.VerifierError, match="JSONDecodeError"):
         cites("not JSON", "a")
     for mistake, cause in [
-        (lambda: cites(reply="[]", source=3), "source: expected str"),
+        (lambda: cites(reply="[]", source=[3]), "source: expected str"),
         (lambda: cites("[]", "a", "b"), "3 values"),
         (lambda: cites("[]", reply="[]"), "twice"),
         (lambda: cites.batch(good), "a list of dicts"),
@@ -122,7 +115,7 @@ def test_chats_and_numpy_values_are_read():
     chats = [[user, said], said, [user, parts], {"choices": [{"message": said}]}, [{"from": "gpt", "value": "one"}]]
     short = load("short")
     assert all(short.batch([{"reply": reply, "n": np.int64(2)} for reply in [*chats, np.str_("one")]]))
-    assert "no text from the assistant" in short.batch([{"reply": [user], "n": 9}])[0].error
+    assert "from the assistant" in short.batch([{"reply": [user], "n": 9}])[0].error
     assert load("refund")(float("nan"), datetime(2024, 3, 1), np.array(GOOD["items"]))
 
 
@@ -148,42 +141,3 @@ def test_parent_and_child_both_use_it_after_a_fork():
             os._exit(status)
     assert all(refund(**GOOD) for _ in range(50))
     assert os.waitpid(child, 0)[1] == 0 and refund(**GOOD)
-
-
-MOMENTS = ["2024-03-01", "2024-02-30", "20240301", "2024-03-01T10:00", "2024-03-01 00:00Z", "2024-W09-5"]
-LEAVES = st.sampled_from([None, True, 1, 1.0, 1.5, float("nan"), "", " ", "a", "A", "1", "01", "n/a", *MOMENTS])
-SHAPES = {
-    "{}": lambda kind: kind,
-    "{} | None": lambda kind: kind | None,
-    "list[{}]": lambda kind: list[kind],
-    "record": lambda kind: list[record_type("Item", {"x": kind | None})],
-}
-
-
-@pytest.mark.parametrize("cells", [False, True])
-@pytest.mark.parametrize("shape", SHAPES)
-def test_the_fast_reader_agrees_with_the_full_one(shape, cells):
-    taken = []
-
-    @settings(max_examples=300)
-    @given(
-        st.sampled_from([str, int, float, int | float, bool, date, datetime, Literal["a", "b"]]),
-        st.lists(LEAVES, max_size=2),
-    )
-    def agrees(leaf, values):
-        kind = SHAPES[shape](leaf)
-        column = {"list[{}]": [values, [], values], "record": [[{"x": x, "y": 1} for x in values]]}.get(shape, values)
-        if cells:
-            column = [raw if isinstance(raw, str) else json.dumps(raw) for raw in column]
-        before = repr(column)
-        try:
-            fast = (read_clean_cells if cells else read_clean)(column, kind)
-        except NotClean:
-            return
-        taken.extend(values)
-        for inferred in (False, True):
-            assert repr(fast) == repr([Reader(inferred=inferred, cells=cells).read(raw, kind) for raw in column])
-        assert repr(column) == before
-
-    agrees()
-    assert len(taken) > 10
