@@ -2,40 +2,52 @@
 
 import ast
 import copy
-from typing import Any
+import json
 
 from selfverify._internal.syntax import parse_module
 from selfverify.scoring.verdicts import Clause
 from selfverify.specs.model import CLAUSES
 
 EXPLAINED = "selfverify_explained"
-"""The function that `explaining` adds. It gives True for a pass, and otherwise [result, clauses]."""
+"""The function that `explaining` adds. It gives True for a pass, and for a failure its clauses as one JSON text.
+
+That crosses the sandbox's wall several times faster than a list of tuples. It gives None for any other result.
+"""
 DETAIL_CHARACTERS = 300
 
 _CLAUSES_FIRST = """
 
+from json import dumps as selfverify_json
+
 {entry_given_clauses}
 
-def {explained}(*arguments):
-    listed = {clauses}(*arguments)
-    result = selfverify_entry(listed, *arguments)
-    return True if result is True else [result, listed]
+def {explained}({parameters}):
+    selfverify_clauses = {clauses}({parameters})
+    selfverify_result = selfverify_entry(selfverify_clauses, {parameters})
+    if selfverify_result is False:
+        return selfverify_json(selfverify_clauses)
+    return selfverify_result is True or None
 """
 _ENTRY_FIRST = """
 
-def {explained}(*arguments):
-    result = {entry}(*arguments)
-    return True if result is True else [result, {clauses}(*arguments)]
+from json import dumps as selfverify_json
+
+def {explained}({parameters}):
+    selfverify_result = {entry}({parameters})
+    if selfverify_result is False:
+        return selfverify_json({clauses}({parameters}))
+    return selfverify_result is True or None
 """
 
 
-def explaining(code: str, entry: str) -> str:
+def explaining(code: str, entry: str, parameter_count: int) -> str:
     """The code with EXPLAINED after its last line, if it has clauses."""
     try:
         module = parse_module(code)
     except (SyntaxError, ValueError, RecursionError):
         return code  # the sandbox says what is wrong with it
-    names = {"explained": EXPLAINED, "clauses": CLAUSES, "entry": entry}
+    parameters = ", ".join(f"selfverify_{at}" for at in range(parameter_count))
+    names = {"explained": EXPLAINED, "parameters": parameters, "clauses": CLAUSES, "entry": entry}
     if not any(_defines(node, CLAUSES) for node in module.body):
         return code
     if given_clauses := _entry_given_clauses(module, entry):
@@ -43,11 +55,11 @@ def explaining(code: str, entry: str) -> str:
     return code + _ENTRY_FIRST.format(**names)
 
 
-def read_clauses(listed: Any) -> tuple[Clause, ...] | None:
+def read_clauses(text: str) -> tuple[Clause, ...] | None:
     """None if the code gave anything but a list of (sentence, met, detail)."""
     clauses = []
     try:
-        for sentence, met, detail in listed:
+        for sentence, met, detail in json.loads(text):
             if type(sentence) is not str or type(met) is not bool or type(detail) is not str:
                 return None
             clauses.append(Clause(sentence, met, detail[:DETAIL_CHARACTERS]))

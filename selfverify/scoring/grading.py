@@ -20,7 +20,6 @@ from selfverify.runtime.verifier import start
 from selfverify.scoring.clauses import EXPLAINED, explaining, read_clauses
 from selfverify.scoring.verdicts import PASSED, Clause, Verdict, no_verdict
 from selfverify.specs import Rule, Spec, spec_from_texts
-from selfverify_sandbox.host import Failed
 
 Scale = Literal["truth", "share", "number", "value"]
 Arguments = tuple[Any, ...]
@@ -41,8 +40,10 @@ class Grader:
         self.pass_at = 1.0 if pass_at is None else pass_at
         self.wording = _wording(spec, self.rule)
         self._whole_rule_failed = self._failure(False)
-        code = explaining(program.code, self.rule.name) if program.code and self.scale == "truth" else program.code
-        self.verifier = start(program.model_copy(update={"code": code}), root)
+        if program.code and self.scale == "truth":
+            code = explaining(program.code, self.rule.name, len(self.rule.parameters))
+            program = program.model_copy(update={"code": code})
+        self.verifier = start(program, root)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Grader, self._made_from
@@ -68,19 +69,18 @@ class Grader:
     def _explained(self, calls: Sequence[Arguments]) -> list[Verdict]:
         """The entry point alone decides. So where the call fails, which may be in the clauses, it is asked again."""
         results = self.verifier.attempt(EXPLAINED, calls)
-        failed = [call for call, result in zip(calls, results, strict=True) if type(result) is Failed]
-        alone = iter(self.verdicts(failed, reasons=False) if failed else ())
-        return [
-            PASSED if result is True else next(alone) if type(result) is Failed else self._by_clauses(*result)
-            for result in results
-        ]
+        by_result: dict[Any, Verdict] = {text: self._by_clauses(text) for text in set(results) if type(text) is str}
+        by_result[True] = PASSED
+        unexplained = [call for call, result in zip(calls, results, strict=True) if result not in by_result]
+        alone = iter(self.verdicts(unexplained, reasons=False) if unexplained else ())
+        return [by_result[result] if result in by_result else next(alone) for result in results]
 
-    def _by_clauses(self, value: Any, listed: Any) -> Verdict:
+    def _by_clauses(self, text: str) -> Verdict:
         """Clauses that are malformed, or are all met, explain nothing and earn nothing."""
-        clauses = read_clauses(listed) or ()
+        clauses = read_clauses(text) or ()
         unmet = [str(clause) for clause in clauses if not clause.met]
-        if value is not False or not unmet:
-            return self._not_true(value)
+        if not unmet:
+            return self._whole_rule_failed
         score = (len(clauses) - len(unmet)) / len(clauses)
         return Verdict(passed=False, score=score, reason="; ".join(unmet), clauses=clauses, value=False)
 
