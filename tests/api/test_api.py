@@ -69,7 +69,7 @@ def test_mistakes_raise_our_own_exceptions():
     write("file", "")
     with selfverify.Verifiers(root=str(EXAMPLES)) as verifiers:
         for mistake, cause in [
-            (lambda: selfverify.load("time"), "facts"),
+            (lambda: selfverify.load("time"), "not a rule over records"),
             (lambda: selfverify.load("nothing"), "no spec is named"),
             (lambda: list(verifiers.verify_file("absent.jsonl")), "absent.jsonl"),
             (lambda: list(verifiers.verify_file("file", workers=0)), "workers=0"),
