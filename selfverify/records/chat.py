@@ -170,8 +170,3 @@ def _calls(message: Message) -> list[Message]:
         function = {"name": block.get("name"), "arguments": block.get("input")}
         calls.append({"id": block.get("id"), "type": "function", "function": function})
     return calls
-
-
-def last_text(conversation: list[Message], speaker: str) -> str | None:
-    said = [message for message in conversation if role(message) == speaker]
-    return _text(said[-1]) if said else None

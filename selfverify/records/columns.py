@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from selfverify.records.spellings import DateOrder, folded
+from selfverify.records.spellings import folded
 from selfverify.records.types import is_text
 from selfverify.records.values import BadValue, key_for, nested_value
 
@@ -25,7 +25,6 @@ class FieldSources:
 
     columns: Mapping[str, str] = field(default_factory=dict)
     values: Mapping[str, Any] = field(default_factory=dict)
-    date_order: DateOrder | None = None  # as the rows themselves show it, which outranks the spec
 
     def path(self, name: str) -> str:
         return self.columns.get(name, name)

@@ -48,11 +48,6 @@ class CutOff(BadValue):
     """A reply that ends inside its reasoning, so that a user would see nothing."""
 
 
-class Reader:
-    def __init__(self, inferred: bool, cells: bool) -> None:
-        self.read = functools.partial(ValueReader(inferred=inferred).value, cells=cells)
-
-
 def read_plain(raw: Any, kind: Any) -> Any:
     """A JSON value as a value of `kind`: dates are spelt as text, tuples as lists, and choices in any letter case."""
     return raw if type(raw) is kind and kind is not float else ValueReader(strict=True).value(raw, kind)

@@ -55,10 +55,6 @@ class Rule(Frozen):
     where: str
 
     @property
-    def is_paragraph(self) -> bool:
-        return self.examples_file is not None
-
-    @property
     def reader(self) -> RecordReader:
         """Turns raw records into its arguments."""
         return RecordReader(self.parameters, self.reply, self.sees_reasoning, self.inferred, self.date_order)
