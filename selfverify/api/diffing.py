@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,13 @@ from selfverify._internal.base import Root, file_errors
 from selfverify.errors import InputError, VerifierError
 from selfverify.evaluation.verifiers import Verifiers
 from selfverify.qaap.results import Result
-from selfverify.records.files import read_records, read_rows
-from selfverify.records.types import conforms, fields_of, records_in, type_name
-from selfverify.records.values import BadValue
+from selfverify.records.files import read_records
+from selfverify.records.types import fields_of, records_in, type_name
+from selfverify.records.values import as_json
 from selfverify.report import diff_page
 from selfverify.report.page_file import given_file, write_page
 from selfverify.review.diff_results import (
+    SHOWN,
     Comparison,
     Diff,
     Difference,
@@ -26,26 +27,36 @@ from selfverify.review.diff_results import (
     Rewording,
     Source,
 )
-from selfverify.review.pair import SHOWN, ComparedRecord, DiffTally, Side, VerifierPair, outcome, renamed
+from selfverify.review.pair import DiffTally, VerifierPair, answered, renamed
 from selfverify.review.search import mixed
 from selfverify.runtime import lock
+from selfverify.runtime.catalogue import Program
+from selfverify.scoring.rules import RuleVerifier
 from selfverify.specs import Spec, load_spec
-from selfverify.specs.values import as_json, as_record, column_for, read_arguments
 from selfverify.specs.wording import wording
 from selfverify.validation.inputs import Inputs
 from selfverify.validation.suite import Suite
-from selfverify_sandbox.host import Refused, Sandbox, Unavailable
+from selfverify.validation.variations.habits import records_of
+from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 _DRAWS = 200
 
 
 @file_errors()
-def diff(constraint: str, *, on: str | Path | None = None, report: str | Path | None = None, root: Root = None) -> Diff:
+def diff(
+    constraint: str,
+    *,
+    on: str | Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    values: Mapping[str, Any] | None = None,
+    report: str | Path | None = None,
+    root: Root = None,
+) -> Diff:
     """What changed with the last winner: in the English, in the fields and in the verdicts.
 
     Verdicts are compared on the labelled records, on the records or cases in the file `on`, and on small generated
-    inputs. Both verifiers run in the sandbox. `report` gets an HTML page. Raises VerifierError if there is no
-    earlier winner.
+    inputs. Records are read as `score` reads them, with its `columns` and `values`. `report` gets an HTML page.
+    Raises VerifierError if there is no earlier winner.
     """
     page = given_file(report) if report else None
     spec = load_spec(constraint, root=root).runnable()
@@ -57,16 +68,19 @@ def diff(constraint: str, *, on: str | Path | None = None, report: str | Path | 
     old, new = before.spec, after.spec
     if len({old.kind, new.kind, spec.kind}) > 1:
         raise VerifierError(f'"{spec.name}" has become another kind of spec, so its verifiers take different inputs.')
+    if (columns or values) and (on is None or spec.kind != "plain"):
+        raise InputError("--map and --set say how to read the records of --on, and there are none.")
     path = None if on is None else Path(on)
-    with _loaded(before, "earlier") as old_code, _loaded(after, "current") as new_code:
-        if spec.kind == "plain":
-            # A lock holds no records, so they come from the spec as it is now.
-            rule = new.entry_rule.model_copy(update={"examples": ()})
-            comparisons = _of_records(VerifierPair(Side(old.entry_rule, old_code), Side(rule, new_code)), spec, path)
-        else:
-            own = spec.folders[spec.name] / "cases.jsonl"
-            files: dict[Source, Path | None] = {"labelled": own if own.exists() else None, "given": path}
-            comparisons = [_of_cases(source, file, before, after, root) for source, file in files.items() if file]
+    if spec.kind == "plain":
+        with _verifier(before, root) as earlier, _verifier(after, root) as later:
+            pair = VerifierPair(earlier.binding().values_only(), later.binding().values_only())
+            given = pair.on_file(path, later.binding(columns, values).values_only()) if path else None
+            comparisons = _of_records(pair, spec, given)
+    else:
+        own = spec.folders[spec.name] / "cases.jsonl"
+        files: dict[Source, Path | None] = {"labelled": own if own.exists() else None, "given": path}
+        comparisons = [_of_cases(source, file, before, after, root) for source, file in files.items() if file]
+        with _loaded(before, "earlier") as old_code, _loaded(after, "current") as new_code:
             comparisons.append(_of_entry_points(spec, old_code, new_code))
     found = Diff(
         constraint=spec.name,
@@ -80,6 +94,10 @@ def diff(constraint: str, *, on: str | Path | None = None, report: str | Path | 
     if page:
         write_page(page, diff_page.differences(found, before, after))
     return found
+
+
+def _verifier(winner: lock.Winner, root: Root) -> RuleVerifier:
+    return RuleVerifier(Program.of(winner), root=root)
 
 
 def _loaded(winner: lock.Winner, called: str) -> Sandbox:
@@ -125,51 +143,15 @@ def _field_type(field: Any) -> str:
     return "{" + ", ".join(f"{name}: {kind}" for name, kind in inner.items()) + "}" if inner else type_name(field.kind)
 
 
-def _of_records(pair: VerifierPair, spec: Spec, on: Path | None) -> list[Comparison]:
+def _of_records(pair: VerifierPair, spec: Spec, given: Comparison | None) -> list[Comparison]:
     own = spec.entry_rule
-    labelled = [
-        ComparedRecord(as_record(own, e.arguments), e.where, expected=as_json(e.expected)) for e in own.labelled
-    ]
-    comparisons = [pair.compare("labelled", labelled), *([pair.compare("given", _rows(on, pair))] if on else [])]
+    comparisons = [pair.on_labels(own), *([given] if given else [])]
     starts = [
         *(difference.args for comparison in comparisons for difference in comparison.differences[:SHOWN]),
-        *(row.data for row in labelled),
-        *(as_record(own, arguments) for arguments in own.unlabelled),
+        *map(own.reader.as_record, records_of(own)),
     ]
-    records = []
-    for data in starts:
-        with contextlib.suppress(BadValue):  # already counted as left out
-            records.append(read_arguments(pair.after.rule, data))
-    allows = (
-        partial(Inputs(spec).allows, own.name) if own.parameters.keys() == pair.after.rule.parameters.keys() else bool
-    )
-    return [*comparisons, pair.generated(records, allows)]
-
-
-def _rows(path: Path, pair: VerifierPair) -> Iterator[ComparedRecord]:
-    """A file that has none of the rule's fields, or a table without one of them, is refused at its first row."""
-    rule, is_first = pair.after.rule, True
-    old_names = {new: old for old, new in renamed(pair.before.rule, rule).items()}
-    for record in read_rows(path, columns=[*rule.parameters, *pair.before.rule.parameters]):
-        if is_first and record.data:
-            is_first = False
-            given = {
-                name
-                for name in rule.parameters
-                for known in (name, old_names.get(name, name))
-                if _has(record.data, known)
-            }
-            missing = [name for name, kind in rule.parameters.items() if name not in given and not conforms(None, kind)]
-            if missing and not given:
-                raise InputError(f"{path} has no column named {', '.join(missing)}. It has: {', '.join(record.data)}.")
-        yield ComparedRecord(record.data or {}, f"{path}:{record.line}", record.cells, problem=record.problem)
-
-
-def _has(row: dict[str, Any], name: str) -> bool:
-    try:
-        return column_for(name, row) is not None
-    except BadValue:  # twice, which that row's own error will say
-        return True
+    allows = partial(Inputs(spec).allows, own.name) if own.parameters.keys() == pair.rule.parameters.keys() else bool
+    return [*comparisons, pair.on_generated(starts, allows)]
 
 
 def _of_cases(source: Source, path: Path, before: lock.Winner, after: lock.Winner, root: Root) -> Comparison:
@@ -209,6 +191,10 @@ def _answer(result: Result) -> Outcome:
     return Outcome(answer={"status": result.status, "answers": as_json(result.answers)})
 
 
+def _outcome(result: Any) -> Outcome:
+    return Outcome(error=f"the code {result.reason}") if isinstance(result, Failed) else answered(result)
+
+
 def _of_entry_points(spec: Spec, old: Sandbox, new: Sandbox) -> Comparison:
     """On the inputs that validation draws, the smallest first."""
     tally, suite = DiffTally("generated"), Suite(spec, draws=_DRAWS)
@@ -216,7 +202,7 @@ def _of_entry_points(spec: Spec, old: Sandbox, new: Sandbox) -> Comparison:
         calls = [trial.arguments for trial in suite.trials(function)]
         for call, first, second in zip(calls, old.map(function, calls), new.map(function, calls), strict=True):
             args = dict(zip(spec.parameters(function), map(as_json, call), strict=True))
-            tally.add(Difference(args=args, before=outcome(first), after=outcome(second), summary=function))
+            tally.add(Difference(args=args, before=_outcome(first), after=_outcome(second), summary=function))
     found = tally.comparison()
     varied = mixed(found.differences, lambda each: (each.summary, bool(each.before.answer), bool(each.after.answer)))
     return found.model_copy(update={"differences": tuple(varied[:SHOWN])})

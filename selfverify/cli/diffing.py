@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 import selfverify
 from selfverify.cli.options import Constraint, Json, Report, show, show_json
+from selfverify.cli.scoring import Columns, Values, pairs
 from selfverify.report.diff import diff_lines
 
 
@@ -15,12 +16,18 @@ def diff(
     on: Annotated[
         Path | None, Option(metavar="RECORDS", help="More records to compare on; for a constraint type, cases.")
     ] = None,
+    columns: Columns = None,
+    values: Values = None,
     report: Report = None,
     json: Json = False,
 ) -> None:
     """Show where the winner differs from the one before it, beside the change in the English."""
-    found = selfverify.diff(constraint, on=on, report=report)
+    found = selfverify.diff(
+        constraint, on=on, columns=pairs("--map", columns), values=pairs("--set", values), report=report
+    )
     if json:
         show_json(found)
     else:
         show("\n".join(diff_lines(found)))
+    if any(each.left_out for each in found.comparisons if each.source == "given"):
+        raise Exit(1)

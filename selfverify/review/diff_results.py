@@ -6,6 +6,7 @@ from selfverify._internal.base import Frozen
 
 Source = Literal["labelled", "given", "generated"]
 
+SHOWN = 8  # generated inputs that are listed
 KEPT = 1000  # differences listed for one source; all are counted
 
 

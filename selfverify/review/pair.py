@@ -1,46 +1,44 @@
-"""Two verifiers of one plain rule, called on the same records although their fields may differ."""
+"""Two verifiers of one rule, called on the same records although their fields may differ."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
+from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
+from selfverify.errors import InputError
+from selfverify.records.columns import FieldSources, Row
 from selfverify.records.reader import Arguments
-from selfverify.records.tables import folded
+from selfverify.records.spellings import folded
 from selfverify.records.types import choices, same, type_name
-from selfverify.records.values import BadValue
-from selfverify.review.diff_results import KEPT, Comparison, Difference, Outcome, Source
+from selfverify.records.values import BadValue, CutOff, as_json
+from selfverify.review.diff_results import KEPT, SHOWN, Comparison, Difference, Outcome, Source
 from selfverify.review.disagreements import disagreements
+from selfverify.scoring.binding import Binding
+from selfverify.scoring.files import RecordFile
+from selfverify.scoring.rubric import Rubric
+from selfverify.scoring.verdicts import Verdict
 from selfverify.specs import Rule
-from selfverify.specs.values import as_json, as_record, column_for, read_arguments
-from selfverify_sandbox.host import Failed, Sandbox
 
-SHOWN = 8
-_BATCH = 1000
 _STAND_INS = 16
 _PROBLEMS = 10
 
 
-class ComparedRecord(NamedTuple):
-    data: dict[str, Any]
-    where: str = ""
-    cells: bool = False
-    expected: Any = None
-    problem: str | None = None
+class _Judged(NamedTuple):
+    record: dict[str, Any]  # as the verifier was given it
+    outcome: Outcome
 
 
-class Side(NamedTuple):
-    rule: Rule
-    sandbox: Sandbox
+class _Both(NamedTuple):
+    args: dict[str, Any]
+    before: Outcome
+    after: Outcome
 
 
-def outcome(result: Any) -> Outcome:
-    if isinstance(result, Failed):
-        return Outcome(error=f"the code {result.reason}")
-    return Outcome(
-        answer=result if type(result) in (bool, int) else json.loads(json.dumps(as_json(result), default=str))
-    )
+def answered(value: Any) -> Outcome:
+    return Outcome(answer=value if type(value) in (bool, int) else json.loads(json.dumps(as_json(value), default=str)))
 
 
 def differ(before: Outcome, after: Outcome) -> bool:
@@ -59,81 +57,113 @@ def renamed(before: Rule, after: Rule) -> dict[str, str]:
 
 
 class VerifierPair:
-    def __init__(self, before: Side, after: Side) -> None:
-        self.before, self.after = before, after
-        self._renamed = renamed(before.rule, after.rule)
+    """Each verifier reads and judges a record as it does under `score`."""
 
-    def outcomes(self, rows: Sequence[ComparedRecord]) -> list[Difference | str]:
-        """For each row both outcomes, equal or not, or else why it cannot be read."""
-        read = [self._read(row) for row in rows]
-        usable = [each for each in read if not isinstance(each, str)]
-        afters = iter(self.after.sandbox.map(self.after.rule.name, [new for new, _ in usable]))
-        befores = iter(self.before.sandbox.map(self.before.rule.name, [old for _, olds in usable for old in olds]))
-        found: list[Difference | str] = []
-        for row, each in zip(rows, read, strict=True):
-            if isinstance(each, str):
-                found.append(each)
-                continue
-            after, tried = outcome(next(afters)), [(old, outcome(next(befores))) for old in each[1]]
-            old, before = next((pair for pair in tried if differ(pair[1], after)), tried[0])
-            args = as_record(self.after.rule, each[0])
-            for name, value in zip(self.before.rule.parameters, old, strict=True):
-                if name not in self._renamed and column_for(name, args) is None:
-                    args[name] = as_json(value)
-            found.append(Difference(args=args, before=before, after=after, summary=row.where, expected=row.expected))
-        return found
+    def __init__(self, before: Binding, after: Binding) -> None:
+        self._before, self._after, self.rule = before, after, after.grader.rule
+        by_name = {folded(name): name for name in after.fields}
+        kept = {name: by_name[folded(name)] for name in before.fields if folded(name) in by_name}
+        self._new_names = kept | renamed(before.grader.rule, self.rule)  # of each field that is still there
 
-    def compare(self, source: Source, rows: Iterable[ComparedRecord]) -> Comparison:
-        tally, waiting = DiffTally(source), iter(rows)
-        while batch := list(islice(waiting, _BATCH)):
-            for found in self.outcomes(batch):
-                tally.add(found)
+    def on_labels(self, own: Rule) -> Comparison:
+        """`own` is the rule as the spec has it now, since a lock holds no records."""
+        tally = DiffTally("labelled")
+        rows = [own.reader.as_record(example.arguments) for example in own.labelled]
+        for example, both in zip(own.labelled, self._outcomes(self._after, rows), strict=True):
+            tally.add(_difference(both, example.where, as_json(example.expected)))
         return tally.comparison()
 
-    def generated(self, records: Sequence[Arguments], allows: Callable[[Arguments], bool]) -> Comparison:
-        """`records` have the later rule's types. Variations aim at what either wording names."""
-        rule, known = self.after.rule, dict[str, Difference | str]()
+    def on_file(self, path: Path, after: Binding) -> Comparison:
+        """`after` is the later verifier, with the columns that the user named. Raises InputError as `score` does."""
+        paths = [after.sources.path(name) for name in after.fields]
+        file, tally = RecordFile(path, Rubric(()), also=[*paths, *self._before.fields]), DiffTally("given")
+        if not file.first:
+            raise InputError(f"{path} has no records.")
+        first = [record.data for record in file.first if not record.problem]
+        for old, new in self._new_names.items():  # the file may be older than a field's name
+            if new in after.missing(first) and new not in after.sources.columns and FieldSources().finds(old, first):
+                after = after.reading_from(new, old)
+        (after,) = file.fitted(Rubric((after,))).bindings
+        befores = self._earlier(after, first)
+        for chunk in file.chunks():
+            rows = [record.data for record in chunk if not record.problem]
+            found = iter(_compared(befores, after, rows, cells=any(record.cells for record in chunk)))
+            for record in chunk:
+                tally.add(_difference(record.problem or next(found), f"{path}:{record.line}"))
+        return tally.comparison()
 
-        def answers(side: str, calls: Sequence[Arguments]) -> list[Any]:
-            new = [call for call in calls if repr(call) not in known]
-            known.update(
-                zip(map(repr, new), self.outcomes([ComparedRecord(as_record(rule, c)) for c in new]), strict=True)
-            )
-            return [None if isinstance(each := known[repr(c)], str) else getattr(each, side).answer for c in calls]
+    def on_generated(self, rows: Sequence[Row], allows: Callable[[Arguments], bool]) -> Comparison:
+        """Variations of `rows`, aimed at what either wording names."""
+        reader, known = self.rule.reader, dict[str, _Both | str]()
 
-        both = rule.model_copy(update={"prose": f"{rule.prose}\n\n{self.before.rule.prose}"})
-        result = disagreements(
-            both, lambda c: answers("before", c), lambda c: answers("after", c), records, allows=allows
+        def outcomes(calls: Sequence[Arguments]) -> list[_Both | None]:
+            keys = list(map(repr, calls))
+            new = {key: reader.as_record(call) for key, call in zip(keys, calls, strict=True) if key not in known}
+            known.update(zip(new, self._outcomes(self._after, list(new.values())), strict=True))
+            return [None if isinstance(both := known[key], str) else both for key in keys]
+
+        searched = disagreements(
+            self.rule.model_copy(update={"prose": f"{self.rule.prose}\n\n{self._before.grader.rule.prose}"}),
+            lambda calls: [both and both.before.answer for both in outcomes(calls)],
+            lambda calls: [both and both.after.answer for both in outcomes(calls)],
+            reader.read(rows).arguments,
+            allows=allows,
         )
-        shown = [
-            each.model_copy(update={"summary": found.summary})
-            for found in result.found[:SHOWN]
-            if not isinstance(each := known[repr(found.arguments)], str)
-        ]
-        return Comparison(source="generated", compared=result.tried, changed=result.differing, differences=tuple(shown))
+        shown = [_difference(known[repr(each.arguments)], each.summary) for each in searched.found[:SHOWN]]
+        return Comparison(source="generated", compared=searched.tried, changed=searched.differing, differences=shown)
 
-    def _read(self, row: ComparedRecord) -> tuple[tuple[Any, ...], list[tuple[Any, ...]]] | str:
-        """The later rule's arguments, and the earlier one's with each value that a field now gone could have had."""
-        if row.problem:
-            return f"{row.where}: {row.problem}"
-        try:
-            data = dict(row.data)
-            for names in self._renamed.items():
-                if given := next(filter(None, (column_for(name, data) for name in names)), None):
-                    data |= {name: data[given] for name in names if column_for(name, data) is None}
-            new = read_arguments(self.after.rule, data, cells=row.cells)
-        except BadValue as error:
-            return f"{row.where}: {error.where.lstrip('.')}: {error}"
-        try:
-            gone = {
-                name: _stand_ins(kind)
-                for name, kind in self.before.rule.parameters.items()
-                if not column_for(name, data)
-            }
-            fillings = (dict(zip(gone, values, strict=True)) for values in islice(product(*gone.values()), _STAND_INS))
-            return new, [read_arguments(self.before.rule, data | more, cells=row.cells) for more in fillings]
-        except BadValue as error:
-            return f"{row.where}: the earlier verifier cannot read {error.where.lstrip('.')}: {error}"
+    def _outcomes(self, after: Binding, rows: Sequence[Row]) -> list[_Both | str]:
+        return _compared(self._earlier(after, rows), after, rows, cells=False) if rows else []
+
+    def _earlier(self, after: Binding, rows: Sequence[Row]) -> list[Binding]:
+        """The earlier verifier on the later one's columns, with each value that a field now gone could have had."""
+        columns = {old: after.sources.path(new) for old, new in self._new_names.items()}
+        values = {old: after.sources.values[new] for old, new in self._new_names.items() if new in after.sources.values}
+        gone = {
+            name: _stand_ins(self._before.fields[name]) for name in self._before.missing(rows) if name not in columns
+        }
+        fillings = (dict(zip(gone, filling, strict=True)) for filling in islice(product(*gone.values()), _STAND_INS))
+        bindings = (replace(self._before, sources=FieldSources(columns, values | more)) for more in fillings)
+        return [binding.settled(rows) for binding in bindings]
+
+
+def _compared(befores: Sequence[Binding], after: Binding, rows: Sequence[Row], *, cells: bool) -> list[_Both | str]:
+    """For each row both outcomes, equal or not, or else why it cannot be read."""
+    found: list[_Both | str] = []
+    for new, *olds in zip(*(_judged(binding, rows, cells) for binding in (after, *befores)), strict=True):
+        readable = [old for old in olds if not isinstance(old, BadValue)]
+        problems = [old.described for old in olds if isinstance(old, BadValue)]
+        if isinstance(new, BadValue):
+            found.append(new.described)
+        elif not readable:
+            found.append(f"the earlier verifier cannot read {problems[0]}")
+        else:
+            old = next((old for old in readable if differ(old.outcome, new.outcome)), readable[0])
+            gone = {name: value for name, value in old.record.items() if name not in befores[0].sources.columns}
+            found.append(_Both(new.record | gone, old.outcome, new.outcome))
+    return found
+
+
+def _judged(binding: Binding, rows: Sequence[Row], cells: bool) -> Iterator[_Judged | BadValue]:
+    read = binding.read(rows, cells=cells)
+    calls = iter(read.arguments)
+    for at, verdict in enumerate(binding.judge(read)):
+        if at not in read.problems:
+            yield _Judged(binding.reader.as_record(next(calls)), _outcome(verdict))
+        elif isinstance(problem := read.problems[at], CutOff):  # a failure, and no fault of the file
+            yield _Judged({}, Outcome(answer=False))
+        else:
+            yield problem
+
+
+def _outcome(verdict: Verdict) -> Outcome:
+    return Outcome(error=verdict.error) if verdict.error else answered(verdict.value)
+
+
+def _difference(both: _Both | str, where: str, expected: Any = None) -> Difference | str:
+    if isinstance(both, str):
+        return f"{where}: {both}"
+    return Difference(args=both.args, before=both.before, after=both.after, summary=where, expected=expected)
 
 
 class DiffTally:
