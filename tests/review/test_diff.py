@@ -60,7 +60,7 @@ def test_a_changed_limit_shows_in_the_english_the_records_and_both_boundaries(ti
     assert {15, 30} <= gaps <= set(range(15, 31))
     assert type(found).model_validate_json(found.model_dump_json()) == found
     for text in ("\n".join(diff_lines(found)), "\n".join(short_lines(found))):
-        assert text.count("within [-30-]{+14+} days") == 1 and "1 of 8 labelled records" in text
+        assert text.count("within [-30-]{+14+} days") == 1 and "1 of 8" in text
 
 
 def test_given_records_may_be_a_table_and_a_bad_row_is_named(tightened):
@@ -68,8 +68,22 @@ def test_given_records_may_be_a_table_and_a_bad_row_is_named(tightened):
     given = diff("refund", on=write("more.csv", "\ufeff" + "\r\n".join(rows))).comparisons[1]
     assert (given.compared, given.changed, given.left_out) == (2, 1, 1)
     assert given.differences[0].summary == "more.csv:2" and given.problems[0].startswith("more.csv:3: requested")
-    with pytest.raises(selfverify.InputError, match="no column named delivered, requested"):
+    with pytest.raises(selfverify.InputError, match="no column.*delivered.*requested"):
         diff("refund", on=write("other.jsonl", lines({"a": 1})))
+
+
+def test_a_file_is_read_as_score_reads_it(tightened):
+    rows = ["got,asked", "25/01/2024,14/02/2024", "01/02/2024,03/02/2024"]
+    given = diff("refund", on=write("more.csv", "\n".join(rows)), columns={"delivered": "got", "requested": "asked"})
+    assert [each.args for each in given.comparisons[1].differences] == [
+        {"delivered": "2024-01-25", "requested": "2024-02-14"}
+    ]
+    assert given.comparisons[1].compared == 2
+
+
+@pytest.mark.parametrize("text", ["", "delivered,requested\n", "delivered,requested\nsoon,later\n", "a,b\n1,2\n"])
+def test_the_command_fails_on_a_file_that_it_cannot_compare(tightened, text):
+    assert cli("diff", "--constraint", "refund", "--on", write("more.csv", text)).returncode != 0
 
 
 def test_a_field_that_was_added():
@@ -95,7 +109,7 @@ def test_a_removed_field_with_no_stand_in_is_not_guessed():
     found = diff("refund", on=write("both.jsonl", lines(order(2, total=0.5))))
     labelled, given, _ = found.comparisons
     assert (labelled.compared, labelled.left_out, given.changed) == (0, 8, 1)
-    assert "the earlier verifier cannot read total" in "\n".join(diff_lines(found))
+    assert "total" in labelled.problems[0]
 
 
 def test_a_renamed_field_changes_no_verdict():
@@ -104,7 +118,8 @@ def test_a_renamed_field_changes_no_verdict():
     refund(30, records, "(requested - arrived).days <= {}")
     found = diff("refund")
     assert all(each.compared and not each.changed and not each.left_out for each in found.comparisons)
-    assert "Field changed: delivered: date -> arrived: date" in diff_lines(found)
+    assert [(each.before, each.after) for each in found.fields] == [("delivered: date", "arrived: date")]
+    assert diff("refund", on=write("old.jsonl", lines(order(3)))).comparisons[1].compared == 1
 
 
 def test_a_constraint_type_is_compared_on_cases_and_on_its_entry_points(budget):

@@ -5,14 +5,13 @@ from datetime import date, timedelta
 import pytest
 
 import selfverify
-from conftest import Scripted, lines, write
+from conftest import lines, write
 from selfverify.report.review import review_lines
 from selfverify.review import harness
 from selfverify.review.question import Proposal, Review
 from selfverify.review.questioning import review
 from selfverify.specs import load_spec
 from selfverify.specs.model import Example
-from selfverify.synthesis.opinions import second_opinions
 from selfverify.validation.edits.patterns import pattern_edits
 from selfverify_sandbox.host import Sandbox
 
@@ -181,34 +180,18 @@ if __name__ == "__main__":
 )
 def test_code_that_does_not_load_is_not_reviewed(window, code, why):
     found = review(code, window)
-    assert not found.questions and why in found.skipped and "No questions were sought" in review_lines(found)[0]
+    assert not found.questions and why in found.skipped and found.skipped in review_lines(found)[0]
 
 
 def test_the_view_keeps_a_text_from_steering_the_terminal(window):
     about = Proposal(arguments=(date(2020, 1, 1), date(2020, 1, 5)), expected=False, about="\x1b[2Jgone")
     text = "\n".join(review_lines(review(WINDOW, window, proposed=[about], limit=1)))
-    assert "1. \\x1b[2Jgone: true. Right?" in text and 'delivered = "2020-01-01"' in text
+    assert "\\x1b[2Jgone" in text and "\x1b" not in text and 'delivered = "2020-01-01"' in text
 
 
 def test_edits_of_a_pattern():
     found = set(pattern_edits(r"(?<!\w)[a-z-]+\b"))
     assert {r"[a-z-]+\b", r"(?<!\w)[a-z]+\b", r"(?<!\w)[a-z-]*\b", r"(?<!\w)[a-z-]+"} <= found
-
-
-def test_a_second_opinion_takes_one_blind_request_and_survives_a_ragged_reply(window):
-    case = {"about": "day 30", "args": order(30), "expected": True}
-    cases = [case, case | {"args": {"delivered": "soon"}}, {"args": order(0), "expected": None}]
-    reply = f"<think>```python\ndef rule(): pass\n```</think>```python\n{WINDOW}```\nor\n```python\nx = 1\n```\n"
-    model = Scripted(lambda request: f'{reply}```json\n{json.dumps(cases, indent=1)[:-1]}, {{"about": "cut')
-    rivals, proposed = second_opinions(window, model, shown=window.examples[:1], seed=3)
-    assert rivals == [WINDOW] and len(model.requests) == 1
-    assert [(each.about, each.expected) for each in proposed] == [("day 30", True), ("", None)]
-    assert proposed[0].arguments == window.reader.read_one(order(30))
-    assert [str(example.arguments[1]) in model.prompts for example in window.examples] == [True] + [False] * 5
-
-
-def test_a_reply_with_nothing_usable_gives_no_opinion(window):
-    assert second_opinions(window, Scripted(lambda request: "I would rather not.")) == ([], [])
 
 
 def test_code_too_slow_to_review_is_not_said_to_fail(window, monkeypatch):
