@@ -68,7 +68,7 @@ def test_given_records_may_be_a_table_and_a_bad_row_is_named(tightened):
     given = diff("refund", on=write("more.csv", "\ufeff" + "\r\n".join(rows))).comparisons[1]
     assert (given.compared, given.changed, given.left_out) == (2, 1, 1)
     assert given.differences[0].summary == "more.csv:2" and given.problems[0].startswith("more.csv:3: requested")
-    with pytest.raises(selfverify.InputError, match="no column.*delivered.*requested"):
+    with pytest.raises(selfverify.InputError, match=r"no column.*delivered.*requested"):
         diff("refund", on=write("other.jsonl", lines({"a": 1})))
 
 

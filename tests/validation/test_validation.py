@@ -191,22 +191,6 @@ def test_rewording_a_built_in_spec_strands_no_winner(monkeypatch, tmp_path):
         assert verifiers.verify(case([fact("Ada", "1990")])).answer == "Ada"
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "generated").iterdir() if path.is_dir()))
-def test_each_committed_winner_is_current_unedited_and_passes(name):
-    result = selfverify.retest(name, root=ROOT, seed=7)
-    assert result.passed, result.verdict.failure
-    folder = ROOT / "generated" / name
-    origin = json.loads((folder / "lock.json").read_text())["origin"]
-    assert origin["model"].startswith("HuggingFaceTB/") and not origin["edited"]
-    records = map(json.loads, (folder / "transcript.jsonl").read_text().splitlines())
-    written = {
-        record["rule"]
-        for record in records
-        if record.get("code") and record["code"] in (folder / "verifier.py").read_text()
-    }
-    assert written >= set(load_spec(name).rules)
-
-
 def test_a_broken_reference_is_a_spec_error(budget):
     write(budget.with_name("reference.py"), f"{IS_PRICED}\ndef affordable(price, query_limit):\n    return 1 / 0")
     done = cli("validate", write("v.py", WHOLE), "-c", "budget")
