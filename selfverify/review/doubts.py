@@ -11,7 +11,7 @@ from selfverify.language.text.sentences import sentences, unwrapped
 from selfverify.records.types import same
 from selfverify.review.blind_spots import BlindSpot
 from selfverify.review.boundaries import Edge
-from selfverify.review.edits import Edit
+from selfverify.validation.edits.edit import Edit
 from selfverify.review.question import Proposal
 from selfverify.review.search import Search, Tried
 from selfverify.validation.variations.change import Topic, field_name

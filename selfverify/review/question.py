@@ -33,9 +33,9 @@ class Question(Frozen):
     error: str | None = None  # why the code gave no answer; continues "the code ..."
 
     # For whoever answers in Python. These are not stored.
-    rule: Rule = Field(default=None, exclude=True, repr=False)
-    arguments: tuple[Any, ...] = Field(default=(), exclude=True, repr=False)
-    options: tuple[Any, ...] = Field(default=(), exclude=True, repr=False)  # results that code gave, `answer` first
+    rule: Rule = Field(exclude=True, repr=False)
+    arguments: tuple[Any, ...] = Field(exclude=True, repr=False)
+    options: tuple[Any, ...] = Field(exclude=True, repr=False)  # results that code gave, `answer` first
 
     @classmethod
     def about(cls, rule: Rule, arguments: tuple[Any, ...], options: Sequence[Any], **words: str | None) -> Self:
