@@ -17,13 +17,10 @@ from typing import NamedTuple
 
 import selfverify
 from selfverify.records.types import same
-from selfverify.review.question import Proposal
 from selfverify.review.questioning import review
 from selfverify.specs import Rule, load_spec
-from selfverify.synthesis.opinions import second_opinions
+from selfverify.synthesis.opinions import Opinions, second_opinions
 from selfverify_sandbox.host import Failed, Sandbox
-
-Opinions = tuple[list[str], list[Proposal]]
 
 
 class Outcome(NamedTuple):
@@ -45,7 +42,9 @@ def read_rule(folder: Path) -> Rule:
 
 def measure(path: Path, rule: Rule, opinions: Opinions, seed: int) -> Outcome:
     began = cpu_seconds()
-    questions = review(path.read_text("utf-8"), rule, rivals=opinions[0], proposed=opinions[1], seed=seed).questions
+    questions = review(
+        path.read_text("utf-8"), rule, rivals=opinions.readings, proposed=opinions.cases, seed=seed
+    ).questions
     seconds = cpu_seconds() - began
     with Sandbox(path.with_name("right.py").read_text("utf-8")) as user:
         replies = user.map(rule.name, [question.arguments for question in questions])
@@ -68,7 +67,7 @@ def main() -> None:
     folders = sorted(path.parent for path in options.rules.glob("*/right.py"))
     folders = folders[options.half == "second" :: 2] if options.half else folders
     rules = [read_rule(folder) for folder in folders]
-    opinions: list[Opinions] = [([], [])] * len(rules)
+    opinions = [Opinions()] * len(rules)
     if options.model_command:
         model = selfverify.connect(options.model, command=options.model_command, timeout=3600)
         with contextlib.closing(model), ThreadPoolExecutor(len(rules)) as threads:

@@ -11,9 +11,9 @@ from selfverify.language.text.sentences import sentences, unwrapped
 from selfverify.records.types import same
 from selfverify.review.blind_spots import BlindSpot
 from selfverify.review.boundaries import Edge
-from selfverify.validation.edits.edit import Edit
 from selfverify.review.question import Proposal
 from selfverify.review.search import Search, Tried
+from selfverify.validation.edits.edit import Edit
 from selfverify.validation.variations.change import Topic, field_name
 from selfverify.validation.variations.named_values import named_values
 

@@ -109,7 +109,8 @@ class VerifierPair:
             reader.read(rows).arguments,
             allows=allows,
         )
-        shown = [_difference(known[repr(each.arguments)], each.summary) for each in searched.found[:SHOWN]]
+        found = (_difference(known[repr(each.arguments)], each.summary) for each in searched.found[:SHOWN])
+        shown = tuple(each for each in found if isinstance(each, Difference))
         return Comparison(source="generated", compared=searched.tried, changed=searched.differing, differences=shown)
 
     def _outcomes(self, after: Binding, rows: Sequence[Row]) -> list[_Both | str]:

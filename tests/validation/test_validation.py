@@ -3,13 +3,11 @@ import json
 import pytest
 
 import selfverify
-from conftest import AFFORDABLE, IS_PRICED, ROOT, case, cli, fact, lines, own_copy, write
-from selfverify.runtime.replies import code_in
+from conftest import AFFORDABLE, IS_PRICED, ROOT, cli, write
 from selfverify.specs import load_spec
 from selfverify.validation.judge import judge
 from selfverify.validation.strength import measure
 from selfverify.validation.suite import Suite
-from selfverify_sandbox.host import Health
 
 RIGHT = r"""import re
 from datetime import date
