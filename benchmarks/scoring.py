@@ -27,16 +27,17 @@ import psutil
 import selfverify
 from selfverify.report.text import table
 
-BATCH_ROWS = 1000
+BATCH_ROWS = 100  # about all of a rule's test records. Repeats would flatter a batch, whose equal failures share work
 ROUNDS, ROUND_SECONDS = 5, 0.2  # the median round counts. A child's CPU time is read in steps of 0.01 s
 Record = dict[str, Any]
 
 # right.py has no clauses. These cost what real ones do: the rule's work once more, and three short texts.
+# One of them shows the record, so that failures differ.
 CLAUSES = """
 
 def rule_clauses(*arguments):
     met = {name}(*arguments)
-    return [("The first clause.", True, ""), ("The second.", True, ""), ("The third.", met, f"it gives {{met}}")]
+    return [("The first clause.", True, ""), ("The second.", True, ""), ("The third.", met, f"{{arguments[0]!s:.30}}")]
 """
 
 # For a rule: IFEval's checker, and the record's field for each of its settings.
@@ -71,9 +72,9 @@ def microseconds(works: list[Callable[[], object]]) -> list[float]:
     def one_round(work: Callable[[], object]) -> float:
         began, batches = used(), 0
         while (spent := used() - began) < ROUND_SECONDS:
-            for _ in range(3):
+            for _ in range(20):
                 work()
-            batches += 3
+            batches += 20
         return spent / batches / BATCH_ROWS * 1e6
 
     rounds = [[one_round(work) for work in works] for _ in range(ROUNDS)]
