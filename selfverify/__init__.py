@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from selfverify.scoring.rules import RuleVerifier as RuleVerifier
     from selfverify.scoring.rules import load as load
     from selfverify.scoring.verdicts import Verdict as Verdict
-    from selfverify.specs.editing import new_spec as new_spec
+    from selfverify.specs.drafting import new_spec as new_spec
     from selfverify.synthesis.loop import synthesize as synthesize
     from selfverify.synthesis.prompts import one_shot_prompt as one_shot_prompt
     from selfverify.synthesis.validating import adopt as adopt
@@ -67,7 +67,7 @@ _HOMES = {
     "runtime.listing": "inventory",
     "scoring.rules": "RuleVerifier load",
     "scoring.verdicts": "Verdict",
-    "specs.editing": "new_spec",
+    "specs.drafting": "new_spec",
     "review.question": "Question",
     "synthesis.loop": "synthesize",
     "synthesis.prompts": "one_shot_prompt",

@@ -54,7 +54,7 @@ class SpecOptions:
     def write(self, name: str, **more: Any) -> str:
         """Writes the spec, and describes it."""
         from selfverify.specs import load_spec
-        from selfverify.specs.editing import remarks_in
+        from selfverify.specs.drafting import remarks_in
 
         path = selfverify.new_spec(name, **asdict(self) | {"ignore": _names(self.ignore)}, **more)
         return winners.drafted(path, load_spec(name), remarks_in(path))
