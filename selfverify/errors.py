@@ -1,5 +1,7 @@
 """The exceptions that selfverify raises. Each message is written for the person who has to act on it."""
 
+from collections.abc import Iterable
+
 
 class SelfverifyError(Exception):
     """Base of all our exceptions."""
@@ -31,3 +33,11 @@ class VerifierError(SelfverifyError):
 
 class SynthesisError(SelfverifyError):
     """Synthesis ended with no winner."""
+
+
+class UncheckedSentences(SynthesisError):
+    """Nothing checks these sentences of a rule, and the user has not set them aside."""
+
+    def __init__(self, message: str, sentences: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.sentences = tuple(sentences)
