@@ -30,6 +30,9 @@ TOO_MANY_TOKENS = re.compile(
     r"context (length|size|window)|max\w*tokens\b.*(too (large|high)|at most|less than|<=|>|exceed|maximum|range)",
     re.IGNORECASE,
 )
+# OpenAI's reasoning models answer 400, and not a reply that is cut off, when thinking has used up the limit.
+LIMIT_REACHED = re.compile(r"(limit|max\w*tokens) (was|has been|is) reached|with (a )?higher max", re.IGNORECASE)
+FILTERS = ("content_filter", "invalid_prompt", "content_policy_violation")  # codes of a verdict on one prompt
 
 
 class Endpoint:
@@ -70,7 +73,13 @@ class Endpoint:
         limits = [room + THINKING_TOKENS, None] if self._thinks else [room, room + THINKING_TOKENS, None]
         spent = {"prompt_tokens": 0, "completion_tokens": 0}
         for limit in limits:
-            completion, sent = self._negotiate(request, limit)
+            try:
+                completion, sent = self._negotiate(request, limit)
+            except _LimitReached:
+                if limit is None:
+                    raise
+                self._thinks = True
+                continue
             reply = completion.replies()[0]
             spent = {name: count + getattr(reply, name) for name, count in spent.items()}
             if not reply.cut_off or limit is None or sent.isdisjoint(LIMITS):
@@ -89,7 +98,7 @@ class Endpoint:
         """The completion, and the names of the optional parameters that the server took."""
         wanted: dict[str, Any] = {"temperature": request.temperature, "seed": request.seed}
         if request.json_schema:
-            schema = {"name": "reply", "schema": request.json_schema, "strict": True}
+            schema = {"name": "reply", "schema": request.json_schema, "strict": _is_closed(request.json_schema)}
             wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
         messages = [message.model_dump() for message in request.messages]
         while True:
@@ -101,6 +110,8 @@ class Endpoint:
             except _Refused as error:
                 if sent.keys() & LIMITS and TOO_MANY_TOKENS.search(error.detail):
                     limit = None  # the server's own limit is the lower one
+                elif "response_format" in sent and re.search("invalid schema", error.detail, re.IGNORECASE):
+                    del wanted["response_format"]  # the next request's schema may do
                 elif named := {name for name in sent if re.search(rf"\b({OPTIONAL[name]})\b", error.detail, re.I)}:
                     self._refused |= named
                 else:
@@ -151,8 +162,10 @@ class Endpoint:
             return ModelError(f"{self._url} answered 401: the key was refused. Check OPENAI_API_KEY.")
         detail = describe_error(error.body)
         message = f"{self._url} answered {error.status_code}: {self._shown(detail)}"
-        if error.code == "content_filter":  # Azure's verdict on this one prompt
+        if error.code in FILTERS:
             return BadReply(f"A content filter stopped the prompt. {message}")
+        if error.status_code == 400 and LIMIT_REACHED.search(detail):
+            return _LimitReached(message)
         if error.status_code in (400, 422):
             return _Refused(message, detail)
         return ModelError(message + (self._hint() if error.status_code == 404 else ""))
@@ -168,6 +181,23 @@ class Endpoint:
 
     def close(self) -> None:
         self._sdk.close()
+
+
+def _is_closed(schema: Any) -> bool:
+    """Strict mode takes only objects that list all their keys and require each one."""
+    if isinstance(schema, list):
+        return all(map(_is_closed, schema))
+    if not isinstance(schema, dict):
+        return True
+    if schema.get("type") == "object":
+        is_all_required = set(schema.get("required", ())) == set(schema.get("properties", ()))
+        if schema.get("additionalProperties") is not False or not is_all_required:
+            return False
+    return all(map(_is_closed, schema.values()))
+
+
+class _LimitReached(BadReply):
+    """The model used up its tokens before it had a reply."""
 
 
 class _Refused(ModelError):

@@ -16,6 +16,7 @@ from conftest import Scripted, completion, lines, write
 from selfverify import ModelError, connect
 from selfverify._internal.base import digest
 from selfverify._internal.store import Store
+from selfverify.errors import BadReply
 from selfverify.llm import Message, Request, complete
 from selfverify.qaap.prompting import Shape, request_data
 
@@ -71,6 +72,58 @@ def test_a_failure_is_named_and_a_rerun_asks_again(server, monkeypatch, reply, c
     assert "end in /v1" not in str(failure.value)
     server.play = [completion("Hi")]
     assert ask(server).text == "Hi"
+
+
+OUT_OF_ROOM = "Could not finish the message because max_tokens or model output limit was reached."
+
+
+def test_a_limit_that_was_reached_is_raised_and_never_dropped(server):
+    server.play = [(400, {"error": {"message": OUT_OF_ROOM}}), completion("Hi")]
+    with connect("m", base_url=server.url) as client:
+        assert client.complete(ASK)[0].text == "Hi"
+        client.complete(ASK.model_copy(update={"seed": 1}))
+    first, second, later = (body["max_tokens"] for body in server.seen)
+    assert first < second == later and client.dropped == ()
+
+
+@pytest.mark.parametrize("error", [{"message": OUT_OF_ROOM}, {"code": "invalid_prompt", "message": "Flagged."}])
+def test_a_verdict_on_one_prompt_is_no_outage(server, error):
+    server.play = [(400, {"error": error})]
+    with pytest.raises(BadReply, match=error["message"]):
+        ask(server)
+
+
+def closed(**properties):
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+@pytest.mark.parametrize(
+    ("schema", "strict"),
+    [
+        (closed(type={"type": "string"}), True),
+        (closed(prices={"anyOf": [{"type": "object", "additionalProperties": {"type": "number"}}]}), False),
+        (closed(name={"type": "string"}) | {"required": []}, False),
+    ],
+)
+def test_only_a_closed_schema_is_strict(server, schema, strict):
+    server.play = [completion("{}")]
+    ask(server, ASK.model_copy(update={"json_schema": schema}))
+    assert server.seen[0]["response_format"]["json_schema"]["strict"] is strict
+
+
+def test_one_refused_schema_does_not_cost_the_next_its_own(server):
+    server.play = [(400, {"error": {"message": "Invalid schema for response_format 'reply'"}}), completion("{}")]
+    with connect("m", base_url=server.url) as client:
+        for name in "ab":
+            client.complete(ASK.model_copy(update={"json_schema": closed(**{name: {"type": "string"}})}))
+    assert ["response_format" in body for body in server.seen] == [True, False, True]
+
+
+def test_a_long_retry_after_is_not_waited_for(server):
+    server.play = [(429, {"error": "Slow down"}, {"retry-after-ms": 121_000})]
+    with pytest.raises(ModelError, match="429"):
+        ask(server)
+    assert len(server.seen) == 1
 
 
 def test_a_url_without_its_version_is_pointed_out(server):
