@@ -29,6 +29,13 @@ Ask = Annotated[
     bool | None, Option("--ask/--no-ask", help="Read replies to the questions from stdin. Default: in a terminal.")
 ]
 
+SetAside = Annotated[
+    list[str] | None,
+    Option(
+        metavar="SENTENCE", help="Lock with nothing checking this sentence: its number, or words of it. Repeatable."
+    ),
+]
+
 
 @dataclass(frozen=True)
 class SpecOptions:
@@ -99,6 +106,7 @@ def synthesize(
     models: ModelOptions,
     seed: Seed = 0,
     ask: Ask = None,
+    set_aside: SetAside = None,
     strict: Annotated[bool, Option("--strict", help="Exit 1 if samples disagree and nobody has settled it.")] = False,
     whole: Annotated[bool, Option("--whole", help="Ask even a small model for everything in one reply.")] = False,
     repair: Annotated[bool, Option(help="Feed counterexamples back to the model.")] = True,
@@ -125,6 +133,7 @@ def synthesize(
                     whole=whole,
                     repair=repair,
                     strict=strict,
+                    set_aside=set_aside or (),
                     max_samples=max_samples,
                     max_tokens=max_tokens,
                     oracle=paused(Terminal()) if ask or (ask is None and is_attended()) else None,
@@ -173,6 +182,7 @@ def validate(
     ] = False,
     mutants: Annotated[bool, Option("--mutants", help="Also measure the tests, on mutants of the reference.")] = False,
     ask: Ask = None,
+    set_aside: SetAside = None,
     model: Annotated[str | None, Option("--model", help="A capable model, to help find the questions.")] = None,
     base_url: BaseUrl = None,
     model_command: ModelCommand = None,
@@ -202,10 +212,12 @@ def validate(
         for name in [constraint] if constraint else own_winner_names():
             try:
                 if relock:
-                    result = selfverify.relock(name, seed=seed, same_meaning=same_meaning)
+                    result = selfverify.relock(name, seed=seed, same_meaning=same_meaning, set_aside=set_aside or ())
                 elif file and author is not None:
                     code = read_reply(file)
-                    result = selfverify.adopt(code, name, author=author, seed=seed, model=client, oracle=oracle)
+                    result = selfverify.adopt(
+                        code, name, author=author, set_aside=set_aside or (), seed=seed, model=client, oracle=oracle
+                    )
                 elif file:
                     code = read_reply(file)
                     result = selfverify.validate(code, name, seed=seed, mutants=mutants, model=client, oracle=oracle)

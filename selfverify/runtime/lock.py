@@ -14,12 +14,13 @@ from selfverify.specs import Spec, is_own, load_spec, spec_from_texts, trusted
 from selfverify.specs.load import NAME, load_texts, record_hashes, spec_file
 from selfverify.specs.wording import wording
 
-FORMAT = 2  # format 1 lacks the fields that have defaults here
+FORMAT = 3  # earlier formats lack some of the fields that have defaults here
 FILE_BYTES = 16 << 20
 CODE, LOCK, TRANSCRIPT = "verifier.py", "lock.json", "transcript.jsonl"
 PREVIOUS = "previous"  # the folder, inside a winner's, of the winner that it replaced
 
-Evidence = Literal["reference", "examples and agreement", "examples", "agreement"]
+Evidence = Literal["reference", "examples and agreement", "examples", "agreement", "untested"]
+Checker = Literal["code", "model", "nothing", "background"]
 
 
 class Hashes(Frozen):
@@ -58,6 +59,20 @@ class Origin(Frozen):
         return f"{self.model or self.author}{mended}{', then edited' if self.edited else ''}"
 
 
+class Sentence(Frozen):
+    """One sentence of the rule, and what checks it. It is listed again for each further part that code leaves out."""
+
+    text: str
+    checked_by: Checker  # a lock says "nothing" only of what the user has set aside
+    part: str | None = None  # the words that this is about, if code checks the rest
+    reason: str = ""  # why code does not check it
+    confirmed: bool = True  # False if the code neither quotes it nor says what it leaves out
+
+    @property
+    def words(self) -> str:
+        return self.part or self.text
+
+
 class Labels(Frozen):
     """How many labelled records the winner agrees with."""
 
@@ -85,7 +100,13 @@ class Lock(Frozen):
     hashes: Hashes
     tested: Tested
     counterexamples: dict[str, list[str]] = {}
+    sentences: tuple[Sentence, ...] = ()  # of a rule over records
     spec: dict[str, str]
+
+    @property
+    def judged(self) -> tuple[str, ...]:
+        """What a model must judge, for each record that passes the code."""
+        return tuple(sentence.words for sentence in self.sentences if sentence.checked_by == "model")
 
 
 class Winner(Frozen):

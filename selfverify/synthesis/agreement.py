@@ -15,7 +15,7 @@ from selfverify.synthesis.publish import Support
 from selfverify.synthesis.reviewing import reviewed_rule
 from selfverify.synthesis.sampler import Sampler
 from selfverify.synthesis.tasks import Plan, Task
-from selfverify.synthesis.votes import Votes, contradicting
+from selfverify.synthesis.votes import Votes, contradicting, of_one_account
 from selfverify.validation.judge import Miss
 
 SUSPECT_ROUNDS = 3  # after which a model that keeps contradicting one label is taken at its word
@@ -74,7 +74,7 @@ class Agreement:
             return min((sample.code for sample in self._gather(task)), key=len)
         votes = Votes(task, self._suite)
         while True:
-            samples = self._gather(task)
+            samples = of_one_account(self._gather(task), self._suite.spec)
             votes.count(samples)
             disputes = votes.disputes(samples)
             for question in disputes:
@@ -84,8 +84,8 @@ class Agreement:
                 break
         self._compared[task.name] = _Compared(task, samples, disputes)
         best = votes.best(samples)
-        if not disputes:
-            self._require_variety(task, votes, best)
+        if not disputes and task.must_agree:
+            self._require_variety(votes, best)
         return best
 
     def consult(self, plan: Plan, review: Review) -> bool:
@@ -147,11 +147,11 @@ class Agreement:
         self._sampler.events += [Event(rule=task.name, answered=str(reply)) for reply in replies]
         return replies
 
-    def _require_variety(self, task: Task, votes: Votes, code: str) -> None:
+    def _require_variety(self, votes: Votes, code: str) -> None:
         for name in votes.trials:
             rule, results = self._suite.spec.rules[name], votes.results(code, name)
             telling = [results[at] for at, trial in votes.valid_trials(name) if self._suite.is_telling(name, trial)]
-            if len(outcomes := set(map(show, telling))) < 2 and (task.must_agree or not rule.labelled):
+            if len(outcomes := set(map(show, telling))) < 2:
                 raise SynthesisError(
                     f'No winner: the samples of "{name}" agree, but give {next(iter(outcomes), "nothing"):.60} on '
                     f"every input tried, which shows nothing. At {rule.where}, declare inputs that reach another "

@@ -1,7 +1,7 @@
 """The synthesis loop: sample, test, repair, accept only on fresh inputs, and ask."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from selfverify._internal.base import Root, file_errors
 from selfverify.errors import ModelError, SynthesisError
@@ -9,9 +9,10 @@ from selfverify.llm import Model, profile_of
 from selfverify.runtime import transcript
 from selfverify.runtime.lock import Winner
 from selfverify.specs import load_spec
+from selfverify.synthesis.accounting import SetAside, account, declared, with_set_aside
 from selfverify.synthesis.agreement import Agreement
 from selfverify.synthesis.interview import Interview, Oracle
-from selfverify.synthesis.publish import Candidate, publish
+from selfverify.synthesis.publish import Candidate, publish, setting_aside
 from selfverify.synthesis.reviewing import Reviewer
 from selfverify.synthesis.sampler import Limits, Progress, Sampler
 from selfverify.synthesis.small.mending import MendingSampler
@@ -33,6 +34,9 @@ def synthesize(
     whole: bool = False,
     repair: bool = True,
     strict: bool = False,
+    set_aside: Sequence[str | int] = (),
+    review: bool = True,
+    samples: int | None = None,
     max_samples: int | None = None,
     max_tokens: int | None = None,
     root: Root = None,
@@ -45,15 +49,19 @@ def synthesize(
     `max_samples` bounds each rule, and `max_tokens` what the model generates in the whole run. With no reference,
     `oracle` is asked for the right result of a few inputs, which is saved into the spec. What stays open goes into
     the lock; with `strict`, a disagreement between samples that stays open is an error.
+
+    A sentence that nothing checks raises UncheckedSentences, unless `set_aside` has its number or some of its words.
+    `samples` are asked for in each round. Without `review`, the code is not probed and no question is sought.
     """
     suite, profile = Suite(load_spec(constraint, root=root).runnable(), seed=seed), profile_of(model)
     sampler_type = MendingSampler if profile.needs_steps else Sampler
-    sampler = sampler_type(model, suite, Limits(max_samples, max_tokens, repair), progress)
+    sampler = sampler_type(model, suite, Limits(max_samples, max_tokens, repair, samples), progress)
     planner = rule_by_rule if needs_rule_by_rule(suite, profile) and not whole else in_one_reply
     plan = planner(suite, profile, sampler.held_out)
     agreement = Agreement(sampler, Interview(suite, oracle, root))
+    reviewer = Reviewer(suite, model, sampler.held_out, is_wanted=review)
     try:
-        candidate = _write(plan, sampler, agreement, Reviewer(suite, model, sampler.held_out))
+        candidate = _write(plan, sampler, agreement, reviewer, setting_aside(set_aside, constraint, root))
         agreement.require_answers(strict=strict)
     except (SynthesisError, ModelError) as error:
         if sampler.tries:
@@ -65,13 +73,14 @@ def synthesize(
     return winner
 
 
-def _write(plan: Plan, sampler: Sampler, agreement: Agreement, reviewer: Reviewer) -> Candidate:
+def _write(plan: Plan, sampler: Sampler, agreement: Agreement, reviewer: Reviewer, set_aside: SetAside) -> Candidate:
     suite = sampler.suite
     for step in (*(task.name for task in plan.tasks), FRESH_INPUTS):
         sampler.progress(Progress(step=step, state="waiting"))
 
     for attempt in itertools.count(1):
         code = agreement.write(plan)
+        sentences = with_set_aside(account(suite.spec, code, declared(code)), set_aside)
 
         sampler.progress(Progress(step=FRESH_INPUTS, state="working", tries=attempt))
         fresh = Suite(suite.spec, seed=suite.seed + FRESH_SEEDS_APART * attempt)
@@ -85,4 +94,6 @@ def _write(plan: Plan, sampler: Sampler, agreement: Agreement, reviewer: Reviewe
         review = reviewer.review(code, verdict, rivals=agreement.rivals, disputes=agreement.disputes)
         if not agreement.consult(plan, review):
             break
-    return Candidate(code, fresh, verdict, review, agreement.support(), [*agreement.warnings, *reviewer.warnings])
+    return Candidate(
+        code, fresh, verdict, review, agreement.support(), sentences, [*agreement.warnings, *reviewer.warnings]
+    )

@@ -8,10 +8,22 @@ from typing import NamedTuple
 
 from selfverify._internal.base import Root, file_errors
 from selfverify._internal.store import Store
-from selfverify.errors import SpecError
+from selfverify.errors import SpecError, VerifierError
 from selfverify.review.question import Review
 from selfverify.runtime.catalogue import label_range
-from selfverify.runtime.lock import Evidence, Hashes, Labels, Lock, Origin, Tested, Winner, save_winner
+from selfverify.runtime.lock import (
+    Evidence,
+    Hashes,
+    Labels,
+    Lock,
+    Origin,
+    Sentence,
+    Tested,
+    Winner,
+    find_winner,
+    save_winner,
+)
+from selfverify.synthesis.accounting import SetAside
 from selfverify.synthesis.held_out import record_id, with_records
 from selfverify.validation.judge import Judgement
 from selfverify.validation.strength import measure
@@ -37,32 +49,34 @@ class Candidate(NamedTuple):
     verdict: Judgement
     review: Review
     support: Support
+    sentences: tuple[Sentence, ...]
     warnings: Sequence[str] = ()
 
 
-def evidence(suite: Suite, support: Support) -> Evidence | None:
-    """None if nothing says what the results should be."""
+def evidence(suite: Suite, support: Support) -> Evidence:
     if suite.reference.complete:
         return "reference"
     if all(suite.spec.rules[name].labelled for name in suite.functions if suite.is_open(name)):
         return "examples and agreement" if support is Support.AGREED else "examples"
-    return None if support is Support.ALONE else "agreement"
+    return "untested" if support is Support.ALONE else "agreement"
 
 
-def unlabelled(suite: Suite) -> str:
-    rule = next(rule for rule in suite.spec.rules.values() if suite.is_open(rule.name) and not rule.labelled)
-    return (
-        f'Nothing shows that "{rule.name}" is right: it has no labelled record, and no other sample to compare this '
-        f"code with. Answer the questions in a terminal, or add records to {rule.examples_file}, whose fields "
-        f"are {', '.join(rule.parameters)} and {suite.spec.label}."
-    )
+def _require_a_test(suite: Suite) -> None:
+    """With no label and no other sample, code must at least have run on a real record."""
+    for rule in suite.spec.rules.values():
+        if suite.is_open(rule.name) and not rule.labelled and not rule.unlabelled:
+            raise SpecError(
+                f'Nothing shows that "{rule.name}" is right: it has no labelled record, and no other sample to compare '
+                f"this code with. Answer the questions in a terminal, or add records to {rule.examples_file}, whose "
+                f"fields are {', '.join(rule.parameters)} and {suite.spec.label}."
+            )
 
 
 @file_errors()
 def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root) -> Winner:
-    code, suite, verdict, review, support, warnings = candidate
-    if not (level := evidence(suite, support)):
-        raise SpecError(unlabelled(suite))
+    code, suite, verdict, review, support, sentences, warnings = candidate
+    if (level := evidence(suite, support)) == "untested":
+        _require_a_test(suite)
     key = f"{version('selfverify')} {suite.fingerprint}"  # the score belongs to the spec's tests, not to this code
     strength = Store.cached("strength").remember(key, lambda: measure(suite).model_dump_json())
     tested = Tested(
@@ -86,9 +100,23 @@ def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root
         hashes=Hashes.of(suite.spec, code),
         tested=tested,
         counterexamples=counterexamples,
+        sentences=sentences,
         spec=suite.spec.texts,
     )
     return save_winner(lock, code, transcript, root)
+
+
+def setting_aside(names: Sequence[str | int], constraint: str, root: Root) -> SetAside:
+    winner = readable_winner(constraint, root)
+    sentences = winner.lock.sentences if winner else ()
+    return SetAside(names, before=[sentence.text for sentence in sentences if sentence.checked_by == "nothing"])
+
+
+def readable_winner(constraint: str, root: Root) -> Winner | None:
+    try:
+        return find_winner(constraint, root)
+    except VerifierError:
+        return None  # a damaged one is about to be replaced
 
 
 def _about_edits(origin: Origin) -> list[str]:

@@ -22,7 +22,10 @@ def reviewed_rule(suite: Suite) -> Rule | None:
 
 
 class Reviewer:
-    def __init__(self, suite: Suite, model: Model | None = None, held_out: HeldOut | None = None) -> None:
+    def __init__(
+        self, suite: Suite, model: Model | None = None, held_out: HeldOut | None = None, *, is_wanted: bool = True
+    ) -> None:
+        self._is_wanted = is_wanted
         self._suite, self._model, self._held_out = suite, model, held_out
         self._opinions: Opinions | None = None
         self.warnings: list[str] = []
@@ -37,7 +40,7 @@ class Reviewer:
         earlier: Sequence[Question] = (),
     ) -> Review:
         """The `earlier` questions about this code come first, for as long as they are open."""
-        if not (rule := reviewed_rule(self._suite)):
+        if not self._is_wanted or not (rule := reviewed_rule(self._suite)):
             return Review()
         self._opinions = self._opinions or self._ask_for_opinions(rule)
         doubtful = [question.arguments for question in disputes if question.rule.name == rule.name]

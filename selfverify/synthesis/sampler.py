@@ -1,5 +1,6 @@
 """Ask a model for code, round after round, within a budget, and keep a transcript."""
 
+import ast
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
@@ -10,6 +11,7 @@ from selfverify._internal.store import Store
 from selfverify.errors import SynthesisError
 from selfverify.llm import Model, Reply, Request, complete, profile_of
 from selfverify.runtime.lock import Origin
+from selfverify.runtime.replies import parse
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event
 from selfverify.synthesis import feedback
 from selfverify.synthesis.attempts import Attempt, Attempts, fingerprint
@@ -39,6 +41,7 @@ class Limits(NamedTuple):
     samples: int | None = None  # for each task, in place of its own budget
     tokens: int | None = None  # generated in the whole run
     repair: bool = True
+    batch: int | None = None  # samples in each round, in place of the budget's
 
 
 class Sampler:
@@ -66,7 +69,7 @@ class Sampler:
         self.rounds[task.name] += 1
         self.events.append(Event(rule=task.name, prompt=[message.model_dump() for message in request.messages]))
         any_passed = False
-        for reply in complete(self.model, request, usable=lambda reply: "def " in reply.text):
+        for reply in complete(self.model, request, usable=lambda reply: _has_code(task, reply)):
             self.tries[task.name] += 1
             self.tokens += reply.completion_tokens
             code = "" if reply.cut_off and reply.text.count("```") < 2 else task.extract(reply.text)
@@ -137,9 +140,10 @@ class Sampler:
 
     def _request(self, task: Task) -> Request:
         attempts, done, budget = self.attempts[task.name], self.rounds[task.name], task.budget
+        batch = self.limits.batch or budget.batches[min(done, len(budget.batches) - 1)]
         request = task.request.model_copy(
             update={
-                "samples": min(budget.batches[min(done, len(budget.batches) - 1)], self.samples_left(task)),
+                "samples": min(batch, self.samples_left(task)),
                 "temperature": TEMPERATURES[min(done, len(TEMPERATURES) - 1)],
                 "seed": int(digest(f"{self.suite.seed} {task.name} {done}")[:7], 16),
             }
@@ -190,6 +194,13 @@ class Sampler:
         failures = self.attempts[task.name].failures if state != "accepted" else []
         latest = str(failures[-1]) if failures else None
         self.progress(Progress(step=task.name, state=state, tries=self.tries[task.name], counterexample=latest))
+
+
+def _has_code(task: Task, reply: Reply) -> bool:
+    """Whether it parses and defines what was asked for. Any other reply is asked for again by a later run."""
+    tree = parse(task.complete(task.extract(reply.text)))
+    defined = {node.name for node in (tree.body if tree else []) if isinstance(node, ast.FunctionDef)}
+    return defined >= set(task.functions)
 
 
 def _no_code(reply: Reply) -> Failure:

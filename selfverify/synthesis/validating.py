@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from selfverify._internal.base import Frozen, Root, digest, read_text
 from selfverify.errors import InputError, VerifierError
-from selfverify.llm import Model
+from selfverify.llm import Model, profile_of
 from selfverify.review.question import Question, Review
 from selfverify.runtime import lock as locks
-from selfverify.runtime.lock import Evidence, Hashes, Origin, Winner
+from selfverify.runtime.lock import Evidence, Hashes, Origin, Sentence, Winner
 from selfverify.runtime.replies import code_in
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event, as_lines
 from selfverify.specs import folders, load_spec
 from selfverify.specs.wiring import Wiring
+from selfverify.synthesis.accounting import account, declared, read_by_model, with_set_aside
 from selfverify.synthesis.interview import Interview, Oracle
-from selfverify.synthesis.publish import Candidate, Support, evidence, publish
+from selfverify.synthesis.publish import Candidate, Support, evidence, publish, readable_winner, setting_aside
 from selfverify.synthesis.reviewing import Reviewer
 from selfverify.validation.judge import Judgement, judge
 from selfverify.validation.strength import Strength, measure
@@ -27,9 +27,10 @@ TRANSCRIPT_BYTES = 1 << 30
 
 class Validation(Frozen):
     constraint: str
-    evidence: Evidence | Literal["untested"]
+    evidence: Evidence
     verdict: Judgement
     review: Review = Review()  # of code that passed, where there is no reference
+    sentences: tuple[Sentence, ...] = ()  # of the rule, each with what checks it
     replies: int = 0  # that were saved as labelled records
     strength: Strength | None = None
     locked: Path | None = None  # the winner's folder, if one was written
@@ -57,7 +58,8 @@ def validate(
 
     A capable `model` helps to find the questions. An `oracle` is asked them, and its replies are saved into the spec.
     """
-    return _validate(code_in(text), _suite(constraint, seed, root), root, mutants=mutants, model=model, oracle=oracle)
+    code, suite = code_in(text), _suite(constraint, seed, root)
+    return _validate(code, suite, _account(suite, code, model), root, mutants=mutants, model=model, oracle=oracle)
 
 
 def retest(
@@ -75,6 +77,7 @@ def retest(
     result = _validate(
         winner.code,
         suite,
+        winner.lock.sentences,
         root,
         mutants=mutants,
         model=model,
@@ -92,24 +95,35 @@ def adopt(
     constraint: str,
     *,
     author: str,
+    set_aside: Sequence[str | int] = (),
     seed: int = 0,
     model: Model | None = None,
     oracle: Oracle | None = None,
     root: Root = None,
 ) -> Validation:
-    """Validate, and on a pass make the code the winner, credited to `author`."""
+    """Validate, and on a pass make the code the winner, credited to `author`.
+
+    A sentence that nothing checks raises UncheckedSentences, unless `set_aside` has its number or some of its words.
+    """
     if not author.strip():
         raise InputError("Say who wrote the verifier, such as the name of the model: --author WHO.")
-    code, suite, replaced = code_in(text), _suite(constraint, seed, root), _readable_winner(constraint, root)
+    code, suite, replaced = code_in(text), _suite(constraint, seed, root), readable_winner(constraint, root)
     is_old_code = replaced is not None and digest(code) == replaced.lock.hashes.code
     reworded = replaced is not None and is_old_code and (replaced.lock.origin.reworded or replaced.is_reworded(root))
     origin = Origin(method="adopted", author=author.strip(), reworded=reworded)
     header = Event(format=TRANSCRIPT_FORMAT, constraint=constraint, author=author)
-    result = _validate(code, suite, root, model=model, oracle=oracle)
-    return _lock(code, suite, result, origin, as_lines([header, Event(reply=text)]), root)
+    result = _validate(code, suite, _account(suite, code, model), root, model=model, oracle=oracle)
+    return _lock(code, suite, result, origin, as_lines([header, Event(reply=text)]), root, set_aside)
 
 
-def relock(constraint: str, *, seed: int = 0, same_meaning: bool = False, root: Root = None) -> Validation:
+def relock(
+    constraint: str,
+    *,
+    seed: int = 0,
+    same_meaning: bool = False,
+    set_aside: Sequence[str | int] = (),
+    root: Root = None,
+) -> Validation:
     """Test a stale winner against today's spec, and on a pass lock it again. No model is involved.
 
     No test shows that old code suits new English. So that is a VerifierError, unless you vouch for `same_meaning`.
@@ -135,8 +149,9 @@ def relock(constraint: str, *, seed: int = 0, same_meaning: bool = False, root: 
     agreed = _was_agreed(winner, suite) and not has_new_code and not is_reworded
     is_same_rule = not has_new_code and Hashes.of(suite.spec, winner.code).spec == winner.lock.hashes.spec
     earlier = recorded_review(winner).questions if is_same_rule else ()
-    result = _validate(winner.code, suite, root, agreed=agreed, earlier=earlier)
-    return _lock(winner.code, suite, result, origin, _transcript(winner), root)
+    sentences = (is_same_rule and winner.lock.sentences) or _account(suite, winner.code, None)
+    result = _validate(winner.code, suite, sentences, root, agreed=agreed, earlier=earlier)
+    return _lock(winner.code, suite, result, origin, _transcript(winner), root, set_aside)
 
 
 def recorded_review(winner: Winner) -> Review:
@@ -153,16 +168,9 @@ def _transcript(winner: Winner) -> str:
     return read_text(path, limit=TRANSCRIPT_BYTES) if path.exists() else ""
 
 
-def _readable_winner(constraint: str, root: Root) -> Winner | None:
-    try:
-        return locks.find_winner(constraint, root)
-    except VerifierError:
-        return None  # adopting is how a damaged winner is replaced
-
-
 def _suite(constraint: str, seed: int, root: Root) -> Suite:
     """A suite that first replays the counterexamples in the winner's lock, if they were found under the same spec."""
-    winner = _readable_winner(constraint, root)
+    winner = readable_winner(constraint, root)
     spec = winner.spec if winner and constraint not in folders(root) else load_spec(constraint, root=root)
     if not spec.folders and spec.paragraph:
         raise VerifierError(f'The records that test "{constraint}" are in specs/{constraint}, which is not here.')
@@ -174,9 +182,18 @@ def _suite(constraint: str, seed: int, root: Root) -> Suite:
     return suite
 
 
+def _account(suite: Suite, code: str, model: Model | None) -> list[Sentence]:
+    """A capable model reads code that gives no account of itself. A reference tests the whole rule."""
+    left_out, spec = [] if suite.reference.complete else declared(code), suite.spec
+    if left_out is None and model and not profile_of(model).needs_steps and spec.kind == "plain" and spec.paragraph:
+        left_out = read_by_model(spec.entry_rule, code, model)
+    return account(spec, code, left_out)
+
+
 def _validate(
     code: str,
     suite: Suite,
+    sentences: Sequence[Sentence],
     root: Root,
     *,
     mutants: bool = False,
@@ -198,17 +215,31 @@ def _validate(
         suite.remember(failure.function, failure.arguments)
     return Validation(
         constraint=suite.spec.name,
-        evidence=evidence(suite, Support.AGREED if agreed else Support.ALONE) or "untested",
+        evidence=evidence(suite, Support.AGREED if agreed else Support.ALONE),
         verdict=verdict.model_copy(update={"warnings": (*verdict.warnings, *reviewer.warnings)}),
         review=review,
+        sentences=tuple(sentences),
         replies=len(interview.replies),
         strength=measure(suite) if mutants else None,
     )
 
 
-def _lock(code: str, suite: Suite, result: Validation, origin: Origin, transcript: str, root: Root) -> Validation:
+def _lock(
+    code: str,
+    suite: Suite,
+    result: Validation,
+    origin: Origin,
+    transcript: str,
+    root: Root,
+    set_aside: Sequence[str | int] = (),
+) -> Validation:
     if not result.passed:
         return result
     support = Support.AGREED if "agreement" in result.evidence else Support.ALONE
-    winner = publish(Candidate(code, suite, result.verdict, result.review, support), origin, transcript, root=root)
-    return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})
+    sentences = with_set_aside(result.sentences, setting_aside(set_aside, suite.spec.name, root))
+    winner = publish(
+        Candidate(code, suite, result.verdict, result.review, support, sentences), origin, transcript, root=root
+    )
+    return result.model_copy(
+        update={"locked": winner.folder, "sentences": sentences, "strength": Strength(**winner.lock.tested.mutation)}
+    )

@@ -6,8 +6,9 @@ from typing import Any
 
 from selfverify.records.types import same
 from selfverify.review.question import Question
-from selfverify.specs import Example
+from selfverify.specs import Example, Spec
 from selfverify.specs.model import CLAUSES
+from selfverify.synthesis.accounting import account, declared, leaves_out
 from selfverify.synthesis.attempts import Attempt
 from selfverify.synthesis.tasks import Task
 from selfverify.validation.suite import Suite, Trial
@@ -63,6 +64,15 @@ class Votes:
                     results = tuple(column[side] for side in dict.fromkeys(sides))
                     found[rule, sides] = Question.about(self._suite.spec.rules[rule], trial.arguments, results)
         return list(found.values())
+
+
+def of_one_account(samples: Sequence[Attempt], spec: Spec) -> list[Attempt]:
+    """Those that leave out the same sentences as most do. Among equals, those that claim less for their code."""
+    groups: dict[frozenset[str], list[Attempt]] = {}
+    for sample in samples:
+        sentences = account(spec, sample.code, declared(sample.code))
+        groups.setdefault(frozenset(each.text for each in sentences if leaves_out([each])), []).append(sample)
+    return groups[max(groups, key=lambda left_out: (sum(sample.votes for sample in groups[left_out]), len(left_out)))]
 
 
 def contradicting(task: Task, samples: Sequence[Attempt], replies: Sequence[Example]) -> tuple[str, ...]:
