@@ -27,7 +27,7 @@ MAY_IMPORT = {
     "qaap": "llm language runtime",
     "evaluation": "qaap scoring",
     "integrations": "scoring",
-    "report": "_internal",  # and result types, under TYPE_CHECKING
+    "report": "records",  # to show a conversation; and result types, under TYPE_CHECKING
     "api": "synthesis evaluation integrations report",
 }
 
