@@ -105,6 +105,8 @@ def _cell(row: ExampleRow, column: str) -> Any:
 def _result_type(labels: list[Seen], column: str) -> Any:
     """What most labels are. One that is something else is refused later, with its line."""
     texts = [str(item.value) for item in labels]
+    if all(spellings.truth(text) is not None or spellings.does_not_apply(text) for text in texts):
+        return bool
     mark = spellings.evident_mark(texts)
     numbers = [_number(item, column, mark) for item in labels]
     truths = sum(spellings.truth(text) is not None for text in texts)

@@ -44,6 +44,11 @@ def truth(text: str) -> bool | None:
     return _TRUTHS.get(text.strip().casefold())
 
 
+def does_not_apply(label: object) -> bool:
+    """Whether a label says that the rule has nothing to say about its record."""
+    return isinstance(label, str) and folded(label) in ("na", "notapplicable", "doesnotapply")
+
+
 def number(text: str, mark: DecimalMark | None = None, *, whole: bool = False) -> int | float | None:
     """Either mark may stand for decimals. For 1,200 and 1.200 that takes the file's `mark`, or a `whole` number."""
     text = _bare(text)

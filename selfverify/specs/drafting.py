@@ -14,7 +14,7 @@ from selfverify._internal.files import replacing
 from selfverify.errors import InputError, SpecError
 from selfverify.language.text.sentences import sentences, unwrapped
 from selfverify.records.inference import ExampleRow, infer, parameter_name
-from selfverify.records.spellings import folded
+from selfverify.records.spellings import folded, truth
 from selfverify.records.types import choices, field_names, records_in, type_name
 from selfverify.records.values import is_blank
 from selfverify.specs import examples as records
@@ -29,6 +29,7 @@ from selfverify.specs.reply_field import ReplyChoice
 
 STARTERS = Path(__file__).with_name("starters")
 REMARK = "# Check this: "
+_LABEL_NAMES = ("label", "verdict", "passed", "pass", "ok", "valid", "correct", "iscorrect", "result")
 _LOOKS_LIKE_A_FILE = re.compile(r"\S+\.(txt|md)|[\w.~-]*/[\w./-]+", re.IGNORECASE)
 
 
@@ -41,6 +42,7 @@ def new_spec(
     examples: str | Path | None = None,
     label: str | None = None,
     ignore: Sequence[str] = (),
+    fields: Mapping[str, Any] | None = None,
     reply: str | None = None,
     reasoning: bool | None = None,
     query: Mapping[str, str] | None = None,
@@ -50,9 +52,10 @@ def new_spec(
 ) -> Path:
     """Write specs/NAME/spec.md, and return its path.
 
-    `rule` is a paragraph or its file. `examples` is a file of records, labelled in the column `label`, from which the
-    fields are inferred, but for those to `ignore`. With `query` and `fact`, which map names to types, the rule is a
-    constraint type. With neither `rule` nor `examples`, the spec is a starter to edit.
+    `rule` is a paragraph or its file. `examples` is a file of records, with any labels under `label`, from which
+    the fields are inferred, but for those to `ignore`. With no records, `fields` maps names to types, and by default
+    the rule is about a `reply`. With `query` and `fact`, which map names to types too, the rule is a constraint type.
+    With neither `rule` nor `examples`, the spec is a starter to edit.
 
     `reply` is the field that holds a model's reply, if its name does not say so. With `reasoning` the rule sees the
     reply's <think> block, as it does by default if the paragraph is about that.
@@ -65,7 +68,9 @@ def new_spec(
         _require_free(name, root)
     if not examples and (label or ignore):
         raise InputError("--label and --ignore go with --examples.")
-    if not (rule or examples or query or fact or is_update):
+    if fields and (examples or query or fact):
+        raise InputError("--field is for a rule that has no --examples, --query or --fact.")
+    if not (rule or examples or fields or query or fact or is_update):
         return _starter(path, STARTERS / ("plain" if plain else "constraint"))
 
     current = SpecText(name, read_text(path, limit=SPEC_BYTES), str(path)) if is_update else None
@@ -74,18 +79,18 @@ def new_spec(
             f"{path} is made of signatures, which a paragraph would replace. Edit it, or choose a new name."
         )
     paragraph = _paragraph(rule, current)
-    label = label or (current and current.text("label")) or LABEL
-    rows = _rows(Path(examples), label) if examples else []
+    is_label_named, label = label is not None, label or (current and current.text("label")) or LABEL
+    rows = _rows(Path(examples), label, ignore, needs_labels=is_label_named) if examples else []
 
     choice = ReplyChoice(reply, reasoning)
     if query or fact:
         head = _constraint_head(paragraph, query or {}, fact or {}, label)
-    elif current and (not rows or _still_fits(current, rows, label, ignore, root)):
+    elif current and not fields and (not rows or _still_fits(current, rows, label, ignore, root)):
         head = _updated_head(current, reply_field.updated(choice, current, paragraph, rows).front_matter)
     elif rows:
         head = _record_head(name, paragraph, rows, label, ignore, choice)
     else:
-        raise InputError("A rule needs labelled records, from which its fields are read: --examples FILE.")
+        head = declared_head(name, paragraph, fields or {"reply": "str"}, choice)
     text = f"{head}{paragraph}\n"
     spec = load_texts(name, root=root, draft=text)
     files = {path: text.encode()}
@@ -137,11 +142,19 @@ def _paragraph(rule: str | Path | None, current: SpecText | None) -> str:
     return text.strip()
 
 
-def _rows(path: Path, label: str) -> list[ExampleRow]:
+def _rows(path: Path, label: str, ignore: Sequence[str], *, needs_labels: bool) -> list[ExampleRow]:
+    """Records may all lack a label. But labels under another name must not be taken for a field."""
     rows = list(records.rows_of(path, columns=[label]))
     if not rows:
         raise InputError(f"{path} holds no records.")
-    if all(is_blank(value) for row in rows for key, value in row.data.items() if folded(key) == folded(label)):
+
+    def values(column: str) -> list[Any]:
+        return [value for row in rows for key, value in row.data.items() if folded(key) == folded(column)]
+
+    if values(label):
+        return rows
+    lookalikes = [name for name in _LABEL_NAMES if name not in map(folded, ignore) and values(name)]
+    if needs_labels or any(all(is_blank(v) or truth(str(v)) is not None for v in values(name)) for name in lookalikes):
         raise InputError(
             f'{path}: no record has a label under "{label}". Name the label\'s column with --label. '
             f"The columns are: {', '.join(_columns(rows))}."
@@ -201,10 +214,7 @@ def _record_head(
     ignore: Sequence[str],
     choice: ReplyChoice,
 ) -> str:
-    try:
-        entry_name(name)
-    except ValueError as error:
-        raise InputError(f"{error}.") from None
+    _require_entry_name(name)
     columns = _fields(rows, label, ignore)
     kinds = {parameter_name(column): _rough_type(rows, column) for column in columns}
     choice = reply_field.settled(choice, kinds, paragraph, rows)
@@ -218,6 +228,34 @@ def _record_head(
         "dates": inferred.date_order,
     }
     return _head(front, inferred.remarks + reply_field.remarks(choice, kinds, paragraph, rows))
+
+
+def declared_head(name: str, paragraph: str, fields: Mapping[str, Any], choice: ReplyChoice) -> str:
+    """The front matter for these fields. A type is its name, a mapping of an object's fields, or a list of one type."""
+    _require_entry_name(name)
+    types: dict[str, dict[str, str]] = {}
+
+    def named(field: str, kind: Any) -> str:
+        if isinstance(kind, list) and len(kind) == 1:
+            return f"list[{named(f'{field} item', kind[0])}]"
+        if not isinstance(kind, Mapping):
+            return str(kind)
+        inside = {key: named(f"{field} {key}", item) for key, item in kind.items()}
+        types[title := "".join(map(str.capitalize, re.findall(r"[^\W_]+", field)))] = inside
+        return title
+
+    record = {field: named(field, kind) for field, kind in fields.items()}
+    kinds = {field: str if kind == "str" else Any for field, kind in record.items()}
+    choice = reply_field.settled(choice, kinds, paragraph, [])
+    front = {"record": record, "types": types, "returns": "bool", **choice.front_matter}
+    return _head(front, reply_field.remarks(choice, kinds, paragraph, []))
+
+
+def _require_entry_name(name: str) -> None:
+    try:
+        entry_name(name)
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
 
 
 def _rough_type(rows: list[ExampleRow], column: str) -> Any:

@@ -11,6 +11,7 @@ from selfverify.records.columns import column_for
 from selfverify.records.files import read_rows
 from selfverify.records.inference import ExampleRow
 from selfverify.records.reader import Arguments
+from selfverify.records.spellings import does_not_apply
 from selfverify.records.values import BadValue, CutOff, as_json, is_blank
 from selfverify.specs.model import LABEL, Example, Rule
 from selfverify.specs.signatures import require_consistent
@@ -40,9 +41,10 @@ class ReadRow(NamedTuple):
 
 def with_examples(rule: Rule, rows: Iterable[ExampleRow], label: str) -> Rule:
     read = read_examples(rule, list(rows), label)
-    examples = tuple(example for _, _, example in read if example)
+    examples = tuple(example for _, _, example in read if example and example.applies)
+    not_applicable = tuple(example.arguments for _, _, example in read if example and not example.applies)
     unlabelled = tuple(arguments for _, arguments, example in read if arguments is not None and not example)
-    return rule.model_copy(update={"examples": examples, "unlabelled": unlabelled})
+    return rule.model_copy(update={"examples": examples, "unlabelled": unlabelled, "not_applicable": not_applicable})
 
 
 def read_examples(rule: Rule, rows: Sequence[ExampleRow], label: str) -> list[ReadRow]:
@@ -74,6 +76,8 @@ def _example(rule: Rule, row: ExampleRow, arguments: Arguments, label: str, wher
         return Example(rule=rule.name, arguments=arguments, valid=False, where=where)
     if is_blank(row.data.get(column)):
         return None
+    if rule.returns is bool and does_not_apply(row.data[column]):
+        return Example(rule=rule.name, arguments=arguments, applies=False, where=where)
     try:
         expected = rule.reader.read_label(row.data[column], rule.returns)
     except BadValue as error:
@@ -86,6 +90,8 @@ def as_row(rule: Rule, arguments: Arguments, example: Example | None, label: str
     record = rule.reader.as_record(arguments)
     if example is None:
         return record
+    if not example.applies:
+        return record | {label: "n/a"}
     return record | ({label: as_json(example.expected)} if example.valid else {INVALID: True})
 
 

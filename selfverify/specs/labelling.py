@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from selfverify._internal.base import file_errors
+from selfverify.errors import InputError
 from selfverify.specs import examples as records
 from selfverify.specs.model import Example, Rule, Spec
 
@@ -15,6 +16,8 @@ def add_example(spec: Spec, example: Example) -> None:
     rule = spec.rules[example.rule]
     if path := spec.records_path(rule):
         _add_record(path, spec, rule, example)
+    elif not example.applies:
+        raise InputError(f"{rule.where}: a signature's examples cannot say that it does not apply.")
     else:
         _add_line(rule, example)
 

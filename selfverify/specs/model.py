@@ -30,6 +30,7 @@ class Example(Frozen):
     arguments: tuple[Any, ...]
     expected: Any = None
     valid: bool = True  # False for "is not a valid input"
+    applies: bool = True  # False for "the rule does not apply"
     where: str = ""
 
     def __str__(self) -> str:
@@ -45,6 +46,7 @@ class Rule(Frozen):
     prose: str
     examples: tuple[Example, ...] = ()
     unlabelled: tuple[tuple[Any, ...], ...] = ()  # real inputs whose result nobody gave
+    not_applicable: tuple[tuple[Any, ...], ...] = ()  # inputs that it is said not to apply to
     calls: tuple[str, ...] = ()  # earlier rules that it may call
     examples_file: str | None = None  # where a paragraph keeps its records, beside spec.md
     reply: str | None = None  # the field that holds the text under test

@@ -33,7 +33,9 @@ def require_consistent(examples: list[Example]) -> None:
     first_seen: dict[str, Example] = {}
     for example in examples:
         first = first_seen.setdefault(repr(_comparable(example.arguments)), example)
-        if first.valid != example.valid or not same(first.expected, example.expected):
+        if (first.valid, first.applies) != (example.valid, example.applies) or not same(
+            first.expected, example.expected
+        ):
             raise SpecError(f"{example.where}: this example contradicts the one at {first.where}.")
 
 

@@ -232,3 +232,16 @@ def test_a_failed_write_leaves_nothing(monkeypatch):
 def test_one_column_shows_how_another_marks_its_thousands(count):
     rule = drafted(f"price;count;expected\n3,5;{count};yes\n2;3;no\n")
     assert rule.labelled[0].arguments == (3.5, 1200)
+
+
+def test_records_need_no_labels_and_a_label_may_say_that_the_rule_does_not_apply():
+    rule = drafted("n,expected\n1,\n2,N/A\n3,does not apply\n")
+    assert (rule.returns, rule.examples, rule.unlabelled, rule.not_applicable) == (bool, (), ((1,),), ((2,), (3,)))
+    assert drafted("n\n4\n", update=True).unlabelled == ((4,),)
+
+
+def test_a_paragraph_alone_is_about_a_reply_unless_its_fields_are_given():
+    new_spec("brief", rule="It is brief.")
+    new_spec("light", rule="It is light.", fields={"limit": "float", "items": [{"kg": "float"}]})
+    assert load_spec("brief").entry_rule.reply == "reply"
+    assert load_spec("light").entry_rule.reader.read_one({"limit": 2, "items": [{"KG": 1}]}) == (2, [{"kg": 1}])
