@@ -33,7 +33,7 @@ def reply_of(value: Any) -> Reply | None:
     said = [message for message in messages(value) or [] if role(message) == "assistant"]
     if not said:
         return None
-    text, reasoning, calls_tools = _text(said[-1]), _reasoning(said[-1]), bool(_calls(said[-1]))
+    text, reasoning, calls_tools = _text(said[-1]), _reasoning(said[-1]), bool(calls(said[-1]))
     if reasoning is None:
         return _reply_in(text)._replace(calls_tools=calls_tools)
     return Reply(text, f"<think>{reasoning}</think>{text}", reasoning, calls_tools=calls_tools)
@@ -93,14 +93,14 @@ def only_request(conversation: Sequence[Message]) -> str | None:
 def as_text(conversation: Sequence[Message]) -> str:
     """Every turn, tool call and tool result, each after its speaker's role. A lone message is just its text."""
     turns = without_blocks(conversation)
-    if len(turns) == 1 and not _calls(turns[0]):
+    if len(turns) == 1 and not calls(turns[0]):
         return _text(turns[0])
     lines = []
     for message in turns:
-        calls = [call.get("function") or call for call in _calls(message)]
-        if _text(message) or not calls:
+        made = [call.get("function") or call for call in calls(message)]
+        if _text(message) or not made:
             lines.append(f"{role(message)}: {_text(message)}")
-        lines += [f"{role(message)}: {call.get('name')}({arguments_text(call.get('arguments'))})" for call in calls]
+        lines += [f"{role(message)}: {call.get('name')}({arguments_text(call.get('arguments'))})" for call in made]
     return "\n".join(lines)
 
 
@@ -121,8 +121,8 @@ def without_blocks(conversation: Sequence[Any]) -> list[Any]:
             {"role": "tool", "tool_call_id": block.get("tool_use_id"), "content": _text(block)} for block in results
         ]
         if len(results) < len(_blocks(message)):
-            calls = _calls(message)
-            plain.append({**message, "content": _text(message)} | ({"tool_calls": calls} if calls else {}))
+            made = calls(message)
+            plain.append({**message, "content": _text(message)} | ({"tool_calls": made} if made else {}))
     return plain
 
 
@@ -163,10 +163,11 @@ def _reasoning(message: Message) -> str | None:
     return "\n".join(dict.fromkeys(found)) or None
 
 
-def _calls(message: Message) -> list[Message]:
+def calls(message: Message) -> list[Message]:
+    """Its tool calls, in OpenAI's form."""
     listed = message.get("tool_calls") or [message.get("function_call")]
-    calls = [call for call in listed if isinstance(call, Mapping)] if isinstance(listed, list | tuple) else []
+    found = [call for call in listed if isinstance(call, Mapping)] if isinstance(listed, list | tuple) else []
     for block in _blocks(message, "tool_use"):
         function = {"name": block.get("name"), "arguments": block.get("input")}
-        calls.append({"id": block.get("id"), "type": "function", "function": function})
-    return calls
+        found.append({"id": block.get("id"), "type": "function", "function": function})
+    return found

@@ -12,7 +12,6 @@ from selfverify.errors import InputError
 from selfverify.records.headers import HEAD_CHARACTERS, HEAD_LINES, Header, find_header, header_among, trimmed
 from selfverify.records.spellings import folded
 
-
 _NOT_UTF8 = "not UTF-8 text. Save the file as CSV in UTF-8"
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
