@@ -17,15 +17,16 @@ def for_the_model(failure: Failure, rule: Rule, held_out: HeldOut) -> str:
     lines: list[str] = []
     room = held_out.room
     for miss in sorted(failure.misses, key=preference)[:SHOWN_MISSES]:
-        call = show_call(rule.name, miss.arguments)
+        call = show_call(rule.name, held_out.cut(rule, miss.arguments, held_out.room // 2))
         if len(call) <= room and held_out.reveal(rule, miss.arguments):
             room -= len(call)
             lines.append(f"{call} returns {show(miss.actual)}. The right result is {show(miss.expected)}.")
     if lines:
         return "\n".join(lines)
-    if not failure.misses and (failure.arguments is None or held_out.reveal(rule, failure.arguments)):
-        return str(failure)
     right = f" The right result is {failure.expected}." if failure.expected else ""
+    if not failure.misses and (failure.arguments is None or held_out.reveal(rule, failure.arguments)):
+        call = failure.arguments and show_call(rule.name, held_out.cut(rule, failure.arguments, room))
+        return f"{call} {failure.problem.rstrip('.')}.{right}" if call and len(call) <= room else str(failure)
     return f"On a record that cannot be shown here, {rule.name} {failure.problem.rstrip('.')}.{right}"
 
 

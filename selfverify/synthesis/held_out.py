@@ -1,4 +1,4 @@
-"""Keep some of a paragraph's labelled records out of every prompt, so that they test what the model has not seen."""
+"""Choose the records that prompts show. Some labelled ones stay out, to test what the model has not seen."""
 
 import itertools
 import re
@@ -7,10 +7,12 @@ from typing import Any
 
 from selfverify._internal.base import digest
 from selfverify.llm import Profile
-from selfverify.records.types import show
+from selfverify.records.types import show, show_call
 from selfverify.specs import Example, Rule, Spec
+from selfverify.synthesis.excerpts import Excerpts
 
 SHOWN_RECORDS = 6  # in the first prompt
+LONG_RECORDS = 4  # that share the room, if they must be cut
 RESERVED_SHARE = 0.25  # of the records, which no repair may use up
 ALIKE = 0.7  # an input that shares this much of a record's words gives that record away
 
@@ -24,10 +26,18 @@ def with_records(spec: Spec) -> list[Rule]:
     return [rule for rule in spec.rules.values() if rule.examples_file]
 
 
+class Unlabelled(Example):
+    """A real record whose result nobody gave."""
+
+    def __str__(self) -> str:
+        return show_call(self.rule, self.arguments)
+
+
 class HeldOut:
     def __init__(self, spec: Spec, profile: Profile) -> None:
         # A model that needs steps is also slow to read, and is confused by long inputs.
-        self.room = 700 if profile.needs_steps else profile.context_tokens // 2  # characters of records in a prompt
+        self.room = 700 if profile.needs_steps else profile.context_tokens  # characters of records in a prompt
+        self._cuts = not profile.needs_steps
         self.shown: set[str] = set()
         self._reserved = {rule.name: int(RESERVED_SHARE * len(rule.labelled)) for rule in with_records(spec)}
 
@@ -35,17 +45,38 @@ class HeldOut:
         return rule.name in self._reserved
 
     def first_records(self, rule: Rule) -> list[Example]:
-        """Short ones with each result in turn, and at most half of all."""
+        """Short labelled ones with each result in turn, and at most half of those. Then unlabelled ones."""
         by_result: dict[str, list[Example]] = {}
         for example in sorted(rule.labelled, key=lambda example: (len(str(example)), str(example))):
             by_result.setdefault(show(example.expected), []).append(example)
         in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_result.values())))
+        labelled = itertools.islice(in_turn, min(SHOWN_RECORDS, (len(rule.labelled) + 1) // 2))
+        records = [*labelled, *(Unlabelled(rule=rule.name, arguments=arguments) for arguments in rule.unlabelled)]
+        if self._cuts and sum(len(str(record)) for record in records[:SHOWN_RECORDS]) > self.room:
+            return self._excerpts(rule, records)
         chosen, characters = [], self.room
-        for example in itertools.islice(in_turn, min(SHOWN_RECORDS, (len(rule.labelled) + 1) // 2)):
-            if len(str(example)) <= characters and self.reveal(rule, example.arguments):
-                characters -= len(str(example))
-                chosen.append(example)
+        for record in records[:SHOWN_RECORDS]:
+            if len(str(record)) <= characters and self._may_show(rule, record):
+                characters -= len(str(record))
+                chosen.append(record)
         return chosen
+
+    def _excerpts(self, rule: Rule, records: list[Example]) -> list[Example]:
+        """Of the records that between them show most of what the rule speaks of."""
+        excerpts, chosen = Excerpts(rule.prose), []
+        for _ in range(min(LONG_RECORDS, len(records))):
+            record = max(records, key=lambda record: excerpts.news(record.arguments))
+            records = [other for other in records if other is not record]
+            if self._may_show(rule, record):
+                cut = excerpts.of(record.arguments, self.room // (LONG_RECORDS + 1))
+                chosen.append(record.model_copy(update={"arguments": cut}))
+        return chosen
+
+    def _may_show(self, rule: Rule, record: Example) -> bool:
+        return isinstance(record, Unlabelled) or self.reveal(rule, record.arguments)
+
+    def cut(self, rule: Rule, arguments: tuple[Any, ...], room: int) -> tuple[Any, ...]:
+        return Excerpts(rule.prose).of(arguments, room * 4 // 5) if self._cuts else arguments  # its marks take room too
 
     def seen(self, rule: Rule) -> list[Example]:
         return [example for example in rule.labelled if record_id(rule.name, example.arguments) in self.shown]

@@ -12,6 +12,7 @@ from selfverify.review.question import Proposal
 from selfverify.runtime.replies import code_blocks
 from selfverify.specs import Example, Rule
 from selfverify.synthesis import prompts
+from selfverify.synthesis.held_out import Unlabelled
 
 READINGS, CASES = 3, 24  # that a model is asked for
 RECORDS, RECORD_CHARACTERS = 4, 1500  # the shortest of those that may be shown: they only show what one looks like
@@ -40,13 +41,18 @@ def second_opinions(rule: Rule, model: Model, *, shown: Sequence[Example] = (), 
 
 
 def _prompt(rule: Rule, shown: Sequence[Example]) -> str:
-    rows = [{"args": rule.reader.as_record(each.arguments), "expected": each.expected} for each in shown if each.valid]
-    records = sorted((json.dumps(row, ensure_ascii=False, default=str) for row in rows), key=len)
+    rows = [
+        {"args": rule.reader.as_record(each.arguments)}
+        | ({} if isinstance(each, Unlabelled) else {"expected": each.expected})
+        for each in shown
+    ]
+    records = sorted((json.dumps(row, ensure_ascii=False, default=str) for row in rows), key=len)[:RECORDS]
+    short = [record for record in records if len(record) <= RECORD_CHARACTERS]
     return prompts.render(
         "opinions.j2",
         rule=rule,
         types=prompts.record_types([rule]),
-        records=[record for record in records[:RECORDS] if len(record) <= RECORD_CHARACTERS],
+        records=short or records,
         shape="{" + ", ".join(f'"{name}": ...' for name in rule.parameters) + "}",
         modules=prompts.modules(),
         readings=READINGS,
