@@ -10,10 +10,10 @@ from selfverify.records.spellings import DateOrder
 from selfverify.records.types import without_none
 from selfverify.specs.fields import Field, RecordField
 from selfverify.specs.markdown import Section, SpecText
-from selfverify.specs.model import CLAUSES, ENTRY_POINTS, Condition, Rule
+from selfverify.specs.model import APPLIES, CLAUSES, ENTRY_POINTS, Condition, Rule
 
 EXAMPLES = "examples.jsonl"
-_TAKEN = (*ENTRY_POINTS, "failed_condition", CLAUSES)
+_TAKEN = (*ENTRY_POINTS, "failed_condition", CLAUSES, APPLIES)
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:`?([a-z]\w*)`?:\s+)?(.+)", re.DOTALL)
 _TELLING_PARTS = ("name", "start", "end", "amount", "enclosing")  # the rest say how a value was written
 

@@ -22,6 +22,8 @@ ENTRY_POINTS = {
 }
 CLAUSES = "rule_clauses"
 """The optional function that gives a true-or-false rule's reasons: a (sentence, met, detail) for each clause."""
+APPLIES = "rule_applies"
+"""The optional function that says whether the rule applies to a record."""
 LABEL = "expected"
 
 
