@@ -1,0 +1,109 @@
+"""What a run made of a set of rules, and how to say it."""
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from selfverify.specs.sets import RuleSet
+from selfverify.synthesis.sets.members import Outcome
+
+_CHECKERS = {"code": "checked by code", "both": "by code and a model", "model": "by a model", "nothing": "set aside"}
+
+
+class Dispute(NamedTuple):
+    """A labelled record on which the policy's verifiers say otherwise."""
+
+    where: str
+    label: str
+    verdict: str
+
+
+@dataclass(frozen=True)
+class SetResult:
+    rule_set: RuleSet
+    outcomes: tuple[Outcome, ...]  # for each rule
+    disputes: tuple[Dispute, ...] = ()
+
+    @property
+    def locked(self) -> bool:
+        return self.rule_set.source is not None
+
+    @property
+    def sentences(self) -> Counter[str]:
+        """How many of the sentences are checked by "code", a "model", "both" or "nothing", or are "background"."""
+        checkers = {quote: {"background"} for quote in self.rule_set.background}
+        checkers |= {quote: {"nothing"} for member in self.rule_set.set_aside for quote in member.quotes}
+        for outcome in self.outcomes:
+            for quote in outcome.member.quotes:
+                own = [each for each in outcome.sentences if each.text in quote.text or quote.text in each.text]
+                found = {each.checked_by for each in own} | {"code" for each in own if each.part}
+                checkers[quote] = checkers.get(quote, set()) | (found or {"nothing"})
+        return Counter(map(_checker, checkers.values()))
+
+    def summary(self) -> str:
+        """For a terminal: the outcome, the rules, and the next step."""
+        name, failed = self.rule_set.name, [outcome for outcome in self.outcomes if outcome.state == "failed"]
+        if failed:
+            lead = f'"{name}" is not locked: {len(failed)} of its {len(self.outcomes)} rules have no verifier.'
+            advice = "The others are kept. Run this again to go on, or leave a rule unchecked with --set-aside RULE."
+            return "\n".join([lead, *(line for outcome in failed for line in _failure(outcome)), "", advice])
+        if self.disputes:
+            return "\n".join(self._disputed())
+        written = sum(outcome.state == "written" for outcome in self.outcomes)
+        lead = f'"{name}" is locked, with {len(self.outcomes)} rules: {written} written now, the rest as they were.'
+        lead = f'"{name}" is locked, with {written} rules.' if written == len(self.outcomes) else lead
+        judged = any(each.checked_by == "model" for outcome in self.outcomes for each in outcome.sentences)
+        step = f"Next: selfverify score FILE --constraint {name}" + " --model NAME" * judged
+        return "\n".join([lead, *self._coverage(), "", *self._table(), "", step])
+
+    def _coverage(self) -> list[str]:
+        rule_set = self.rule_set
+        if rule_set.kind == "policy":
+            counts = self.sentences
+            parts = [f"{counts[key]} {words}" for key, words in _CHECKERS.items() if counts[key]]
+            parts += [f"{counts['background']} ask for nothing"] * bool(counts["background"])
+            return [f"Of its {counts.total()} sentences: {', '.join(parts)}."]
+        total = len(rule_set.rows) + len(rule_set.unchecked)
+        lines = [
+            f"They check what {len(rule_set.rows)} of {total} instructions ask of a reply's form, not their tasks."
+        ]
+        reasons = Counter(rule_set.unchecked.values())
+        lines += ["The others have no verifier, and score as errors:"] * bool(reasons)
+        lines += [
+            f"  {count} rows: {reason}" if count > 1 else f"  {reason}" for reason, count in reasons.most_common(10)
+        ]
+        return lines + [f"  and more, listed in {rule_set.folder}/set.json"] * (len(reasons) > 10)
+
+    def _table(self) -> list[str]:
+        rows = Counter(use.rule for uses in self.rule_set.rows.values() for use in uses)
+        width = max((len(outcome.member.name) for outcome in self.outcomes), default=0)
+        lines = []
+        for member, state, sentences, _, _ in self.outcomes:
+            checkers = {each.checked_by for each in sentences} | {"code" for each in sentences if each.part}
+            by = {"both": "code, model"}.get(checker := _checker(checkers), checker)
+            count = f"{rows[member.name]:>5} rows  " if rows else ""
+            mark = " (written now)" if state == "written" and any(o.state == "kept" for o in self.outcomes) else ""
+            lines.append(f"  {member.name:<{width}}  {by:<11}  {count}{member.title:.70}{mark}")
+        return lines + [f"  {member.name:<{width}}  set aside" for member in self.rule_set.set_aside]
+
+    def _disputed(self) -> list[str]:
+        name = self.rule_set.name
+        return [
+            f'"{name}" is not locked: {len(self.disputes)} labels disagree with the policy as it now reads.',
+            *(f"  {where}: labelled {label}, but it {verdict}" for where, label, verdict in self.disputes),
+            "",
+            "If an edit changed these verdicts, the labels are out of date: change or remove them, and run this again.",
+            f"If a verifier is wrong, add the labelled record to {self.rule_set.folder}/specs/RULE/examples.jsonl.",
+        ]
+
+
+def _checker(checkers: set[str]) -> str:
+    if {"code", "model"} <= checkers:
+        return "both"
+    return next((checker for checker in ("code", "model", "nothing") if checker in checkers), "background")
+
+
+def _failure(outcome: Outcome) -> list[str]:
+    lines = [f"  {outcome.member.name}: {outcome.problem or 'nothing can check all of it.'}".replace("\n", "\n    ")]
+    return lines + [f"    To lock it without this: --set-aside {shlex.quote(text)}" for text in outcome.unchecked]
