@@ -59,6 +59,7 @@ class RuleSet(Frozen):
     name: str
     kind: Literal["policy", "rows"]
     source: str | None = None  # a hash of the spec and its records; None until every rule is locked
+    spec: dict[str, str] = {}  # a copy of its texts, as in a lock
     members: tuple[Member, ...] = ()
     set_aside: tuple[Member, ...] = ()  # rules that the user said need no verifier
     background: tuple[Quote, ...] = ()  # a policy's sentences that ask for nothing
