@@ -9,12 +9,13 @@ from selfverify._internal.base import Frozen
 from selfverify.errors import SpecError, VerifierError
 from selfverify.records.types import conforms, same, show, show_call
 from selfverify.specs import Spec
-from selfverify.specs.model import CLAUSES
+from selfverify.specs.model import APPLIES, CLAUSES
 from selfverify.specs.return_types import result_problem
 from selfverify.specs.wiring import Wiring
 from selfverify.validation.suite import UNKNOWN, Suite, Trial
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
+CLAUSE_LIST = list[tuple[str, bool, str] | tuple[str, bool, str, int | None]]
 LAW_TRIALS = 150
 SHRINK_SECONDS = 2.0
 LOPSIDED = 0.97
@@ -59,10 +60,16 @@ class Judgement(Frozen):
     laws: int = 0
     warnings: tuple[str, ...] = ()
     raised: tuple[Failure, ...] = ()  # on generated records, which may not be valid ones: the smallest for each error
+    deferred: tuple[Miss, ...] = ()  # records labelled false that code for a part of the rule passes
 
 
-def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, shrink: bool = False) -> Judgement:
-    """Test `functions`, the entry points by default. `shrink` spends a moment on making a counterexample smaller."""
+def judge(
+    source: str, suite: Suite, functions: Sequence[str] | None = None, *, shrink: bool = False, in_part: bool = False
+) -> Judgement:
+    """Test `functions`, the entry points by default. `shrink` spends a moment on making a counterexample smaller.
+
+    Code that checks its rule only `in_part` may pass a record that is labelled false. The caller must judge those.
+    """
     functions = functions or suite.spec.entry_points
     tests = []
     try:
@@ -72,8 +79,8 @@ def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, 
                     signature = f"{function}({', '.join(suite.spec.parameters(function))})"
                     return Judgement(failure=Failure(problem=f"does not define {signature}"))
             for function in functions:
-                tests.append(test := _Test(sandbox, suite, function))
-                if failure := test.results(shrink) or test.reasons() or _test_laws(sandbox, suite, function):
+                tests.append(test := _Test(sandbox, suite, function, in_part))
+                if failure := test.results(shrink) or test.scope() or test.reasons() or test.laws():
                     return Judgement(failure=failure)
     except Unavailable as error:
         raise VerifierError(str(error)) from None
@@ -84,6 +91,7 @@ def judge(source: str, suite: Suite, functions: Sequence[str] | None = None, *, 
         laws=sum(len(suite.laws.get(function, [])) for function in functions),
         warnings=tuple(warning for test in tests for warning in test.warnings()),
         raised=tuple(failure for test in tests for failure in test.raised()),
+        deferred=tuple(miss for test in tests for miss in test.deferred),
     )
 
 
@@ -102,14 +110,16 @@ def refutes(sandbox: Sandbox, suite: Suite, functions: Sequence[str]) -> bool:
 class _Test:
     """One function of the loaded code, on all its trials."""
 
-    def __init__(self, sandbox: Sandbox, suite: Suite, function: str) -> None:
-        self._sandbox, self._suite, self.function = sandbox, suite, function
+    def __init__(self, sandbox: Sandbox, suite: Suite, function: str, in_part: bool) -> None:
+        self._sandbox, self._suite, self.function, self._in_part = sandbox, suite, function, in_part
         self._is_wired = function not in suite.spec.rules and function not in suite.reference.functions
         self.trials = _wired_trials(sandbox, suite, function) if self._is_wired else suite.trials(function)
         if not self.trials:
             raise SpecError(f'"{suite.spec.name}" has no valid input for {function}, so nothing can be tested.')
         self._answered: list[tuple[Trial, Any]] = []
         self._excused: list[tuple[Trial, Failed]] = []
+        self._out_of_scope: set[str] = set()  # the keys of trials to which the code says that the rule does not apply
+        self.deferred: list[Miss] = []
 
     def results(self, shrink: bool) -> Failure | None:
         suite, function = self._suite, self.function
@@ -122,7 +132,7 @@ class _Test:
         passed_examples = wrong[0][0].origin != "example"
         agreement = (len(self._answered) + len(self._excused) - len(wrong)) / len(tried)
         misses = tuple(
-            Miss(arguments=trial.arguments, expected=trial.expected, actual=result, where=trial.where)
+            _miss(trial, result)
             for trial, result in wrong
             if trial.origin == "example" and not isinstance(result, Failed)
         )
@@ -150,7 +160,9 @@ class _Test:
                     self._excused.append((trial, result))
                     continue
                 self._answered.append((trial, result))
-                if _problem(self._suite, self.function, trial, result):
+                if self._in_part and trial.origin == "example" and trial.expected is False and result is True:
+                    self.deferred.append(_miss(trial, result))
+                elif _problem(self._suite, self.function, trial, result):
                     wrong.append((trial, result))
                 if isinstance(result, Failed):
                     return wrong
@@ -169,27 +181,51 @@ class _Test:
             where=trial.where or None,
         )
 
+    def scope(self) -> Failure | None:
+        """Whether the code says of the right records that the rule does not apply to them."""
+        if _reasons_of(self._suite.spec, self.function) != CLAUSES:
+            return None
+        outside = self._suite.spec.entry_rule.not_applicable
+        if APPLIES not in self._sandbox.functions:
+            problem = f"does not define {APPLIES}, but this record is labelled as one that the rule does not apply to"
+            return _near_miss(self.function, outside[0], problem) if outside else None
+        for arguments, applies in zip(outside, self._sandbox.map(APPLIES, outside), strict=True):
+            if applies is not False:
+                return _near_miss(
+                    self.function, arguments, f"{_gives(APPLIES, applies)}, but the rule does not apply here"
+                )
+        for (trial, verdict), applies in zip(self._answered, self._beside(APPLIES, self._answered), strict=False):
+            if type(applies) is not bool:
+                return _near_miss(self.function, trial.arguments, f"{_gives(APPLIES, applies)}, not True or False")
+            if not applies and trial.expected is False:
+                return _near_miss(
+                    self.function, trial.arguments, f"{_gives(APPLIES, applies)}, but this record breaks the rule"
+                )
+            if not applies and verdict is not True:
+                return _near_miss(self.function, trial.arguments, f"{_gives(APPLIES, applies)}, so it must return True")
+            if not applies:
+                self._out_of_scope.add(trial.key)
+        return None
+
     def reasons(self) -> Failure | None:
         spec = self._suite.spec
         name = _reasons_of(spec, self.function)
         if name is None or name not in self._sandbox.functions:
             return None
-        found = self._sandbox.map(name, [trial.arguments for trial, _ in self._answered], audit=True, give_up=True)
-        for (trial, verdict), reasons in zip(self._answered, found, strict=False):
-            is_failed = isinstance(reasons, Failed)
-            if (
-                problem := f"in {name} {reasons.reason}"
-                if is_failed
-                else _mismatch(spec, self.function, verdict, reasons)
-            ):
-                return Failure(
-                    function=self.function,
-                    arguments=trial.arguments,
-                    problem=problem,
-                    passed_examples=True,
-                    agreement=0.99,
-                )
+        answered = [(trial, verdict) for trial, verdict in self._answered if trial.key not in self._out_of_scope]
+        for (trial, verdict), reasons in zip(answered, self._beside(name, answered), strict=False):
+            if isinstance(reasons, Failed):
+                return _near_miss(self.function, trial.arguments, _gives(name, reasons))
+            if problem := _mismatch(spec, self.function, verdict, reasons):
+                return _near_miss(self.function, trial.arguments, problem)
         return None
+
+    def laws(self) -> Failure | None:
+        return _test_laws(self._sandbox, self._suite, self.function)
+
+    def _beside(self, name: str, answered: list[tuple[Trial, Any]]) -> list[Any]:
+        """What another function of the code gives for the same inputs, up to the first that it fails on."""
+        return self._sandbox.map(name, [trial.arguments for trial, _ in answered], audit=True, give_up=True)
 
     def raised(self) -> list[Failure]:
         by_error: dict[str, Failure] = {}
@@ -205,9 +241,10 @@ class _Test:
                 f"{len(self._excused)} of {len(self.trials)}. Such a record would be an error, never a pass."
             )
         if rule and rule.inferred and self._suite.is_open(function):
-            if len(outcomes := {show(example.expected) for example in rule.labelled}) < 2:
-                has = f"only records labelled {outcomes.pop():.60}" if outcomes else "no labelled record"
-                yield f"{function} has {has}, which shows little. Answer the questions, or add more records."
+            if not rule.labelled:
+                yield f"No record of {function} is labelled, so nothing shows that its verdicts are the ones you mean."
+            elif len(outcomes := {show(example.expected) for example in rule.labelled}) < 2:
+                yield f"All the records of {function} are labelled {outcomes.pop():.60}, which shows little."
             return
         known = [trial for trial in self.trials if trial.expected is not UNKNOWN]
         for usual, count in Counter(show(trial.expected) for trial in known).most_common(1):
@@ -216,6 +253,19 @@ class _Test:
                     f"The test of {function} is nearly vacuous: the result is {usual:.60} on {count} of {len(known)} "
                     "inputs. Add examples or strategies that reach other results."
                 )
+
+
+def _miss(trial: Trial, result: Any) -> Miss:
+    return Miss(arguments=trial.arguments, expected=trial.expected, actual=result, where=trial.where)
+
+
+def _near_miss(function: str, arguments: tuple[Any, ...], problem: str) -> Failure:
+    """A failure of code whose results were all right."""
+    return Failure(function=function, arguments=arguments, problem=problem, passed_examples=True, agreement=0.99)
+
+
+def _gives(name: str, result: Any) -> str:
+    return f"in {name} {result.reason}" if isinstance(result, Failed) else f"has {name} return {show(result):.100}"
 
 
 def _is_exception(result: Any) -> bool:
@@ -265,9 +315,7 @@ def _test_laws(sandbox: Sandbox, suite: Suite, function: str) -> Failure | None:
                 arguments, problem = failed.args
             except Exception as error:
                 problem += f" ({error!r})"
-            return Failure(
-                function=function, arguments=arguments, problem=problem, passed_examples=True, agreement=0.99
-            )
+            return _near_miss(function, arguments, problem)
     return None
 
 
@@ -285,12 +333,12 @@ def _mismatch(spec: Spec, function: str, verdict: Any, reasons: Any) -> str | No
         if (reasons is None) if verdict else is_named:
             return None
         return f"returns {verdict}, but failed_condition returns {show(reasons):.100}"
-    if not conforms(reasons, list[tuple[str, bool, str]]) or not reasons:
+    if not conforms(reasons, CLAUSE_LIST):
         return f"has {CLAUSES} return {show(reasons):.200}, not a list of tuples (sentence, met as a bool, detail)"
-    if all(met for _, met, _ in reasons) is not verdict:
+    if all(met for _, met, *_ in reasons) is not verdict:
         return f"returns {verdict}, but {CLAUSES} says that {'a' if verdict else 'no'} clause is unmet"
     english = _letters(" ".join(rule.prose for rule in spec.rules.values()))
-    for sentence, _, _ in reasons:
+    for sentence, *_ in reasons:
         if not _letters(sentence) or not all(_letters(part) in english for part in re.split(r"\.\.\.|…", sentence)):
             return f"has the clause {show(sentence):.200}, which is not quoted word for word from the rule"
     return None
