@@ -5,7 +5,7 @@ each kind once, and most of all the kinds that the rule speaks of.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 Arguments = tuple[Any, ...]
@@ -58,11 +58,6 @@ class Excerpts:
 
     def _worth(self, kind: Kind) -> int:
         return 1 + SPOKEN_OF * len(_stems(" ".join(kind)) & self._stems)
-
-
-def names_in(records: Iterable[Arguments]) -> set[str]:
-    """Those that tell the items of their lists apart."""
-    return set().union(*(_kind(value) for record in records for value in record if isinstance(value, list)))
 
 
 def _kind(value: Any) -> Kind:

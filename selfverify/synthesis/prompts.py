@@ -12,12 +12,11 @@ from selfverify.specs import Rule, load_spec
 from selfverify.specs.fields import Field, RecordField
 from selfverify.specs.model import CLAUSES
 from selfverify.specs.wiring import Wiring
-from selfverify.synthesis.excerpts import names_in
 from selfverify.synthesis.held_out import HeldOut
+from selfverify.synthesis.sets.outline import tool_lines
 from selfverify.validation.suite import UNKNOWN, Suite
 from selfverify_sandbox.library import EXPORTS
 
-SHOWN_NAMES = 40
 render = renderer(Path(__file__).with_name("templates"))
 
 
@@ -45,16 +44,14 @@ def one_shot_prompt(constraint: str, *, root: Root = None) -> str:
 
 
 def _from_paragraph(rule: Rule, held_out: HeldOut) -> str:
-    examples = held_out.first_records(rule)
-    unseen = names_in(rule.unlabelled) - names_in(example.arguments for example in examples)
     return render(
         "paragraph.j2",
-        names=sorted(unseen)[:SHOWN_NAMES],
+        tools=tool_lines(rule),
         rule=rule,
         types={name: type_name(kind) for name, kind in rule.parameters.items()},
         records=record_types([rule]),
         returns="True if the rule holds, and otherwise False" if rule.returns is bool else type_name(rule.returns),
-        examples=examples,
+        examples=held_out.first_records(rule),
         clauses=CLAUSES if rule.returns is bool else None,
         modules=modules(),
     )

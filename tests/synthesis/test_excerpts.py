@@ -21,7 +21,7 @@ def test_both_prompts_show_the_rare_turns_that_the_rule_is_about():
     records = write("t.jsonl", lines(*({"messages": transcript(tool), "n": n} for n, tool in enumerate(tools))))
     new_spec("refunds", rule="The agent never refunds an order twice.", examples=records)
     prompt = one_shot_prompt("refunds")
-    assert prompt.count('"refund_order"') == 2 and '{"order": 77}' in prompt and "tool_f" in prompt
+    assert prompt.count('"refund_order"') >= 2 and '{"order": 77}' in prompt and "tool_f" in prompt
     assert len(prompt) < 1.2 * CAPABLE.context_tokens
 
     spec, model = load_spec("refunds"), Scripted(lambda request: "No.")
