@@ -1,5 +1,7 @@
 """Commands that put a rule over records to use."""
 
+import contextlib
+import os
 import time
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +9,17 @@ from typing import Annotated
 from typer import Argument, BadParameter, Exit, Option
 
 import selfverify
-from selfverify.cli.options import Constraint, Json, Report, VerifierPath, say, show, show_json
+from selfverify.cli.options import (
+    Constraint,
+    Json,
+    ModelOptions,
+    Report,
+    VerifierPath,
+    say,
+    show,
+    show_json,
+    with_option_groups,
+)
 from selfverify.errors import InputError
 from selfverify.report import scores
 
@@ -53,10 +65,18 @@ class _Progress:
             say(f"{done:,} rows done")
 
 
+@with_option_groups
 def score(
-    records: Annotated[Path, Argument(help="JSON Lines, JSON, CSV or TSV; - reads stdin.")],
+    records: Annotated[Path, Argument(help="JSON Lines, JSON, CSV, TSV, Parquet or Excel; - reads stdin.")],
+    *,
     constraint: Annotated[
-        list[str], Option("--constraint", "-c", metavar="NAME", help="A rule that rows must meet. May be repeated.")
+        list[str],
+        Option(
+            "--constraint",
+            "-c",
+            metavar="NAME",
+            help="A rule, or a set of them, that records must meet. May be repeated.",
+        ),
     ],
     columns: Columns = None,
     values: Values = None,
@@ -65,7 +85,7 @@ def score(
     ] = None,
     report: Report = None,
     fail_under: Annotated[
-        float | None, Option(metavar="SHARE", parser=_share, help="Exit 1 if fewer rows pass, such as 0.9.")
+        float | None, Option(metavar="SHARE", parser=_share, help="Exit 1 if fewer records pass, such as 0.9.")
     ] = None,
     pass_at: Annotated[
         float | None, Option(metavar="NUMBER", help="For a rule that returns a number: the least that passes.")
@@ -73,33 +93,41 @@ def score(
     workers: Annotated[int | None, Option(min=1, max=1024, help="Processes. Default: one for each core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     verifier: VerifierPath = None,
+    models: ModelOptions,
     json: Json = False,
 ) -> None:
-    """Give a file's pass rate and the commonest reasons for failing. Needs no labels and no model."""
+    """Give a file's pass rate and the commonest reasons for failing. Needs no labels.
+
+    A model is used only if you name one, and only for the sentences of a rule that code cannot check.
+    """
     from selfverify._internal.parallel import cores
 
-    summary = selfverify.score(
-        records,
-        constraint,
-        columns=pairs("--map", columns),
-        values=pairs("--set", values),
-        out=out,
-        report=report,
-        pass_at=pass_at,
-        workers=workers or cores(),
-        scheduler=scheduler,
-        verifier=verifier,
-        progress=_Progress(),
-    )
-    for error in summary.first_errors:
-        say(f"error: {records}:{error.line}: {error.detail}")
-    if more := summary.errors - len(summary.first_errors):
-        say(f"and {more:,} more errors; --out lists each beside its row.")
+    is_named = models.model or models.base_url or models.model_command or os.environ.get("SELFVERIFY_MODEL_COMMAND")
+    with models.connect() if is_named else contextlib.nullcontext() as model:
+        summary = selfverify.score(
+            records,
+            constraint,
+            columns=pairs("--map", columns),
+            values=pairs("--set", values),
+            out=out,
+            report=report,
+            pass_at=pass_at,
+            model=model,
+            workers=workers or cores(),
+            scheduler=scheduler,
+            verifier=verifier,
+            progress=_Progress(),
+        )
     show_json(summary) if json else show(scores.summary(summary))
+    if summary.error_causes:
+        say(scores.errors(summary))
     if fail_under is None:
-        raise Exit(1 if summary.errors else 0)
+        raise Exit(1 if summary.error_causes else 0)
+    if not summary.applicable:
+        say("The gate fails, since no record was tested.")
+        raise Exit(1)
     if summary.pass_rate < fail_under:
-        say(f"{summary.passed:,} of {summary.n:,} passed, which is below {fail_under:g}.")
+        say(f"The gate fails: {summary.passed:,} of {summary.applicable:,} is below {100 * fail_under:g}%.")
         raise Exit(1)
 
 

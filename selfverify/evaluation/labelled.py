@@ -11,6 +11,7 @@ from selfverify.qaap.cases import Case
 from selfverify.qaap.results import Result
 from selfverify.records.columns import column_for
 from selfverify.records.files import Record
+from selfverify.records.spellings import does_not_apply
 from selfverify.records.types import same
 from selfverify.records.values import BadValue, as_json, is_blank
 from selfverify.scoring.binding import Binding
@@ -20,6 +21,7 @@ from selfverify.scoring.verdicts import Verdict
 from selfverify.specs.model import LABEL
 
 NAMED_LINES = 1000
+DOES_NOT_APPLY = "does not apply"
 METHOD = "pipeline"
 
 
@@ -84,7 +86,7 @@ class LabelledRecords:
             return _error_row(self._path, record, record.problem)
         try:
             column = self._label_column(record) or ""
-            label = binding.reader.read_label(record.data[column], binding.grader.rule.returns)
+            label = _label(binding, record.data[column])
         except BadValue as problem:
             return _error_row(self._path, record, f"{column}{problem.where}: {problem}".removeprefix("."))
         return _compared(self._path, record, binding, verdict, label)
@@ -97,7 +99,7 @@ def scored_again(verifiers: Verifiers, item: Item, path: Path) -> EvalRow:
     fields = case.args if isinstance(case.args, dict) else dict(zip(binding.fields, case.args or (), strict=False))
     record = Record(item.line, {"id": item.id} | fields)
     try:
-        label = binding.reader.read_label(case.expected, binding.grader.rule.returns)
+        label = _label(binding, case.expected)
     except BadValue as problem:
         return _error_row(path, record, f"{LABEL}: {problem}")
     return _compared(path, record, binding, binding.verdicts([record.data])[0], label)
@@ -108,7 +110,17 @@ def _compared(path: Path, record: Record, binding: Binding, verdict: Verdict, la
     if verdict.error:
         return _error_row(path, record, verdict.error, case)
     result = result_of(verdict, binding, record.data).model_copy(update={"line": record.line})
-    return _row(result, case, gold=(str(as_json(label)),), agrees=same(result.answer, label))
+    return _row(result, case, gold=(str(as_json(label)),), agrees=_agrees(verdict, result.answer, label))
+
+
+def _label(binding: Binding, raw: Any) -> Any:
+    returns = binding.grader.rule.returns
+    return DOES_NOT_APPLY if returns is bool and does_not_apply(raw) else binding.reader.read_label(raw, returns)
+
+
+def _agrees(verdict: Verdict, answer: Any, label: Any) -> bool:
+    """Whoever labels with only pass and fail will pass a record that the rule does not apply to."""
+    return same(answer, label) if verdict.applies else label is True or label == DOES_NOT_APPLY
 
 
 def _kept(record: Record, binding: Binding, label: Any) -> Case | None:

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from pydantic import ValidationError
 
@@ -20,17 +20,22 @@ from selfverify.runtime.pool import VerifierPool
 from selfverify.runtime.verifier import Verifier
 from selfverify.scoring.binding import Binding
 from selfverify.scoring.files import RecordFile
-from selfverify.scoring.grading import Grader
+from selfverify.scoring.judging import Judge
 from selfverify.scoring.rubric import Rubric
+from selfverify.scoring.sets import grader_of
 from selfverify.scoring.verdicts import Verdict
 from selfverify.specs import Spec
+
+if TYPE_CHECKING:
+    from selfverify.llm import Model
 
 
 class Verifiers:
     """Answers cases, loading each constraint's verifier when a case first names it.
 
     `verifier` is "reference", a Python file or a winner's folder; the default is the generated winner.
-    `constraint` stands in where a case names none. Thread-safe. A pickled copy carries the verifiers' code.
+    `constraint` stands in where a case names none. `model` judges the sentences of a rule that code cannot check.
+    Thread-safe. A pickled copy carries the verifiers' code.
     """
 
     def __init__(
@@ -39,6 +44,7 @@ class Verifiers:
         verifier: str | Path | None = None,
         constraint: str | Sequence[str] = (),
         checks: Checks = "all",
+        model: "Model | str | None" = None,
         root: Root = None,
     ) -> None:
         if checks not in get_args(Checks):
@@ -46,6 +52,7 @@ class Verifiers:
         self.pool, self._checks = VerifierPool(verifier, root), checks
         names = [constraint] if isinstance(constraint, str) else constraint
         self._default = [self.pool.catalogue.name(name) for name in names]
+        self._judge = Judge(model) if model else None
         self._bindings: dict[str, Binding] = {}
 
     def __getitem__(self, constraint: str) -> Verifier:
@@ -65,7 +72,7 @@ class Verifiers:
         """A rule over records, to be asked for its values."""
         if constraint not in self._bindings:
             catalogue = self.pool.catalogue
-            grader = Grader(catalogue.program(catalogue.name(constraint)), root=catalogue.root)
+            grader = grader_of(catalogue.program(catalogue.name(constraint)), root=catalogue.root, judge=self._judge)
             self._bindings[constraint] = Binding.of(grader).values_only()
         return self._bindings[constraint]
 
@@ -100,7 +107,7 @@ class Verifiers:
         path = Path(path)
         if self.rubric:
             binding = self.rubric.bindings[0]
-            judged = RecordFile(path, self.rubric).judged(workers=workers, scheduler=scheduler)
+            judged = RecordFile(path, self.rubric).judged(workers=self.usable_workers(workers), scheduler=scheduler)
             return (_placed(result_of(each.overall, binding, row.data or {}), path, row) for row, each in judged)
         job = functools.partial(self._verify_line, path=path)
         return spread(job, read_records(path), workers=workers, scheduler=scheduler)
@@ -108,6 +115,10 @@ class Verifiers:
     def _verify_line(self, record: Record, path: Path) -> Result:
         result = Result(status="error", error=record.problem) if record.problem else self.verify(record.data)
         return _placed(result, path, record)
+
+    def usable_workers(self, workers: int) -> int:
+        """A model is asked from this process alone."""
+        return 1 if self._judge and self.rubric and self.rubric.needs_model else workers
 
     def check_scheduler(self, scheduler: str | None) -> None:
         if scheduler and self.pool.catalogue.verifier == REFERENCE:
@@ -133,6 +144,8 @@ def result_of(verdict: Verdict, binding: Binding, row: Mapping[str, Any]) -> Res
     """`answer` is what the rule returns."""
     if verdict.error:
         return Result(id=record_id(row), status="error", error=verdict.error)
+    if not verdict.applies:
+        return Result(id=record_id(row), status="none", reason="the rule does not apply")
     answer = verdict.passed if binding.grader.scale == "truth" else verdict.value
     return Result(
         id=record_id(row),

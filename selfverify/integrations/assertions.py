@@ -1,13 +1,15 @@
 """Assertions for pytest, or any other test runner, that say which sentence of a rule failed."""
 
-import functools
 from typing import Any
 
-from selfverify.runtime.catalogue import Catalogue, Program
+from selfverify.runtime.catalogue import Catalogue
 from selfverify.scoring.rules import RuleVerifier
 from selfverify.scoring.verdicts import Verdict
 
 VALUE_CHARACTERS = 400
+KEPT_SANDBOXES = 16
+
+_started: dict[str, RuleVerifier] = {}  # hundreds of tests share one sandbox, until the verifier changes
 
 
 def assert_passes(rule: str | RuleVerifier, /, *arguments: Any, **fields: Any) -> Verdict:
@@ -15,6 +17,7 @@ def assert_passes(rule: str | RuleVerifier, /, *arguments: Any, **fields: Any) -
     __tracebackhide__ = True  # pytest shows the test's own line
     loaded = _loaded(rule)
     verdict = loaded(*arguments, **fields)
+    _require_applying(loaded, verdict)
     if not verdict:
         unmet = [clause for clause in verdict.clauses if not clause.met]
         lines = [f'"{loaded.name}" is not met: {unmet[0]}', *(f"and: {clause}" for clause in unmet[1:])]
@@ -27,23 +30,30 @@ def assert_fails(rule: str | RuleVerifier, /, *arguments: Any, **fields: Any) ->
     __tracebackhide__ = True
     loaded = _loaded(rule)
     verdict = loaded(*arguments, **fields)
+    _require_applying(loaded, verdict)
     if verdict:
-        headline = f'"{loaded.name}" is met, but should not be: {loaded.grader.wording}'
+        headline = f'"{loaded.name}" is met, but should not be: {loaded.grader.wording:.{VALUE_CHARACTERS}}'
         raise AssertionError("\n".join([headline, *_record(loaded, arguments, fields)]))
     return verdict
+
+
+def _require_applying(rule: RuleVerifier, verdict: Verdict) -> None:
+    __tracebackhide__ = True
+    if not verdict.applies:
+        raise AssertionError(f'"{rule.name}" does not apply to this record, so it neither passes nor fails.')
 
 
 def _loaded(rule: str | RuleVerifier) -> RuleVerifier:
     if not isinstance(rule, str):
         return rule
     catalogue = Catalogue(None, None)
-    return _started(catalogue.program(catalogue.name(rule)).model_dump_json())
-
-
-@functools.lru_cache(16)
-def _started(program: str) -> RuleVerifier:
-    """Hundreds of tests share one sandbox, until the winner changes."""
-    return RuleVerifier(Program.model_validate_json(program))
+    program = catalogue.program(catalogue.name(rule))
+    key = program.model_dump_json()
+    if key not in _started:
+        if len(_started) == KEPT_SANDBOXES:
+            _started.clear()
+        _started[key] = RuleVerifier(program)
+    return _started[key]
 
 
 def _record(rule: RuleVerifier, arguments: tuple[Any, ...], fields: dict[str, Any]) -> list[str]:

@@ -11,6 +11,7 @@ from selfverify.records.spellings import folded
 from selfverify.records.types import fields_of, records_in, without_none
 from selfverify.records.values import nested_value
 from selfverify.scoring.binding import Binding
+from selfverify.scoring.judging import needs_model
 from selfverify.scoring.rubric import Rubric
 from selfverify.scoring.verdicts import CUT_OFF, Judged, Verdict, failure
 
@@ -28,11 +29,14 @@ def placed(rubric: Rubric, rows: Sequence[Row], gold: str) -> Rubric:
     return Rubric(tuple(_placed(binding, rows, gold) for binding in rubric.bindings))
 
 
-def check_receivers(rubric: Rubric) -> None:
-    """Raises before any training starts, if no data could show which field receives the completion."""
+def check_usable(rubric: Rubric, *, has_model: bool) -> None:
+    """Raises before any training starts, if no data could give a completion its verdict."""
     for binding in rubric.bindings:
         if not _named_receiver(binding) and not _only_text(binding):
             raise _which_field(binding)
+        program = binding.grader.program
+        if not has_model and (judged := [sentence for each in (program, *program.members) for sentence in each.judged]):
+            raise InputError(f'"{binding.name}" {needs_model(judged)}')
 
 
 def judge(rubric: Rubric, completions: Sequence[Any], rows: Sequence[Row], *, reasons: bool = True) -> list[Judged]:

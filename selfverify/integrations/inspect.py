@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_origin
+from typing import TYPE_CHECKING, Any, get_origin
 
 from selfverify._internal.base import Root
-from selfverify.integrations.completions import CONVERSATION, check_receivers, judge, placed
+from selfverify.integrations.completions import CONVERSATION, check_usable, judge, placed
 from selfverify.records.spellings import folded
 from selfverify.records.types import without_none
 from selfverify.records.values import nested_value
@@ -34,6 +34,9 @@ except ModuleNotFoundError as error:
         'The scorer needs Inspect. In a clone of selfverify, run: pip install ".[inspect]"', name=error.name
     ) from None
 
+if TYPE_CHECKING:
+    from selfverify.llm import Model
+
 TARGET = "target"
 
 
@@ -58,6 +61,7 @@ def rule_scorer(
     values: Mapping[str, Any] | None = None,
     partial_credit: bool = False,
     pass_at: float | None = None,
+    model: "Model | str | None" = None,
     verifier: str | Path | None = None,
     root: Root = None,
 ) -> Scorer:
@@ -66,12 +70,17 @@ def rule_scorer(
     The other fields come from the sample's metadata, or from the columns `prompt` and `target`; one field that the
     metadata lacks is the target. Of several targets, any one will do, unless the field takes a list.
     The value is CORRECT or INCORRECT, or the verdict's score with `partial_credit`.
+    A sample that the rule does not apply to is unscored, which leaves it out of the metrics.
     """
-    rubric = Rubric.load(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
-    check_receivers(rubric)
+    rubric = Rubric.load(
+        constraint, columns=columns, values=values, pass_at=pass_at, model=model, verifier=verifier, root=root
+    )
+    check_usable(rubric, has_model=bool(model))
 
     async def score(state: TaskState, target: Target) -> Score:
         verdict = await anyio.to_thread.run_sync(_verdict, rubric, state, target)
+        if not verdict.applies:
+            return Score.unscored(answer=state.output.completion, explanation=str(verdict))
         return Score(
             value=verdict.score if partial_credit else CORRECT if verdict.passed else INCORRECT,
             answer=state.output.completion,

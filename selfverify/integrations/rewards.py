@@ -5,14 +5,17 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from selfverify._internal.base import Root
 from selfverify.errors import InputError
-from selfverify.integrations.completions import EMPTY, check_receivers, judge, placed
+from selfverify.integrations.completions import EMPTY, check_usable, judge, placed
 from selfverify.records.values import nested_value
 from selfverify.scoring.rubric import Constraints, Rubric
 from selfverify.scoring.verdicts import CUT_OFF, Judged, Verdict, no_verdict
+
+if TYPE_CHECKING:
+    from selfverify.llm import Model
 
 Basis = Literal["score", "passed", "value"]
 
@@ -28,6 +31,7 @@ def reward(
     basis: Basis = "passed",
     error_reward: float | None = 0.0,
     pass_at: float | None = None,
+    model: "Model | str | None" = None,
     verifier: str | Path | None = None,
     root: Root = None,
 ) -> "Reward":
@@ -38,14 +42,17 @@ def reward(
 
     `basis` is "passed" for 1 or 0, "score" for partial credit, or "value" for the number that the rule returns.
     An empty reply is never paid, nor one that was cut off while it was still reasoning.
-    A completion with no verdict gets `error_reward`. TRL takes None to mean that the rule does not apply.
+    A completion with no verdict gets `error_reward`. One that the rule does not apply to gets None, or in verl 0.
+    `model`, or its name, judges the sentences that code cannot check.
     """
     if basis not in get_args(Basis):
         raise InputError(f"basis={basis!r}: expected one of {', '.join(get_args(Basis))}.")
     if basis == "value":
         pass_at = -math.inf  # any number will do, so no expected value is needed
-    rubric = Rubric.load(constraint, columns=columns, values=values, pass_at=pass_at, verifier=verifier, root=root)
-    check_receivers(rubric)
+    rubric = Rubric.load(
+        constraint, columns=columns, values=values, pass_at=pass_at, model=model, verifier=verifier, root=root
+    )
+    check_usable(rubric, has_model=bool(model))
     return Reward(rubric, basis, None if error_reward is None else float(error_reward))
 
 
@@ -107,9 +114,10 @@ class Reward:
         else:
             solutions, given = [solution_str], [[data_source], [ground_truth], [extra_info]]
         rewards, verdicts = self._rewards(solutions, [_verl_row(*parts) for parts in zip(*given, strict=True)])
+        numbers = [reward or 0.0 for reward in rewards]  # TRL's sum counts a None so too
         results = [
             {"score": value, "acc": float(verdict.passed), "error": float(bool(verdict.error))} if details else value
-            for value, verdict in zip(rewards, verdicts, strict=True)
+            for value, verdict in zip(numbers, verdicts, strict=True)
         ]
         return results if "solution_strs" in others else results[0]
 
@@ -125,7 +133,12 @@ class Reward:
         judged = judge(rubric, completions, rows, reasons=reasons or self._basis == "score")
         verdicts = [_summed(each) if self._basis == "value" else each.overall for each in judged]
         self._count(verdicts)
-        return [self.error_reward if each.error else float(getattr(each, self._basis)) for each in verdicts], verdicts
+        return list(map(self._paid, verdicts)), verdicts
+
+    def _paid(self, verdict: Verdict) -> float | None:
+        if verdict.error:
+            return self.error_reward
+        return float(getattr(verdict, self._basis)) if verdict.applies else None
 
     def _count(self, verdicts: list[Verdict]) -> None:
         errors = [verdict.error for verdict in verdicts if verdict.error]
@@ -156,8 +169,8 @@ def _verl_row(data_source: Any, ground_truth: Any, extra_info: Mapping[str, Any]
 
 def _summed(judged: Judged) -> Verdict:
     """With the total of the rules' numbers as its value. A reply that says nothing may be fined, but is not paid."""
-    verdict, numbers = judged.overall, [each.value for each in judged.by_rule.values()]
-    if verdict.error:
+    verdict, numbers = judged.overall, [each.value for each in judged.by_rule.values() if each.applies]
+    if verdict.error or not verdict.applies:
         return verdict
     if any(each.reason in (EMPTY, CUT_OFF) for each in judged.by_rule.values()):
         numbers = [min(0, sum(number or 0 for number in numbers))]
@@ -168,7 +181,8 @@ def _summed(judged: Judged) -> Verdict:
 
 
 def _shares(verdicts: list[Verdict]) -> dict[str, float]:
+    applicable = sum(verdict.applies for verdict in verdicts)
     return {
-        "pass_rate": sum(verdict.passed for verdict in verdicts) / len(verdicts),
+        "pass_rate": sum(verdict.passed for verdict in verdicts) / max(applicable, 1),
         "error_rate": sum(bool(verdict.error) for verdict in verdicts) / len(verdicts),
     }

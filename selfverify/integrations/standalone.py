@@ -23,7 +23,9 @@ from selfverify.integrations.vendoring import namespace_of, vendored
 from selfverify.records.types import choices, fields_of, may_be_missing, records_in, type_name
 from selfverify.runtime import lock
 from selfverify.runtime.catalogue import Catalogue
+from selfverify.scoring.clauses import APPLIES
 from selfverify.specs import Example, Rule, load_spec
+from selfverify.specs.sets import is_set
 
 _WIDTH = 100
 _TESTS = '''"""The labelled records of {module}.py, each a test."""
@@ -72,11 +74,12 @@ def _reading(tested):
         if missing or len(arguments) > len(fields):
             raise TypeError(f"{name} takes {{', '.join(fields)}}")
         try:
-            return tested(*reader.read_one(record))
+            values = reader.read_one(record)
         except {values}.CutOff:
             return {cut_off}
         except {values}.BadValue as problem:
             raise ValueError(problem.described) from None
+        return {result}
 
     return rule
 
@@ -96,7 +99,14 @@ class Exported(Frozen):
 @file_errors()
 def export(constraint: str, out: str | Path = ".", *, force: bool = False, root: Root = None) -> Exported:
     """Write NAME.py and test_NAME.py in the folder `out`. The module runs outside the sandbox, so read it first."""
-    winner = lock.current_winner(Catalogue(None, root).name(constraint), root)
+    name = Catalogue(None, root).name(constraint)
+    if is_set(name, root):
+        raise InputError(f'"{name}" is a set of rules. Export one of them: cd generated/{name}, then name the rule.')
+    winner = lock.current_winner(name, root)
+    if judged := winner.lock.judged:
+        raise InputError(
+            f'"{name}" cannot stand alone: a model judges "{judged[0]:.200}", which code would pass unread.'
+        )
     spec = winner.spec
     if spec.kind != "plain":
         raise InputError(f'"{spec.name}" is about facts. Only a rule over records can be exported.')
@@ -104,7 +114,10 @@ def export(constraint: str, out: str | Path = ".", *, force: bool = False, root:
     # A lock has a copy of a spec's text, but not of its file of records.
     examples = (load_spec(spec.name, root=root).entry_rule if rule.examples_file else rule).labelled
     exported = Exported(module=Path(out, f"{module}.py"), tests=Path(out, f"test_{module}.py"), records=len(examples))
-    files = {exported.module: _module(winner, rule), exported.tests: _tests(module, rule, examples)}
+    files = {
+        exported.module: _module(winner, rule),
+        exported.tests: _tests(module, rule, examples, _has_scope(winner.code)),
+    }
     if not force and (there := [str(path) for path in files if path.exists()]):
         raise InputError(f"{' and '.join(there)}: already there. Pass --force to replace, or another --out.")
     with contextlib.ExitStack() as stack:  # both files, or neither
@@ -127,14 +140,21 @@ def _module(winner: lock.Winner, rule: Rule) -> str:
         rule.signature,
         *(winner.spec.paragraph or winner.spec.description or rule.prose).split("\n\n"),
         f"Exported from selfverify. Written by {winner.lock.origin}. "
-        "A field that cannot be read as its type raises ValueError. Nothing here limits time or memory.",
+        "A field that cannot be read as its type raises ValueError. Nothing here limits time or memory."
+        + " The result is None for a record that the rule does not apply to."
+        * _has_scope(winner.code),
     ]
     paragraphs = (textwrap.fill(_in_docstring(paragraph), _WIDTH, break_long_words=False) for paragraph in about)
     text = '"""The rule "' + winner.spec.name + '".\n\n' + "\n\n".join(paragraphs) + '\n"""\n\n'
-    return text + _with_quoted_annotations(_without_docstring(winner.code)).strip("\n") + "\n" + _reading(rule)
+    return (
+        text
+        + _with_quoted_annotations(_without_docstring(winner.code)).strip("\n")
+        + "\n"
+        + _reading(rule, winner.code)
+    )
 
 
-def _reading(rule: Rule) -> str:
+def _reading(rule: Rule, code: str) -> str:
     reader = rule.reader
     settings = {each.name: getattr(reader, each.name) for each in dataclasses.fields(reader) if each.name != "fields"}
     records = {}
@@ -147,9 +167,14 @@ def _reading(rule: Rule) -> str:
         records=records,
         fields={name: type_name(kind) for name, kind in reader.fields.items()},
         settings=", ".join(f"{name}={value!r}" for name, value in settings.items()),
+        result=f"tested(*values) if {APPLIES}(*values) else None" if _has_scope(code) else "tested(*values)",
         cut_off=False if rule.returns is bool else None,
         **{name: namespace_of(module) for name, module in _VENDORED.items()},
     )
+
+
+def _has_scope(code: str) -> bool:
+    return any(isinstance(node, ast.FunctionDef) and node.name == APPLIES for node in parse_module(code).body)
 
 
 def _with_quoted_annotations(code: str) -> str:
@@ -203,11 +228,13 @@ def _without_docstring(code: str) -> str:
     return "".join(io.StringIO(code).readlines()[tree.body[0].end_lineno :])
 
 
-def _tests(module: str, rule: Rule, examples: list[Example]) -> str:
+def _tests(module: str, rule: Rule, examples: list[Example], has_scope: bool) -> str:
     pairs = [(dict(zip(rule.parameters, each.arguments, strict=True)), each.expected) for each in examples]
     records = "".join(f"    {_source(pair)},\n" for pair in pairs)
     imports = "import datetime\n\n" if "datetime." in records else ""
-    if rule.returns is bool:
+    if rule.returns is bool and has_scope:
+        comparison = "in ((True, None) if expected else (False,))"
+    elif rule.returns is bool:
         comparison = "is expected"
     else:
         comparison = "== pytest.approx(expected, rel=1e-9)" if _holds_floats(rule.returns) else "== expected"

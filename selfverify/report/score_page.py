@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from selfverify.report import evidence
+from selfverify.report import evidence, scores
 from selfverify.report import score_rows as scored_rows
 from selfverify.report.html import render
 
@@ -19,7 +19,11 @@ def score(summary: ScoreSummary, rows: scored_rows.ListedRows) -> str:
         scripts=("list.js", "rows.js"),
         summary=summary,
         listed=rows.counts,
-        data={"rows": rows.entries(summary), "read": read},
+        listed_untested=rows.nothing_to_test,
+        several=len(summary.constraints) > 1,
+        sets={rule.part_of for rule in summary.constraints.values()},
+        words=scores,
+        data={"rows": rows.entries(summary), "read": read, "place": summary.place},
         limits=scored_rows,
         against=evidence.TESTED_AGAINST,
     )

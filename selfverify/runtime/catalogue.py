@@ -9,6 +9,7 @@ from selfverify.errors import BadCase, InputError, SelfverifyError
 from selfverify.runtime import lock
 from selfverify.runtime.replies import code_in, read_reply
 from selfverify.specs import Spec, folders, load_spec, spec_from_texts
+from selfverify.specs.sets import RuleSet, current_set, is_set
 
 REFERENCE = "reference"
 
@@ -21,6 +22,10 @@ class Program(Frozen):
     code: str | None  # None for the reference, which is read from the spec's folder
     evidence_level: str
     label_range: tuple[float, float] | None = None  # of a rule that returns a number
+    judged: tuple[str, ...] = ()  # the sentences that the code leaves to a model
+    unchecked: tuple[str, ...] = ()  # and those that the user set aside
+    rule_set: RuleSet | None = None  # a set has no code of its own
+    members: tuple["Program", ...] = ()  # its rules, in its order
 
     @classmethod
     def of(cls, winner: lock.Winner) -> "Program":
@@ -30,7 +35,17 @@ class Program(Frozen):
             code=winner.code,
             evidence_level=winner.lock.evidence,
             label_range=winner.lock.tested.label_range,
+            judged=winner.lock.judged,
+            unchecked=tuple(each.words for each in winner.lock.sentences if each.checked_by == "nothing"),
         )
+
+    @property
+    def needs_model(self) -> bool:
+        return any(program.judged for program in (self, *self.members))
+
+    def code_only(self) -> "Program":
+        """For comparing or testing code. Its passes are not yet the rule's."""
+        return self.model_copy(update={"judged": (), "members": tuple(each.code_only() for each in self.members)})
 
 
 def label_range(spec: Spec) -> tuple[float, float] | None:
@@ -86,7 +101,23 @@ class Catalogue:
                 copy._packed[name] = error
         return copy
 
+    def _read_set(self, name: str) -> Program:
+        if self.verifier:
+            raise InputError(f'"{name}" is a set of rules, each with its own code, so --verifier cannot stand for it.')
+        rule_set = current_set(name, self.root)
+        return Program(
+            constraint=name,
+            spec=rule_set.spec,
+            code=None,
+            evidence_level="set",
+            unchecked=tuple(sentence for member in rule_set.set_aside for sentence in member.sentences),
+            rule_set=rule_set,
+            members=tuple(Program.of(lock.current_winner(each.name, rule_set.folder)) for each in rule_set.members),
+        )
+
     def _read(self, name: str) -> Program:
+        if is_set(name, self.root):
+            return self._read_set(name)
         folder = Path(self.verifier) if self.verifier and self.verifier != REFERENCE else None
         if (folder and folder.is_dir()) or (not self.verifier and name in lock.winner_names(self.root)):
             return Program.of(lock.current_winner(name, self.root, folder=folder))
@@ -96,4 +127,19 @@ class Catalogue:
         if not self.verifier:
             raise lock.missing(name)
         code, level = (code_in(read_reply(folder)), "untested") if folder else (None, REFERENCE)
-        return Program(constraint=name, spec=spec.texts, code=code, evidence_level=level, label_range=label_range(spec))
+        return Program(
+            constraint=name,
+            spec=spec.texts,
+            code=code,
+            evidence_level=level,
+            label_range=label_range(spec),
+            judged=_left_to_a_model(name, self.root),
+        )
+
+
+def _left_to_a_model(name: str, root: Root) -> tuple[str, ...]:
+    """Other code in place of the locked one does not make a sentence any easier to check."""
+    with contextlib.suppress(SelfverifyError):
+        if winner := lock.find_winner(name, root):
+            return winner.lock.judged
+    return ()

@@ -73,9 +73,11 @@ class Binding:
         """The fields that none of the rows has."""
         return [name for name in self.fields if not self.sources.finds(name, rows)]
 
-    def verdicts(self, rows: Sequence[Row], *, cells: bool = False, reasons: bool = True) -> list[Verdict]:
-        """With `cells`, the values are a table's text."""
-        return self.judge(self.read(rows, cells=cells), reasons=reasons)
+    def verdicts(
+        self, rows: Sequence[Row], *, cells: bool = False, reasons: bool = True, trace: bool = False
+    ) -> list[Verdict]:
+        """With `cells`, the values are a table's text. The other options are those of a `Grader`."""
+        return self.judge(self.read(rows, cells=cells), reasons=reasons, trace=trace)
 
     def read(self, rows: Sequence[Row], *, cells: bool = False) -> Read:
         return self.reader.read(rows, self.sources, cells=cells)
@@ -84,11 +86,11 @@ class Binding:
         """What the code is given for this row. Raises BadValue."""
         return self.reader.read_one(row, self.sources, cells=cells)[: len(self.grader.rule.parameters)]
 
-    def judge(self, read: Read, *, reasons: bool = True) -> list[Verdict]:
+    def judge(self, read: Read, *, reasons: bool = True, trace: bool = False) -> list[Verdict]:
         count = len(self.grader.rule.parameters)
         calls = list(zip(*read.columns[:count], strict=True))
         expected = read.columns[count] if len(read.columns) > count else None
-        verdicts = self.grader.verdicts(calls, expected, reasons=reasons)
+        verdicts = self.grader.verdicts(calls, expected, reasons=reasons, trace=trace)
         if not read.problems:
             return verdicts
         remaining = iter(verdicts)

@@ -13,6 +13,10 @@ EXPLAINED = "selfverify_explained"
 
 That crosses the sandbox's wall several times faster than a list of tuples. It gives None for any other result.
 """
+GIVEN_CLAUSES = "selfverify_entry"  # a copy of the entry point that is handed its clauses
+UNTESTED = "nothing to test"  # what it gives for a pass that has no clauses
+APPLIES = "rule_applies"
+"""The optional function that says whether a rule applies to a record at all."""
 DETAIL_CHARACTERS = 300
 
 _CLAUSES_FIRST = """
@@ -23,10 +27,11 @@ from json import dumps as selfverify_json
 
 def {explained}({parameters}):
     selfverify_clauses = {clauses}({parameters})
-    selfverify_result = selfverify_entry(selfverify_clauses, {parameters})
+    selfverify_result = {given_clauses}(selfverify_clauses, {parameters})
     if selfverify_result is False:
         return selfverify_json(selfverify_clauses)
-    return selfverify_result is True or None
+    if selfverify_result is True:
+        return {untested!r} if selfverify_clauses == [] else True
 """
 _ENTRY_FIRST = """
 
@@ -47,7 +52,14 @@ def explaining(code: str, entry: str, parameter_count: int) -> str:
     except (SyntaxError, ValueError, RecursionError):
         return code  # the sandbox says what is wrong with it
     parameters = ", ".join(f"selfverify_{at}" for at in range(parameter_count))
-    names = {"explained": EXPLAINED, "parameters": parameters, "clauses": CLAUSES, "entry": entry}
+    names = {
+        "explained": EXPLAINED,
+        "parameters": parameters,
+        "given_clauses": GIVEN_CLAUSES,
+        "untested": UNTESTED,
+        "clauses": CLAUSES,
+        "entry": entry,
+    }
     if not any(_defines(node, CLAUSES) for node in module.body):
         return code
     if given_clauses := _entry_given_clauses(module, entry):
@@ -56,13 +68,14 @@ def explaining(code: str, entry: str, parameter_count: int) -> str:
 
 
 def read_clauses(text: str) -> tuple[Clause, ...] | None:
-    """None if the code gave anything but a list of (sentence, met, detail)."""
+    """None if the code gave anything but a list of (sentence, met, detail), each perhaps with a turn."""
     clauses = []
     try:
-        for sentence, met, detail in json.loads(text):
+        for sentence, met, detail, *more in json.loads(text):
             if type(sentence) is not str or type(met) is not bool or type(detail) is not str:
                 return None
-            clauses.append(Clause(sentence, met, detail[:DETAIL_CHARACTERS]))
+            turn = more[0] if more and type(more[0]) is int and more[0] >= 0 else None
+            clauses.append(Clause(sentence, met, detail[:DETAIL_CHARACTERS], turn))
     except (TypeError, ValueError):
         return None
     return tuple(clauses)
@@ -80,7 +93,7 @@ def _entry_given_clauses(module: ast.Module, name: str) -> ast.FunctionDef | Non
     given = copy.deepcopy(entry)
     replacer = _HandOverClauses(f"{CLAUSES}({', '.join(parameter.arg for parameter in entry.args.args)})")
     replacer.visit(given)
-    given.name = "selfverify_entry"
+    given.name = GIVEN_CLAUSES
     given.args.args.insert(0, ast.arg(_HandOverClauses.PARAMETER))
     return given if replacer.found else None
 

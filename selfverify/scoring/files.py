@@ -1,5 +1,6 @@
 """Judge a file of records, a chunk at a time."""
 
+import functools
 import itertools
 import shlex
 from collections import deque
@@ -12,10 +13,12 @@ from selfverify.records.columns import Row, column_names, likeliest_column, list
 from selfverify.records.files import Record, read_rows
 from selfverify.records.types import choices, type_name, without_none
 from selfverify.scoring.binding import Binding
+from selfverify.scoring.pass_rates import Place
 from selfverify.scoring.rubric import Rubric
 from selfverify.scoring.verdicts import Judged
 
 CHUNK_ROWS, CHUNK_CHARACTERS = 1000, 1 << 20  # one trip to the sandbox, and all that is held of the file
+SMALL_CHUNK_ROWS = 50
 CHUNKS_HERE = 10  # done in this process, since starting a worker takes about as long
 
 
@@ -23,12 +26,18 @@ class RecordFile:
     """A file's records, and the rubric as its first rows show that it must read them. It can be gone through once.
 
     `also` names other columns that the file may have, which helps to find a table's header.
+    `small_chunks` is for slow work, whose progress should show.
     """
 
-    def __init__(self, path: Path, rubric: Rubric, *, also: Sequence[str] = ()) -> None:
-        chunks = _chunks(read_rows(path, columns={*_header_names(rubric), *also}))
+    def __init__(self, path: Path, rubric: Rubric, *, also: Sequence[str] = (), small_chunks: bool = False) -> None:
+        chunks = _chunks(read_rows(path, columns={*_header_names(rubric), *also}), CHUNK_ROWS)
         self.path, self.first = path, next(chunks, [])
         self.records: Iterable[Record] = itertools.chain(self.first, itertools.chain.from_iterable(chunks))
+        self.place: Place = "line"
+        if len({record.line for record in self.first}) < len(self.first):  # as in an array on one line
+            self.place = "record"
+            self.records = (record._replace(line=number) for number, record in enumerate(self.records, 1))
+        self._chunk_rows = SMALL_CHUNK_ROWS if small_chunks else CHUNK_ROWS
         self.rubric = self.fitted(rubric)
 
     def fitted(self, rubric: Rubric) -> Rubric:
@@ -49,9 +58,11 @@ class RecordFile:
         return Rubric(tuple(binding.settled(rows) for binding in bindings))
 
     def chunks(self) -> Iterator[list[Record]]:
-        return _chunks(self.records)
+        return _chunks(self.records, self._chunk_rows)
 
-    def judged(self, *, workers: int = 1, scheduler: str | None = None) -> Iterator[tuple[Record, Judged]]:
+    def judged(
+        self, *, workers: int = 1, scheduler: str | None = None, trace: bool = False
+    ) -> Iterator[tuple[Record, Judged]]:
         """In the file's order. The records wait here for their verdicts, so that workers need not send them back."""
         waiting: deque[list[Record]] = deque()
 
@@ -60,18 +71,17 @@ class RecordFile:
                 waiting.append(chunk)
                 yield chunk
 
-        for results in spread(
-            self.rubric.judge, sent(), workers=workers, scheduler=scheduler, head=CHUNKS_HERE, batch=1
-        ):
+        job = functools.partial(self.rubric.judge, trace=trace)
+        for results in spread(job, sent(), workers=workers, scheduler=scheduler, head=CHUNKS_HERE, batch=1):
             yield from zip(waiting.popleft(), results, strict=True)
 
 
-def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+def _chunks(records: Iterable[Record], rows: int) -> Iterator[list[Record]]:
     chunk, size = [], 0
     for record in records:
         chunk.append(record)
         size += record.size
-        if len(chunk) == CHUNK_ROWS or size > CHUNK_CHARACTERS:
+        if len(chunk) == rows or size > CHUNK_CHARACTERS:
             yield chunk
             chunk, size = [], 0
     if chunk:

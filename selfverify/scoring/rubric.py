@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from selfverify._internal.base import Root
 from selfverify.errors import InputError
@@ -12,8 +12,12 @@ from selfverify.records.files import Record
 from selfverify.records.spellings import folded
 from selfverify.runtime.catalogue import Catalogue
 from selfverify.scoring.binding import Binding
-from selfverify.scoring.grading import Grader
+from selfverify.scoring.judging import Judge
+from selfverify.scoring.sets import grader_of
 from selfverify.scoring.verdicts import Judged, Verdict, combined, no_verdict
+
+if TYPE_CHECKING:
+    from selfverify.llm import Model
 
 Constraints = str | Sequence[str]
 
@@ -32,6 +36,7 @@ class Rubric:
         columns: Mapping[str, str] | None = None,
         values: Mapping[str, Any] | None = None,
         pass_at: float | None = None,
+        model: "Model | str | None" = None,
         verifier: str | Path | None = None,
         root: Root = None,
     ) -> "Rubric":
@@ -40,7 +45,8 @@ class Rubric:
         names = dict.fromkeys(map(catalogue.name, [constraints] if isinstance(constraints, str) else constraints))
         if not names:
             raise InputError("Name at least one rule.")
-        rules = [Binding.of(Grader(catalogue.program(name), pass_at, root)) for name in names]
+        judge = Judge(model) if model else None
+        rules = [Binding.of(grader_of(catalogue.program(name), pass_at, root, judge)) for name in names]
         if pass_at is not None and not any(rule.grader.scale in ("share", "number") for rule in rules):
             raise InputError(f"A pass mark is for a rule that returns a number, unlike {' and '.join(names)}.")
         paths, fixed = _by_rule(rules, columns or {}), _by_rule(rules, values or {})
@@ -50,13 +56,17 @@ class Rubric:
     def names(self) -> list[str]:
         return [binding.name for binding in self.bindings]
 
+    @property
+    def needs_model(self) -> bool:
+        return any(binding.grader.program.needs_model for binding in self.bindings)
+
     def values_only(self) -> "Rubric":
         return Rubric(tuple(binding.values_only() for binding in self.bindings))
 
-    def judge(self, chunk: Sequence[Record]) -> list[Judged]:
+    def judge(self, chunk: Sequence[Record], *, trace: bool = False) -> list[Judged]:
         """Some records of one file. One that could not be read has that one error for all its rules."""
         rows, cells = [record.data for record in chunk if not record.problem], any(record.cells for record in chunk)
-        judged = iter(self.together([binding.verdicts(rows, cells=cells) for binding in self.bindings]))
+        judged = iter(self.together([binding.verdicts(rows, cells=cells, trace=trace) for binding in self.bindings]))
         return [self._unread(record.problem) if record.problem else next(judged) for record in chunk]
 
     def together(self, by_rule: Sequence[Sequence[Verdict]]) -> list[Judged]:

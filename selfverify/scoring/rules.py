@@ -3,27 +3,37 @@
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from selfverify._internal.base import Root
 from selfverify.errors import InputError, VerifierError
 from selfverify.records.columns import FieldSources, Row, column_names, listed
 from selfverify.runtime.catalogue import Catalogue, Program
 from selfverify.scoring.binding import Binding
-from selfverify.scoring.grading import Grader
+from selfverify.scoring.judging import Judge
+from selfverify.scoring.sets import grader_of
 from selfverify.scoring.verdicts import Verdict, no_verdict
+
+if TYPE_CHECKING:
+    from selfverify.llm import Model
 
 
 def load(
-    constraint: str, *, pass_at: float | None = None, verifier: str | Path | None = None, root: Root = None
+    constraint: str,
+    *,
+    pass_at: float | None = None,
+    model: "Model | str | None" = None,
+    verifier: str | Path | None = None,
+    root: Root = None,
 ) -> "RuleVerifier":
-    """The verifier of a rule over records, ready to call.
+    """The verifier of a rule over records, or of a set of them, ready to call.
 
     `pass_at` is for a rule that returns a number: the least that passes.
-    `verifier` is "reference", a Python file or a winner's folder; the default is the generated winner.
+    `model`, or its name, judges the sentences that code cannot check. Without one they are an error.
+    `verifier` is "reference", a Python file or a verifier's folder; the default is the locked one.
     """
     catalogue = Catalogue(verifier, root)
-    return RuleVerifier(catalogue.program(catalogue.name(constraint)), pass_at, root)
+    return RuleVerifier(catalogue.program(catalogue.name(constraint)), pass_at, root, Judge(model) if model else None)
 
 
 class RuleVerifier:
@@ -32,9 +42,11 @@ class RuleVerifier:
     Threads may share it. After a fork, or once unpickled, it starts a sandbox of its own. A pickle carries the code.
     """
 
-    def __init__(self, program: Program, pass_at: float | None = None, root: Root = None) -> None:
-        self._made_from = program, pass_at, root
-        self.grader = Grader(program, pass_at, root)
+    def __init__(
+        self, program: Program, pass_at: float | None = None, root: Root = None, judge: Judge | None = None
+    ) -> None:
+        self._made_from = program, pass_at, root, judge if program.needs_model else None
+        self.grader = grader_of(*self._made_from)
         self.name = self.__name__ = self.grader.name
         self._by_name = Binding.of(self.grader)
         self.fields = self._by_name.fields

@@ -15,16 +15,14 @@ from selfverify.records.files import Record, read_records
 from selfverify.records.spellings import folded
 from selfverify.records.tables import as_cell
 from selfverify.records.values import as_json
-from selfverify.scoring.pass_rates import RulePassRate, ScoreSummary, Totals
-from selfverify.scoring.verdicts import Verdict, combined
+from selfverify.scoring.pass_rates import Place, ScoredRow, ScoreSummary, Totals
+from selfverify.scoring.verdicts import Verdict, combined, each_rule
 
-FORMAT = 1
+FORMAT = 2
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
 ENDINGS = (".jsonl", ".ndjson", ".json", *SEPARATORS)
 MOST_COLUMNS = 16_384  # a spreadsheet's limit
 PREFIX = "selfverify_"
-
-RowReader = Callable[[Record, Verdict, Mapping[str, Verdict]], None]  # a row, its verdict, and that of each rule
 
 _OURS = ("passed", "score", "reason", "error", "line", "verdicts", "verdicts_format")
 _encoder = json.JSONEncoder(ensure_ascii=False, default=str)
@@ -53,11 +51,17 @@ class ScoredRows:
         self._theirs: dict[str, None] = {}  # the rows' own keys, in order
         self._ours: dict[str, None] = {}
 
-    def add(self, record: Record, overall: Verdict, by_rule: Mapping[str, Verdict]) -> None:
+    def add(self, scored: ScoredRow, place: Place) -> None:
+        record, overall, by_rule = scored
         row = record.data or {}
-        verdict = {"passed": overall.passed, "score": overall.score, "reason": overall.reason, "error": overall.error}
-        verdict["line"] = record.line
-        verdict |= _flat(by_rule) if self._ending in SEPARATORS else _nested(by_rule)
+        verdict = {
+            "passed": _passed(overall),
+            "score": overall.score if overall.applies else None,
+            "reason": overall.reason if overall.applies else str(overall),
+            "error": overall.error,
+            "line": record.line,
+        }
+        verdict |= _flat(each_rule(by_rule)) if self._ending in SEPARATORS else _nested(by_rule, place)
         self._theirs.update(dict.fromkeys(row))
         self._ours.update(dict.fromkeys(verdict))
         if len(self._theirs) > MOST_COLUMNS:
@@ -95,26 +99,23 @@ class ScoredRows:
             yield row | ({prefix + name: value for name, value in verdict.items()} if prefix else verdict)
 
 
-def read_scored(path: Path, reader: RowReader) -> ScoreSummary:
+def read_scored(path: Path, reader: Callable[[ScoredRow], None]) -> ScoreSummary:
     """Sum up a file that `ScoredRows` wrote. It does not hold the rules' English, nor how they were tested."""
-    totals = None
+    totals, names, place = Totals(), None, "line"
     for record in () if path.suffix.lower() in SEPARATORS else read_records(path):
-        row, by_rule = _taken_apart(record, path)
-        totals = totals or Totals(list(by_rule))
-        if by_rule.keys() != totals.by_rule.keys():
+        row, by_rule, place = _taken_apart(record, path)
+        if by_rule.keys() != (names := names or by_rule.keys()):
             raise InputError(f"{path}:{record.line}: it was scored by other rules than the rows before it.")
         # A row that could not be read has that one error for all its rules.
-        overall = combined(by_rule) if row.data else next(iter(by_rule.values()))
-        totals.add(row.line, overall, by_rule)
-        reader(row, overall, by_rule)
-    if totals is None:
+        scored = ScoredRow(row, combined(by_rule) if row.data else next(iter(by_rule.values())), by_rule)
+        totals.add(scored)
+        reader(scored)
+    if names is None:
         raise _not_scored(str(path))
-    unknown: dict[str, Any] = {"rule": "", "evidence_level": "", "code": None, "columns": {}, "values": {}}
-    rules = {name: RulePassRate(**dict(count.rate()), **unknown) for name, count in totals.by_rule.items()}
-    return totals.summary(str(path), rules).model_copy(update={"out": str(path)})
+    return totals.summary(str(path), {}).model_copy(update={"out": str(path), "place": place})
 
 
-def _taken_apart(record: Record, path: Path) -> tuple[Record, dict[str, Verdict]]:
+def _taken_apart(record: Record, path: Path) -> tuple[Record, dict[str, Verdict], Place]:
     """The row as it was given, and its verdicts. Ours is the last key of its name, since a row may be scored twice."""
     if record.problem:
         raise InputError(f"{path}:{record.line}: {record.problem}.")
@@ -122,9 +123,10 @@ def _taken_apart(record: Record, path: Path) -> tuple[Record, dict[str, Verdict]
         prefix = [key for key in record.data if key.endswith("verdicts_format")][-1].removesuffix("verdicts_format")
         row = dict(record.data)
         ours = {name: row.pop(prefix + name) for name in _OURS}
+        place: Place = "record" if row.pop(f"{prefix}verdicts_place", None) == "record" else "line"  # not in format 1
         by_rule = {name: Verdict.model_validate(verdict) for name, verdict in ours["verdicts"].items()}
         if by_rule and ours["verdicts_format"] <= FORMAT:
-            return Record(int(ours["line"]), row), by_rule
+            return Record(int(ours["line"]), row), by_rule, place
     except (LookupError, TypeError, ValueError, AttributeError):
         pass
     raise _not_scored(f"{path}:{record.line}")
@@ -137,9 +139,13 @@ def _not_scored(where: str) -> InputError:
     )
 
 
-def _nested(by_rule: Mapping[str, Verdict]) -> dict[str, Any]:
+def _passed(verdict: Verdict) -> bool | None:
+    return verdict.passed if verdict.applies else None
+
+
+def _nested(by_rule: Mapping[str, Verdict], place: Place) -> dict[str, Any]:
     verdicts = {name: verdict.model_dump() | {"value": as_json(verdict.value)} for name, verdict in by_rule.items()}
-    return {"verdicts": verdicts, "verdicts_format": FORMAT}
+    return {"verdicts": verdicts, "verdicts_place": place, "verdicts_format": FORMAT}
 
 
 def _flat(by_rule: Mapping[str, Verdict]) -> dict[str, Any]:
@@ -147,7 +153,7 @@ def _flat(by_rule: Mapping[str, Verdict]) -> dict[str, Any]:
     cells: dict[str, Any] = {}
     for name, verdict in by_rule.items():
         if len(by_rule) > 1:
-            cells[f"{name}_passed"] = verdict.passed
+            cells[f"{name}_passed"] = _passed(verdict)
         if not isinstance(verdict.value, bool | None):
             cells[f"{name}_value"] = as_json(verdict.value)
     return cells

@@ -113,7 +113,7 @@ def test_several_constraints_and_the_rows_written_back():
     assert counts(summary) == (4, 1, 1, 2) and counts(summary.constraints["short"]) == (4, 2, 1, 1)
     first, second, third, fourth = read_lines("b.jsonl")
     assert first.items() >= (rows[0] | {"passed": True, "score": 1, "reason": None, "line": 1}).items()
-    assert (second["score"], second["reason"]) == (0.5, "short: The reply has fewer than n words.")
+    assert second["score"] == 0.5 and second["reason"].startswith("short:") and "n is 2" in second["reason"]
     assert second["verdicts"]["cites"]["passed"] and third["error"].startswith("cites:") and third["score"] == 0
     assert "nested deeper" in fourth["error"]
 
