@@ -4,19 +4,88 @@ Each of our modules becomes a function that returns its names, which keeps them 
 """
 
 import ast
+import dataclasses
 import importlib
 import inspect
 from collections.abc import Collection
 
+from selfverify.records.types import fields_of, may_be_missing, records_in, type_name
+from selfverify.scoring.clauses import APPLIES
+from selfverify.specs import Rule
+
 PACKAGE = "selfverify"
 
+_READING = """
 
-def namespace_of(module: str) -> str:
+# The rule ends here. The rest reads a raw record by the fields' types, as selfverify does, and then calls it.
+
+
+{vendored}
+
+def _reading(tested):
+    import ast
+    import functools
+
+    types, records = {types}, {{}}
+
+    def parsed(text):
+        return types.parse_type(ast.parse(text, mode="eval").body, records)
+
+    for name, (fields, optional) in {records!r}.items():
+        kinds = {{key: parsed(text) for key, text in fields.items()}}
+        records[name] = types.record_type(name, kinds, frozenset(optional))
+    fields = {{name: parsed(text) for name, text in {fields!r}.items()}}
+    reader = {reader}.RecordReader(fields, {settings})
+
+    @functools.wraps(tested)
+    def rule(*arguments, **given):
+        record = dict(zip(fields, arguments)) | given
+        missing = [name for name in fields if not {columns}.FieldSources().finds(name, [record])]
+        if missing or len(arguments) > len(fields):
+            raise TypeError(f"{name} takes {{', '.join(fields)}}")
+        try:
+            values = reader.read_one(record)
+        except {values}.CutOff:
+            return {cut_off}
+        except {values}.BadValue as problem:
+            raise ValueError(problem.described) from None
+        return {result}
+
+    return rule
+
+
+{name} = _reading({name})
+"""
+_VENDORED = {name: f"selfverify.records.{name}" for name in ("types", "values", "columns", "reader")}
+_USED = ("parse_type", "record_type", "RecordReader", "FieldSources", "CutOff", "BadValue")
+
+
+def reading(rule: Rule, may_not_apply: bool) -> str:
+    """Source that follows a verifier's, and makes its entry point take raw records."""
+    reader = rule.reader
+    settings = {each.name: getattr(reader, each.name) for each in dataclasses.fields(reader) if each.name != "fields"}
+    records = {}
+    for record in records_in(*reader.fields.values()):
+        fields = {key: type_name(kind) for key, kind in (fields_of(record) or {}).items()}
+        records[type_name(record)] = fields, [key for key in fields if may_be_missing(record, key)]
+    return _READING.format(
+        vendored=_vendored(_VENDORED.values(), _USED),
+        name=rule.name,
+        records=records,
+        fields={name: type_name(kind) for name, kind in reader.fields.items()},
+        settings=", ".join(f"{name}={value!r}" for name, value in settings.items()),
+        result=f"tested(*values) if {APPLIES}(*values) else None" if may_not_apply else "tested(*values)",
+        cut_off=False if rule.returns is bool else None,
+        **{name: _namespace_of(module) for name, module in _VENDORED.items()},
+    )
+
+
+def _namespace_of(module: str) -> str:
     """The exported module's variable that stands for one of ours."""
     return "_" + module.replace(".", "_")
 
 
-def vendored(modules: Collection[str], used: Collection[str]) -> str:
+def _vendored(modules: Collection[str], used: Collection[str]) -> str:
     """Source that needs only the standard library: what the names in `used` reach, from those modules."""
     bodies: dict[str, list[ast.stmt]] = {}
     for module in modules:
@@ -28,7 +97,7 @@ def vendored(modules: Collection[str], used: Collection[str]) -> str:
         (function,) = ast.parse("def _load():\n    import types\n    return types.SimpleNamespace(**locals())").body
         assert isinstance(function, ast.FunctionDef)
         function.body[:0] = kept
-        parts.append(f"{ast.unparse(function)}\n\n\n{namespace_of(module)} = _load()\n")
+        parts.append(f"{ast.unparse(function)}\n\n\n{_namespace_of(module)} = _load()\n")
     return "\n\n".join(parts)
 
 
@@ -54,7 +123,7 @@ def _our_import(source: str, alias: ast.alias, bodies: dict[str, list[ast.stmt]]
     is_module = inspect.ismodule(getattr(importlib.import_module(source), alias.name))
     module = f"{source}.{alias.name}" if is_module else source
     _collect(module, bodies)
-    value = namespace_of(module) if is_module else f"{namespace_of(module)}.{alias.name}"
+    value = _namespace_of(module) if is_module else f"{_namespace_of(module)}.{alias.name}"
     return ast.parse(f"{alias.asname or alias.name} = {value}").body[0]
 
 

@@ -38,7 +38,7 @@ def selfverify_brief(value):
     if isinstance(value, str):
         return repr(value) if len(value) <= 60 else repr(value[:30] + " ... " + value[-25:])
     if isinstance(value, (list, tuple, set, frozenset, dict)):
-        return str(value)[:80] if len(value) <= 3 and len(str(value)) <= 80 else f"{len(value)} items"
+        return str(value) if len(value) <= 8 and len(str(value)) <= 120 else f"{len(value)} items"
     return str(value)[:80] if value is None or isinstance(value, (int, float)) or hasattr(value, "isoformat") else ""
 """
 _COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp)
@@ -254,7 +254,7 @@ def _parts(node: ast.expr) -> Iterator[ast.expr]:
         case ast.Call(func=function, args=arguments):
             receiver = [function.value] if isinstance(function, ast.Attribute) else []
             inside = [part for part in (*receiver, *arguments) if not isinstance(part, ast.Constant)]
-        case ast.GeneratorExp(elt=item):
+        case ast.GeneratorExp(elt=item) | ast.Subscript(value=ast.Name() as item):
             inside = [item]
     if not isinstance(node, ast.Starred):
         yield node
@@ -303,7 +303,7 @@ def _values(condition: ast.expr, run: Run) -> Iterator[ast.expr]:
         if not isinstance(part, ast.expr) or isinstance(part, (ast.Constant, *_COMPREHENSIONS)):
             continue
         is_literal = all(not isinstance(node, ast.Name) for node in ast.walk(part))
-        if _is_data(part, run) and run[part].text and not is_literal:
+        if _is_data(part, run) and run[part].text not in ("", _source(part)) and not is_literal:
             yield part
         else:
             yield from _values(part, run)

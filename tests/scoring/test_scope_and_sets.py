@@ -79,6 +79,8 @@ def test_a_policy_gives_a_table_by_rule_and_the_turn_that_broke_it():
     assert policy(**CAREFUL) and policy(**HASTY).parts["looks_first"].clauses[0].turn == 6
     with pytest.raises(AssertionError, match="turn 6"):
         selfverify.assert_passes("policy", **HASTY)
+    exported = runpy.run_path(str(selfverify.export("policy", "own").module))["policy"]
+    assert [exported(**record) for record in TRANSCRIPTS] == [True, False, True, False]
 
 
 SHORT = "def short(reply, n):\n    return len(reply.split()) < n\n"
@@ -108,6 +110,10 @@ def test_each_row_is_held_to_its_own_instruction():
     prompts = [[{"role": "system", "content": "Obey."}, {"role": "user", "content": ask}] for ask in (first, second)]
     reward = selfverify.reward("own")
     assert reward(["no", "no", "no"], prompts=[*prompts, "Rhyme."]) == [1, 0, 0] and reward.errors == 1
+    exported = runpy.run_path(str(selfverify.export("own", "out").module))["own"]
+    assert [exported(**row) for row in rows[:4]] == [True, False, True, False]
+    with pytest.raises(ValueError, match="no verifier"):
+        exported(**rows[4])
 
 
 BRIEF = f"""
