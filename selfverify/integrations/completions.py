@@ -1,5 +1,6 @@
 """Judge a model's completions, taking each rule's other fields from the data beside them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_origin
@@ -21,6 +22,8 @@ CONVERSATION = "selfverify_conversation"
 """The column that holds the prompt and then the completion, as messages."""
 EMPTY = "The reply is empty."
 
+# A trainer that decodes special tokens leaves them in the text, but no user would see them.
+_SPECIAL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,40}[|｜]>|</?s>|<(bos|eos|pad|unk|end_of_turn)>|\[(EOS|PAD|SEP)\]")
 _CONVERSATION_NAMES = ("transcript", "conversation", "messages", "chat", "dialogue", "dialog", "trajectory", "traj")
 
 
@@ -76,7 +79,7 @@ def _silence(completion: Any, prompt: Any) -> str | None:
     starts_reasoning = isinstance(prompt, str) and prompt.endswith("<think>\n")  # as some chat templates do
     if reply.cut_off or (starts_reasoning and reply.reasoning is None):
         return CUT_OFF
-    return None if reply.calls_tools or any(map(_is_visible, reply.text)) else EMPTY
+    return None if reply.calls_tools or any(map(_is_visible, _SPECIAL_TOKEN.sub("", reply.text))) else EMPTY
 
 
 def _is_visible(character: str) -> bool:

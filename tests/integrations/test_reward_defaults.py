@@ -39,12 +39,13 @@ def test_a_reply_that_says_nothing_is_never_paid(no_commas, basis):
     silent = [
         "",
         " \n\u200b",
+        "<|im_end|>\n</s><pad>",
         "<think>still going",
         "<think>done</think>\n",
         said(None),
         said("", reasoning_content="x"),
     ]
-    assert reward(silent) == [0] * 6 and reward.errors == 0
+    assert reward(silent) == [0] * len(silent) and reward.errors == 0
     assert reward(["going on", "done</think>Yes"], prompts=["Assistant: <think>\n"] * 2) == [0, 1]
 
 
