@@ -2,9 +2,9 @@
 
     python benchmarks/policy.py POLICY TRANSCRIPTS FOLDER --model-command CMD --judge-command CMD
 
-TRANSCRIPTS has records with `messages`, and an `id` such as 12-0: a task and a trial. The verifiers are written in FOLDER
-with every other task's transcripts, and score the rest by code alone. For a sample of each rule's failures and passes,
-the judge reads the policy and the transcript, and sees neither code nor verdict.
+TRANSCRIPTS has records with `messages`, and an `id` such as 12-0: a task and a trial. The verifiers are written in
+FOLDER with every other task's transcripts, and score the rest by code alone. For a sample of each rule's failures and
+passes, the judge reads the policy and the transcript, and sees neither code nor verdict.
 """
 
 import argparse
@@ -102,7 +102,7 @@ def main() -> None:
             if not agrees:
                 print(f"  {held_out[at]['id']} {member.name}: {str(part)[-250:]} | judge: {opinion['why']}")
     for outcome in ("failed", "passed"):
-        print(f"{outcome}: the judge agrees with {counts[outcome, True]} of {counts[outcome, True] + counts[outcome, False]}")
+        print(f"{outcome}: the judge agrees with {counts[outcome, True]}, and not with {counts[outcome, False]}")
 
 
 if __name__ == "__main__":

@@ -84,7 +84,9 @@ def main() -> None:
         with selfverify.connect("large-model", command=options.judge_command, timeout=3000) as judge:
             opinions = list(ThreadPoolExecutor(16).map(lambda row: judged(judge, row), rows))
         report("judge", opinions, labels)
-        pairs = [(not v.error and v.passed == want, o is want) for v, o, want in zip(verdicts, opinions, labels, strict=True)]
+        pairs = [
+            (not v.error and v.passed == want, o is want) for v, o, want in zip(verdicts, opinions, labels, strict=True)
+        ]
         print(f"Only the verifiers agree: {pairs.count((True, False))}. Only the judge: {pairs.count((False, True))}.")
 
 

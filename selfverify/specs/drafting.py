@@ -78,7 +78,7 @@ def new_spec(
         raise InputError(
             f"{path} is made of signatures, which a paragraph would replace. Edit it, or choose a new name."
         )
-    paragraph = _paragraph(rule, current)
+    paragraph = current.body.strip() if rule is None and current else rule_text(rule or "")
     is_label_named, label = label is not None, label or (current and current.text("label")) or LABEL
     rows = _rows(Path(examples), label, ignore, needs_labels=is_label_named) if examples else []
 
@@ -128,10 +128,9 @@ def _starter(path: Path, starter: Path) -> Path:
     return path
 
 
-def _paragraph(rule: str | Path | None, current: SpecText | None) -> str:
-    if rule is None and current:
-        return current.body.strip()
-    text = str(rule or "")
+def rule_text(rule: str | Path) -> str:
+    """The rule's English, from its file or as it was typed."""
+    text = str(rule)
     names_a_file = os.path.isfile(text)  # noqa: PTH113 (Path.is_file raises on a text too long to be a name)
     is_file = isinstance(rule, Path) or names_a_file or _LOOKS_LIKE_A_FILE.fullmatch(text)
     text = read_text(Path(text), limit=SPEC_BYTES // 2) if is_file else text.replace("\r\n", "\n")

@@ -28,7 +28,7 @@ def outline(rule: Rule, records: Sequence[tuple[Any, ...]]) -> list[str]:
 
 def tool_lines(rule: Rule) -> list[str]:
     """What the tools in a rule's records take and give, which no one record shows. Empty if they call none."""
-    records = [*rule.unlabelled, *(example.arguments for example in rule.labelled)]
+    records = [*rule.unlabelled, *(example.arguments for example in rule.labelled)]  # labelled ones may be held out
     lists = (value for record in records for value in record if isinstance(value, list))
     return _tools([found for value in lists if (found := chat.messages(value))])
 
