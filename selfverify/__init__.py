@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from selfverify.api.diffing import diff as diff
     from selfverify.api.reports import write_report as write_report
     from selfverify.api.scoring import score as score
+    from selfverify.api.sets import SetResult as SetResult
+    from selfverify.api.sets import synthesize_policy as synthesize_policy
+    from selfverify.api.sets import synthesize_rows as synthesize_rows
     from selfverify.errors import InputError as InputError
     from selfverify.errors import ModelError as ModelError
     from selfverify.errors import SelfverifyError as SelfverifyError
@@ -51,10 +54,10 @@ _HOMES = {
     "api.diffing": "diff",
     "api.reports": "write_report",
     "api.scoring": "score",
+    "api.sets": "synthesize_policy synthesize_rows SetResult",
     "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
     "evaluation.audits": "audit",
     "evaluation.metrics": "Summary",
-    "scoring.pass_rates": "ScoreSummary",
     "evaluation.runs": "evaluate",
     "evaluation.verifiers": "Verifiers",
     "integrations.assertions": "assert_fails assert_passes",
@@ -64,15 +67,16 @@ _HOMES = {
     "qaap.cases": "Case Passage",
     "qaap.pipeline": "Answer ask",
     "qaap.results": "Audit Result",
+    "review.diff_results": "Diff",
+    "review.question": "Question",
     "runtime.listing": "inventory",
+    "scoring.pass_rates": "ScoreSummary",
     "scoring.rules": "RuleVerifier load",
     "scoring.verdicts": "Verdict",
     "specs.drafting": "new_spec",
-    "review.question": "Question",
     "synthesis.loop": "synthesize",
     "synthesis.prompts": "one_shot_prompt",
     "synthesis.validating": "adopt relock retest validate",
-    "review.diff_results": "Diff",
 }
 if not TYPE_CHECKING:  # a type checker reads the imports above, and so still sees a misspelt name
     __all__ = sorted(name for names in _HOMES.values() for name in names.split())
