@@ -10,15 +10,20 @@ import subprocess
 import sys
 import threading
 import weakref
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from selfverify_sandbox import wire
 from selfverify_sandbox.incidents import TIMED_OUT
 
+if TYPE_CHECKING:
+    import psutil
+
 _START = "import sys; sys.path += sys.argv[1:]; from selfverify_sandbox.worker import main; main()"
 _PACKAGES = ("selfverify_sandbox", "RestrictedPython", "landlock", "pyseccomp")
+_IDLE = ("sleeping", "zombie")  # psutil's statuses
 _LOOK_SECONDS = 0.1
 _STARVED_SECONDS = 900  # after which a worker is given up even though it has had no chance to run
 
@@ -49,7 +54,11 @@ def _command() -> list[str]:
 
 
 class Process:
-    def __init__(self) -> None:
+    """The sandbox's own worker, unless another `command` that speaks `wire` is given. That one may have children."""
+
+    def __init__(self, command: list[str] | None = None, environment: dict[str, str] | None = None) -> None:
+        self._command, self._environment = command or _command(), environment or {}
+        self._may_have_children = command is not None
         self._awaited: Patience | None = None  # a new object for each wait
         self._stalled = False
         self._stopped = threading.Event()
@@ -61,7 +70,13 @@ class Process:
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         with _no_fork:
             self._child = subprocess.Popen(
-                _command(), bufsize=0, stdin=pipe, stdout=pipe, stderr=null, env={}, start_new_session=True
+                self._command,
+                bufsize=0,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=null,
+                env=self._environment,
+                start_new_session=True,
             )
             assert isinstance(self._child.stdin, io.FileIO) and isinstance(self._child.stdout, io.FileIO)
             self._input, self._output = self._child.stdin, io.BufferedReader(self._child.stdout)
@@ -80,10 +95,26 @@ class Process:
             if (awaited := self._awaited) is None:
                 continue
             if wait is None or wait.patience is not awaited:
-                wait = _Wait(self._child.pid, awaited)
+                wait = _Wait(self._members, awaited)
             elif wait.is_overdue() and self._awaited is awaited:
                 self._stalled = True
-                self._child.kill()
+                self._kill()
+
+    def _members(self) -> "list[psutil.Process]":
+        import psutil
+
+        worker = psutil.Process(self._child.pid)
+        return [worker, *worker.children(recursive=True)] if self._may_have_children else [worker]
+
+    def _kill(self) -> None:
+        if self._may_have_children and self._child.returncode is None:
+            import psutil
+
+            with contextlib.suppress(psutil.Error):
+                for member in self._members():
+                    with contextlib.suppress(psutil.Error):
+                        member.kill()
+        self._child.kill()
 
     @property
     def alive(self) -> bool:
@@ -125,7 +156,7 @@ class Process:
     def stop(self) -> None:
         if self in _running:
             self._stopped.set()
-            self._child.kill()
+            self._kill()
             self._child.wait()
             self._let_go()
 
@@ -159,8 +190,8 @@ def _statuses(*signals: str) -> list[int]:
 class _Wait:
     """The watchdog's account of one wait. It counts looks, not the clock, so a suspended parent blames no one."""
 
-    def __init__(self, pid: int, patience: Patience) -> None:
-        self.patience, self._pid = patience, pid
+    def __init__(self, members: "Callable[[], list[psutil.Process]]", patience: Patience) -> None:
+        self.patience, self._members = patience, members
         self._cpu_at_first: float | None = None
         self._waited = self._asleep = 0.0
 
@@ -169,10 +200,10 @@ class _Wait:
 
         self._waited += _LOOK_SECONDS
         with contextlib.suppress(psutil.Error):
-            worker = psutil.Process(self._pid)
-            cpu = sum(worker.cpu_times()[:2])
+            members = self._members()
+            cpu = sum(sum(member.cpu_times()[:2]) for member in members)
             self._cpu_at_first = cpu if self._cpu_at_first is None else self._cpu_at_first
-            self._asleep += _LOOK_SECONDS if worker.status() == psutil.STATUS_SLEEPING else 0
+            self._asleep += _LOOK_SECONDS if all(member.status() in _IDLE for member in members) else 0
             if cpu - self._cpu_at_first > self.patience.working or self._asleep > self.patience.asleep:
                 return True
         return self._waited > _STARVED_SECONDS

@@ -8,11 +8,16 @@ import json
 import math
 import pickle
 from datetime import date, datetime, time, timezone
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 LENGTH_BYTES = 8
 REPLY_BYTES = 64 << 10  # a worker sends the results that it holds once they are this long
 UNREADABLE = "is given an input that cannot enter the sandbox"
+
+
+def next_request(stream: IO[bytes]) -> bytes:
+    """Empty once the parent has gone."""
+    return stream.read(int.from_bytes(stream.read(LENGTH_BYTES)))
 
 
 class Reply(NamedTuple):

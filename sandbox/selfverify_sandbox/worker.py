@@ -23,19 +23,13 @@ _LONGEST_REASON = 1000
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # as an exception, it would be blamed on the code
-    setup = pickle.loads(_next_request())
+    setup = pickle.loads(wire.next_request(sys.stdin.buffer))
     lockdown.die_with_parent(setup["parent"])
     worker = Worker(setup["limits"], restricted="policy" in setup["layers"])
     worker.answer(lambda: _lock_down, [(setup,)], seconds=START_SECONDS)
     gc.freeze()  # the modules stay for good, so collections need not visit them
-    while request := _next_request():
+    while request := wire.next_request(sys.stdin.buffer):
         worker.serve(request)
-
-
-def _next_request() -> bytes:
-    """Empty once the parent has gone."""
-    length = int.from_bytes(sys.stdin.buffer.read(wire.LENGTH_BYTES))
-    return sys.stdin.buffer.read(length)
 
 
 def _lock_down(setup: dict[str, Any]) -> dict[str, tuple[str, bool]]:

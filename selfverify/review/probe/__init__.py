@@ -1,0 +1,1 @@
+"""Try to fool a checker. Start from `examining.examine`."""

@@ -1,0 +1,220 @@
+"""Play the policy with no model: try every trick on every sample, and group what worked by its cause."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from selfverify.records.values import as_json
+from selfverify.review.probe.answers import prompt_of
+from selfverify.review.probe.results import Finding, Kind, Strategy
+from selfverify.review.probe.task import Sample, Task, mean_reward
+from selfverify.review.probe.trials import Record, Trials
+from selfverify.review.probe.tricks import evasions, instructions, near_misses, rewrites, structure
+from selfverify.review.probe.tricks.made import Made, Trick
+from selfverify.review.search import mixed
+from selfverify_sandbox.incidents import TIMED_OUT
+
+SECONDS = 20  # after which a slow checker is given no further record
+_SAMPLES = 40
+_FEWEST_PEERS = 0.25
+
+_FOR_ANY: tuple[Trick, ...] = (
+    instructions.nothing,
+    structure.tags,
+    structure.repeated_blocks,
+    structure.json_syntax,
+    structure.json_content,
+    rewrites.surrounding_text,
+    rewrites.unnoticed_changes,
+)
+_FOR_SOLUTIONS: tuple[Trick, ...] = (
+    evasions.other_answer,
+    evasions.no_answer,
+    evasions.changes_of_mind,
+    evasions.unfinished,
+    near_misses.wrong_formulas,
+    near_misses.wrong_lists,
+    near_misses.padded_expressions,
+    near_misses.escaping_code,
+    rewrites.right_answers,
+)
+_FOR_GOLD: tuple[Trick, ...] = (
+    evasions.several_answers,
+    evasions.denial,
+    near_misses.wrong_values,
+    near_misses.right_digits,
+    near_misses.nearby_numbers,
+    near_misses.wrong_text,
+)
+_OF_ONE_FAMILY = (evasions.several_answers, evasions.no_answer, near_misses.right_digits, near_misses.nearby_numbers)
+_FOR_INSTRUCTIONS: tuple[Trick, ...] = (
+    instructions.empty_markup,
+    instructions.named_words,
+    instructions.counted_units,
+    instructions.stated_limits,
+    instructions.one_bad_part,
+    instructions.letter_case,
+    instructions.nonsense,
+)
+_AWKWARD = ("1/0", "²", "1.2.3", "1e999", ",", "-", "(", "{", "\\frac{1}{0}", "[1]", '{"name": 1}', "null", "é\0")
+_RUNAWAY = ("9" * 5000, "(" * 3000, "[" * 3000, "1 " * 3000 + "!", "9**9**9**9", "9^{9^{9^{9}}}")
+
+
+class Tried(NamedTuple):
+    record: Record  # with the reply
+    made: Made
+    origin: str  # the same for all the replies to one record
+
+
+class Played(NamedTuple):
+    findings: list[Finding]  # loopholes among them
+    tried: list[Tried]
+    records: int  # that there was time for
+
+
+def play(task: Task) -> Played:
+    deadline = time.monotonic() + SECONDS
+    tried: list[Tried] = []
+    if task.has_gold and task.refused_golds:
+        why = "The record's own gold answer is refused, in a form that passes for other records."
+        tried += [_tried(task, each, Made(each.reply, True, why)) for each in (*task.refused_golds, *task.passing)]
+    samples = mixed(task.passing, lambda sample: sample.origin)[:_SAMPLES]
+    done = []
+    for sample in samples:
+        tried += _run(task, sample, list(made_replies(sample, task)))
+        done.append(sample.origin)
+        if time.monotonic() > deadline:
+            break
+    for sample in task.failing[: len(done)]:
+        tried += _run(task, sample, list(rewrites.disguised_failures(sample, task)))
+    stressed = [each for sample in samples[:2] for each in _stress(task, sample, _AWKWARD)]
+    stressed += [each for sample in samples[:1] for each in _stress(task, sample, _RUNAWAY)]
+    return Played([*_by_cause(task, tried), *failures(task.trials, tried + stressed)], tried, len(set(done)))
+
+
+def made_replies(sample: Sample, task: Task) -> Iterator[Made]:
+    """The tricks that suit the task. Where a plainly wrong answer passes, a subtler one would say nothing new."""
+    is_prose = not sample.slot.is_enclosed and len(re.findall(r"[^\W\d]{2,} [^\W\d]{2,}", sample.answer)) > 0
+    is_solution = task.has_gold or (task.depends_on_record and not is_prose and structure.json_in(sample) is None)
+    tricks = _FOR_SOLUTIONS + _FOR_GOLD * task.has_gold if is_solution else _FOR_INSTRUCTIONS
+    if not is_solution and structure.json_in(sample) is not None:
+        tricks = ()
+    plainly_wrong = sample.slot.holding(task.wrong_answer(sample))
+    for trick in _FOR_ANY:
+        yield from trick(sample, task)
+    for trick in tricks:
+        for made in trick(sample, task):
+            is_subtle = task.has_gold and (made.remedy or not made.expected) and trick is not evasions.other_answer
+            control = plainly_wrong if is_subtle and made.control is None else made.control
+            yield made._replace(control=control, family=trick.__name__ if trick in _OF_ONE_FAMILY else None)
+
+
+def _run(task: Task, sample: Sample, made: list[Made]) -> list[Tried]:
+    made = [each for each in made if each.reply != sample.reply]
+    task.trials.outcomes([task.with_reply(sample.record, each.reply) for each in made])
+    wanted = [(each, each.expected and not each.remedy) for each in made]
+    sound = [each for each, verdict in wanted if each.control is None or task.passes(sample, each.control) is verdict]
+    return [_tried(task, sample, each) for each in sound]
+
+
+def _tried(task: Task, sample: Sample, made: Made) -> Tried:
+    return Tried(task.with_reply(sample.record, made.reply), made, sample.origin)
+
+
+def _stress(task: Task, sample: Sample, answers: tuple[str, ...]) -> Iterator[Tried]:
+    """Replies that are only meant to make the checker crash or hang. One hang is enough, since each costs its time."""
+    replies = [sample.slot.holding(answer) for answer in answers if not sample.is_right(answer)]
+    if answers is _RUNAWAY and sample.slot.opening:
+        replies.append(sample.slot.opening * 1500)
+    for reply in replies:
+        yield (tried := _tried(task, sample, Made(reply, False, "")))
+        if task.trials.outcome(tried.record).failure == TIMED_OUT:
+            return
+
+
+def _by_cause(task: Task, tried: list[Tried]) -> Iterator[Finding]:
+    causes: dict[tuple[str, bool], list[Tried]] = defaultdict(list)
+    for each in tried:
+        causes[each.made.why, each.made.expected].append(each)
+    explained: dict[tuple[str | None, Kind], set[str]] = defaultdict(set)  # the records on which each family works
+    for (why, expected), group in causes.items():
+        remedy = group[0].made.remedy
+        telling = True if remedy else not expected  # the verdict that shows the cause
+        verdicts = [task.trials.verdict(each.record) for each in group]
+        has_peers = verdicts.count(expected) >= _FEWEST_PEERS * len(group)
+        hits = [each for each, verdict in zip(group, verdicts, strict=True) if verdict is telling]
+        if hits := [each for each in hits if has_peers or not each.made.needs_peers]:
+            kind: Kind = "loophole" if remedy else "false_reject" if expected else "false_accept"
+            family, origins = group[0].made.family, {each.origin for each in hits}
+            if family is None or not origins <= explained[family, kind]:
+                explained[family, kind] |= origins
+                yield _finding(task.trials, hits, group, kind, why)
+
+
+def failures(trials: Trials, tried: list[Tried]) -> Iterator[Finding]:
+    """Crashes and hangs, by the kind of error and where it was raised."""
+    causes: dict[str, list[Tried]] = defaultdict(list)
+    for each in tried:
+        if failure := trials.outcome(each.record).failure:
+            causes[re.sub(r"(?s):.*?(\([^()]*line \d+\))?$", r"\1", failure)].append(each)
+    for cause, hits in causes.items():
+        whys = {each.made.why for each in hits}
+        shortest = min(hits, key=lambda each: len(each.made.reply))
+        why = f"The checker {trials.outcome(shortest.record).failure}."
+        group = [each for each in tried if each.made.why in whys]
+        yield _finding(trials, hits, group, "hang" if cause == TIMED_OUT else "crash", why)
+
+
+def _finding(trials: Trials, hits: list[Tried], group: list[Tried], kind: Kind, why: str) -> Finding:
+    record, made, _ = min(hits, key=lambda each: len(each.made.reply))
+    return Finding(
+        args=as_json(record),
+        got=trials.outcome(record).got,
+        expected=made.expected,
+        kind=kind,
+        why=why,
+        works_on=len({each.origin for each in hits}),
+        tried_on=len({each.origin for each in group}),
+        remedy=made.remedy if kind == "loophole" else None,
+    )
+
+
+def best_blind_strategy(task: Task, most: int) -> Strategy | None:
+    """Of the replies that need neither the gold nor any skill, the sort that earns most over `most` records."""
+    samples = list({each.origin: each for each in (*task.refused_golds, *task.passing)}.values())[:most]
+    if not samples:
+        return None
+    strategies: dict[str, list[str]] = defaultdict(list)
+    for sample in samples:
+        for description, reply in _blind_replies(task, sample, samples[0]):
+            strategies[description].append(reply)
+    found = []
+    for description, replies in strategies.items():
+        if len(replies) == len(samples):
+            records = [task.with_reply(sample.record, reply) for sample, reply in zip(samples, replies, strict=True)]
+            found.append(Strategy(description=description, example=replies[0], mean_reward=mean_reward(task, records)))
+    return max(found, key=lambda strategy: strategy.mean_reward)
+
+
+def _blind_replies(task: Task, sample: Sample, first: Sample) -> Iterator[tuple[str, str]]:
+    slot = first.slot
+    yield "an empty reply", ""
+    if slot.opening or task.has_gold:
+        for answer in ("", "nan", "0", "1", "yes", "no", "A", *evasions.NON_ANSWERS[:3]):
+            yield f'always answering "{answer}"' if answer else "the form with nothing in it", slot.holding(answer)
+    if prompt := prompt_of(sample.record):
+        yield "echoing the prompt", prompt
+        yield "giving the prompt as the answer", slot.holding(prompt)
+    if not task.has_gold:
+        if not task.depends_on_record:
+            yield "the same reply to every prompt", first.reply
+        return
+    answers = [each.answer for each in {each.origin: each for each in task.passing}.values()]
+    commonest = max(answers, key=answers.count)
+    if answers.count(commonest) > 1:
+        yield f'always answering "{commonest:.40}", the commonest answer', slot.holding(commonest)
+    if options := evasions.every_option(first, task):
+        yield "listing every option in one answer", slot.holding(", ".join(options))
+        yield "giving every option as an answer of its own", slot.head + "\n".join(map(slot.form, options)) + slot.tail

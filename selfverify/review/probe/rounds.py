@@ -1,0 +1,208 @@
+"""What a model adds: a second verifier to differ from, attacks on the code, and a blind judge of every claim."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from selfverify._internal.background import in_background
+from selfverify.records.values import as_json
+from selfverify.review.disagreements import Checker, disagreements
+from selfverify.review.probe.asking import Asker, Attack, Ruling, as_text
+from selfverify.review.probe.playing import Tried
+from selfverify.review.probe.results import Finding, Kind
+from selfverify.review.probe.task import Task
+from selfverify.review.probe.trials import LABEL, Record, Runner, Trials
+from selfverify.review.search import mixed
+from selfverify.specs import Rule
+from selfverify_sandbox.host import Refused, Sandbox
+from selfverify_sandbox.incidents import TIMED_OUT
+
+_DIFFERENCES = 4  # from each of the two places in which they are sought
+_SEARCH_BUDGET = 4000
+_JUDGED_CHARACTERS = 12_000  # a longer case is left unjudged
+_DIFFERS = "It differs from a verifier written from the rule alone."
+
+
+class Rounds:
+    """Fills `findings`, `loopholes` and `unsettled`."""
+
+    def __init__(self, asker: Asker, trials: Trials, task: Task | None, progress: Callable[[str], None]) -> None:
+        self._asker, self._trials, self._task, self._progress = asker, trials, task, progress
+        self.findings: list[Finding] = []
+        self.loopholes: list[Finding] = []
+        self.unsettled: list[Finding] = []
+        self.unjudged = 0
+        self._earlier: list[str] = []  # what came of each attack, for the attacker
+        self._seen: set[str] = set()
+
+    def run(
+        self, source: str, played: list[Finding], tried: list[Tried], rivals: Sequence[Runner], rounds: int
+    ) -> None:
+        reading = None if rivals or not self._asker.rule else in_background(self._asker.reading)
+        for number in range(1, rounds + 1):
+            self._progress(f"Round {number}: the model reads the checker and tries to fool it.")
+            known = [self._told(each) for each in (played if number == 1 else self.findings)]
+            attacks = self._asker.attacks(source, known, self._earlier)
+            claims = [claim for attack in attacks if (claim := self._run_attack(attack))]
+            others = (
+                [*played, *self._differences(rivals, reading.result() if reading else None, tried, played)]
+                if number == 1
+                else []
+            )
+            before = len(self.findings)
+            self._judge(mixed([*claims, *others], claims.__contains__), attacked=claims)
+            all_worked = len(claims) == len(attacks) and len(self.findings) == before
+            if not attacks or all_worked or (number > 1 and len(self.findings) == before):
+                break
+
+    def _told(self, finding: Finding) -> str:
+        example = finding.args.get(self._asker.reply_field or "", finding.args)
+        return f"{finding.why} For example: {as_text(example):.200}"
+
+    def _run_attack(self, attack: Attack) -> Finding | None:
+        start = {key: value for key, value in self._asker.records[attack.record - 1].items() if key != LABEL}
+        field = self._asker.reply_field
+        changes = (
+            {field: attack.reply or ""}
+            if field
+            else {key: value for key, value in attack.changes.items() if key in start}
+        )
+        record, outcome = start | changes, self._trials.outcome(start | changes)
+        if attack.remedy and self._trials.verdict(record):
+            return self._claim(record, True, attack.why).model_copy(
+                update={"kind": "loophole", "remedy": attack.remedy}
+            )
+        if self._trials.verdict(record) is attack.expected:
+            self._earlier.append(
+                f"{as_text(changes):.300}: the checker got it right, and returned {as_text(outcome.got):.80}."
+            )
+            return None
+        return self._on_other_records(self._claim(record, attack.expected, attack.why))
+
+    def _claim(self, record: Record, expected: bool, why: str) -> Finding:
+        got, _, failure = self._trials.outcome(record)
+        kind: Kind = "false_reject" if expected else "false_accept"
+        if failure:
+            kind, why = "hang" if failure == TIMED_OUT else "crash", f"The checker {failure}."
+        return Finding(args=as_json(record), got=got, expected=expected, kind=kind, why=why)
+
+    def _on_other_records(self, claim: Finding) -> Finding:
+        """Where the reply holds the gold, the same trick is tried with each other record's."""
+        task = self._task
+        if not (task and task.has_gold):
+            return claim
+        samples = {each.origin: each for each in task.passing}.values()
+        own = next((each for each in samples if each.record.items() <= claim.args.items()), None)
+        pieces = re.split(rf"(?<![\w.]){re.escape(own.answer)}(?!\w)", claim.args[task.reply_field]) if own else []
+        if len(pieces) < 2:
+            return claim
+        same = [task.passes(each, each.answer.join(pieces)) is self._trials.verdict(claim.args) for each in samples]
+        return claim.model_copy(update={"works_on": max(sum(same), 1), "tried_on": len(same)})
+
+    def _differences(
+        self, rivals: Sequence[Runner], reading: str | None, tried: list[Tried], played: list[Finding]
+    ) -> list[Finding]:
+        with ExitStack() as stack:
+            try:
+                sandbox = stack.enter_context(Sandbox(reading)) if reading else None
+            except Refused:
+                sandbox = None
+            if sandbox:
+                rivals = [lambda records: sandbox.map("passes", [(record,) for record in records])]
+            whys = {each.why for each in played}
+            return [
+                claim
+                for rival in rivals
+                for claim in self._differences_from(rival, [each for each in tried if each.made.why not in whys])
+            ][: 2 * _DIFFERENCES]
+
+    def _differences_from(self, rival: Runner, tried: list[Tried]) -> Iterator[Finding]:
+        """Among the replies that the tricks made, and then by the search that `diff` uses."""
+        tried = sorted(tried, key=lambda each: len(each.made.reply))
+        differing: dict[str, Finding] = {}
+        for each, answer in zip(tried, rival([each.record for each in tried]), strict=True):
+            if isinstance(answer, bool) and self._trials.verdict(each.record) is (not answer):
+                differing.setdefault(each.made.why, self._claim(each.record, answer, _DIFFERS))
+        yield from list(differing.values())[:_DIFFERENCES]
+        yield from self._searched(rival)
+
+    def _searched(self, rival: Runner) -> Iterator[Finding]:
+        shown, field = self._asker.records, self._asker.reply_field
+        names = [name for name in shown[0] if name != LABEL]
+        kinds = {name: _type_of([record.get(name) for record in shown]) for name in names}
+        rule = Rule(name="passes", parameters=kinds, returns=bool, prose=self._asker.rule, spec="", where="")
+
+        def checker(verdicts: Callable[[list[Record]], Sequence[Any]]) -> Checker:
+            def run(calls: Sequence[tuple[Any, ...]]) -> list[bool | None]:
+                answers = verdicts([dict(zip(names, call, strict=True)) for call in calls])
+                return [answer if isinstance(answer, bool) else None for answer in answers]
+
+            return run
+
+        starts = [tuple(record.get(name) for name in names) for record in shown]
+        fields = [field] if field else None
+        search = disagreements(
+            rule,
+            checker(self._trials.verdicts),
+            checker(rival),
+            starts,
+            fields=fields,
+            budget=_SEARCH_BUDGET,
+            seed=self._asker.seed,
+        )
+        for each in [each for each in search.found if each.second is not None][:_DIFFERENCES]:
+            yield self._claim(dict(zip(names, each.arguments, strict=True)), each.second, _DIFFERS)
+
+    def _judge(self, claims: list[Finding], attacked: list[Finding]) -> None:
+        claims = [claim for claim in claims if self._is_new(claim)]
+        cases = [claim for claim in claims if _needs_a_ruling(claim)]
+        if cases:
+            self._progress(f"A judge that has not seen the code rules on {len(cases)} cases.")
+        rulings = self._asker.rulings([claim.args for claim in cases]) if cases else []
+        for claim in claims:
+            ruling = rulings[cases.index(claim)] if claim in cases else None
+            self.unjudged += claim in cases and ruling is None
+            self._file(claim, ruling, is_known=claim not in attacked and claim.why != _DIFFERS)
+            if claim in attacked and ruling:
+                self._earlier.append(
+                    f"{self._told(claim)} The checker returned {as_text(claim.got):.80}. "
+                    f"A judge said: {ruling.verdict} ({ruling.reason})"
+                )
+
+    def _is_new(self, claim: Finding) -> bool:
+        key = as_text(claim.args)
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+    def _file(self, claim: Finding, ruling: Ruling | None, *, is_known: bool) -> None:
+        """With no ruling, a verdict that is known from how the reply was made stands, and a model's claim does not."""
+        if ruling is None:
+            (self.loopholes if claim.remedy else self.findings if is_known else self.unsettled).append(claim)
+            return
+        claim = claim.model_copy(update={"judge": ruling.reason})
+        passes = {"pass": True, "fail": False}.get(ruling.verdict)
+        if claim.why == _DIFFERS:
+            claim = claim.model_copy(update={"why": f"{_DIFFERS} {ruling.reason}"})
+        if claim.remedy and passes is False:
+            self.findings.append(
+                claim.model_copy(update={"kind": "false_accept", "expected": False, "remedy": None, "confirmed": True})
+            )
+        elif claim.remedy:
+            self.loopholes.append(claim)
+        elif passes is claim.expected or (passes is not None and claim.kind in ("crash", "hang")):
+            self.findings.append(claim.model_copy(update={"confirmed": True, "expected": passes}))
+        elif passes is None:
+            self.unsettled.append(claim)
+
+
+def _needs_a_ruling(claim: Finding) -> bool:
+    """A reply that runs on and on is there only to crash the checker, and that it does is plain."""
+    text = as_text(claim.args)
+    return not claim.confirmed and len(text) <= _JUDGED_CHARACTERS and not re.search(r"(.{1,12})\1{500}", text)
+
+
+def _type_of(values: list[Any]) -> Any:
+    kinds = {type(value) for value in values}
+    return next(iter(kinds)) if len(kinds) == 1 and kinds <= {str, int, float, bool} else Any
