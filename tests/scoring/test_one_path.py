@@ -126,4 +126,4 @@ def test_every_path_gives_the_same_verdict():
     (given_rows,) = (each for each in selfverify.diff("fits", on=path).comparisons if each.source == "given")
     was_read = [record for record, verdict in zip(records, wanted, strict=True) if verdict is not None]
     cut_off = sum('<think>a b"' in json.dumps(record["reply"]) for record in was_read)  # both verifiers fail these
-    assert given_rows.changed == wanted.count(False) - cut_off
+    assert (given_rows.compared, given_rows.changed) == (len(was_read), wanted.count(False) - cut_off)
