@@ -83,12 +83,15 @@ def reading(keys, prompt):
     ]
     question = prompt.rpartition("Question:")[2]
     known = {
-        "constraints": ["fiscal" if "fiscal year" in question else "time"],
+        "constraints": [{"constraint": "fiscal", "year": 2021}] if "fiscal year" in question else [],
+        "events": False,
+        "wants": "one",
+        "period": None,
+        "unnamed": None,
         "entity": "Borel Labs",
         "relation": "auditor" if "audited" in question else "chair",
         "answer_key": "object",
         "others": [],
-        "year": 2021,
         "facts": facts,
         "answer": next((name for date, name in DIRECT_ANSWERS.items() if date in question), None),
     }

@@ -24,12 +24,18 @@ def read(keys, task, **given):
         "answer": {"answer": "Lena Voss", "reasoning": "..."},
         "": "Piet Aalders chaired it from 1993 to 1994.",
     }
-    reply = next(
-        reply
-        for key, reply in (given | {k: v for k, v in replies.items() if k not in given}).items()
-        if key in keys or not key
-    )
+    replies = given | {key: reply for key, reply in replies.items() if key not in given}
+    if "period" in keys:
+        return parsed_at_once(task, replies)
+    reply = next(reply for key, reply in replies.items() if key in keys or not key)
     return reply(task) if callable(reply) else reply
+
+
+def parsed_at_once(task, replies):
+    """With no period marked, code looks for one. `time` is no choice for a capable model."""
+    chosen = replies["constraints"]["constraints"]
+    each = [{"constraint": one} if isinstance(one, str) else one for one in chosen if one != "time"]
+    return replies["entity"] | {"constraints": each}
 
 
 def reader(profile="small", **given):

@@ -1,7 +1,7 @@
 """Commands that answer with verifiers."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -46,6 +46,7 @@ Extract = Annotated[
     Literal["sentence", "passage"] | None,
     Option(help="What the model reads at once. Default: sentence for the small profile, else passage."),
 ]
+MaxPassages = Annotated[int, Option(min=1, metavar="N", help="The most passages to read for one question.")]
 Today = Annotated[str | None, Option(metavar="DATE", help='The day that "now" means.')]
 FiscalYearStart = Annotated[str, Option(metavar="MONTH", help='The month in which a year such as "FY21" begins.')]
 Judge = Annotated[
@@ -70,6 +71,7 @@ class ReadingOptions:
     today: Today = None
     fiscal_year_start: FiscalYearStart = "January"
     extract: Extract = None
+    max_passages: MaxPassages = 200
     verifier: VerifierPath = None
 
     @property
@@ -85,6 +87,7 @@ class ReadingOptions:
             "today": _day(self.today),
             "fiscal_year_start": _month(self.fiscal_year_start),
             "extract": self.extract,
+            "max_passages": self.max_passages,
             "verifier": self.verifier,
         }
 
@@ -110,6 +113,21 @@ def _month(written: str) -> int:
     from selfverify.language.dates.mentions import read_month
 
     return read_month(written)
+
+
+def _reading_progress(bars: contextlib.ExitStack) -> Callable[[int, int], None]:
+    """A bar for each round of reading."""
+    from selfverify.report.progress import counting
+
+    advances: list[Callable[[], None]] = []
+
+    def progress(done: int, total: int) -> None:
+        if done == 1:
+            bars.close()
+            advances.append(bars.enter_context(counting(total)))
+        advances[-1]()
+
+    return progress
 
 
 def _warn(notices: Sequence[str]) -> None:
@@ -168,20 +186,24 @@ def ask(
     reading: ReadingOptions,
     memory: Memory = None,
     judge: Judge = True,
+    facts: Annotated[bool, Option("--facts", help="Also list every fact that was extracted, and its outcome.")] = False,
     models: ModelOptions,
     json: Json = False,
 ) -> None:
     """Answer a question from documents, with its evidence."""
     if reading.has_stray_paths:
         raise InputError("Put quotes round the question, and --docs before any paths.")
-    with models.connect() as client:
-        answer = selfverify.ask(question, client, check=check, memory=memory, judge=judge, **reading.arguments())
+    with models.connect() as client, contextlib.ExitStack() as bars:
+        progress = _reading_progress(bars)
+        answer = selfverify.ask(
+            question, client, check=check, memory=memory, judge=judge, progress=progress, **reading.arguments()
+        )
     problems = [problem for problem in (*answer.problems, answer.error) if problem and problem not in answer.notices]
     _warn(answer.notices)
     for problem in problems:
         say(f"error: {problem}")
     say(text.usage(client.usage))
-    show_json(answer, errors=len(problems)) if json else show(answers.answer(answer))
+    show_json(answer, errors=len(problems)) if json else show(answers.answer(answer, with_facts=facts))
     raise Exit(1 if problems else 0)
 
 

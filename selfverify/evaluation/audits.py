@@ -11,6 +11,7 @@ from selfverify.errors import BadReply, InputError, SpecError
 from selfverify.evaluation.verifiers import record_id
 from selfverify.language.text.sentences import unwrapped
 from selfverify.llm import Model
+from selfverify.qaap.cases import MAX_PASSAGES
 from selfverify.qaap.extract.extractors import Unit
 from selfverify.qaap.pipeline import Options, Pipeline
 from selfverify.qaap.results import Result
@@ -38,6 +39,7 @@ def audit(
     fiscal_year_start: int = 1,
     verifier: str | Path | None = None,
     root: Root = None,
+    max_passages: int = MAX_PASSAGES,
     notice: Callable[[str], None] = lambda notice: None,
 ) -> Iterator[Result]:
     """A result with its `audit` for each row, in order. A row has `question`, `column` and perhaps `context`.
@@ -50,7 +52,9 @@ def audit(
     sources = Sources(docs=docs, wikipedia=wikipedia, retriever=retriever, memory=False)
     for passed_over in sources.notices:
         notice(passed_over)
-    options = Options(constraint, extract, today=today, fiscal_year_start=fiscal_year_start, root=root)
+    options = Options(
+        constraint, extract, today=today, fiscal_year_start=fiscal_year_start, root=root, max_passages=max_passages
+    )
     with VerifierPool(verifier, root) as verifiers:
         pipeline = Pipeline(model, verifiers, sources, options)
 

@@ -14,7 +14,6 @@ from selfverify._internal.base import Frozen
 from selfverify.errors import InputError
 from selfverify.language.text.sentences import unwrapped
 from selfverify.records.files import ARRAY_CHARACTERS, Record, open_text, read_rows
-from selfverify.records.tables import column_key
 
 # For each part of a question, the keys that may hold it, in order of preference.
 QUESTION = ("updated_question", "edited_question", "question", "questions", "query")
@@ -35,7 +34,7 @@ _ANSWER_KEYS = ("WikidataLabel", "AnswerArgument", "text", "answer")
 _STARTS_AS_DROP = re.compile(r'\s*\{\s*"[^"]+"\s*:\s*\{\s*"(?:passage|qa_pairs)"')
 _PROSE_CHARACTERS = 200  # a cell this long, in a column that is not read, is probably the context
 
-Row = dict[str, Any]  # a record, by the `column_key` of each name
+ByKey = dict[str, Any]  # a record, by the `_snake_case` of each name
 
 
 class Item(Frozen):
@@ -80,7 +79,7 @@ def _records(path: Path) -> Iterator[Record]:
 def _items(record: Record, path: Path) -> Iterator[Item]:
     if record.problem:
         raise ValueError(record.problem)
-    row = {column_key(key): value for key, value in record.data.items()}
+    row = {_snake_case(key): value for key, value in record.data.items()}
     if record.cells:
         yield _question(record.line, _from_table(row, record, path))
     elif _is_case(row):
@@ -97,29 +96,34 @@ def _items(record: Record, path: Path) -> Iterator[Item]:
         yield _question(record.line, row)
 
 
-def _is_case(row: Row) -> bool:
+def _snake_case(key: str) -> str:
+    """Other marks stay, so that a data set's `_id` is not its `id`."""
+    return re.sub(r"[\s_-]+", "_", key.strip().casefold())
+
+
+def _is_case(row: ByKey) -> bool:
     passages = row.get("passages")
     has_facts = isinstance(passages, list) and any(isinstance(each, dict) and "facts" in each for each in passages)
     return has_facts or "args" in row or isinstance(row.get("query"), dict) or ("constraint" in row and "query" in row)
 
 
-def _first(row: Row, keys: tuple[str, ...]) -> Any:
+def _first(row: ByKey, keys: tuple[str, ...]) -> Any:
     return next((row[key] for key in keys if row.get(key) is not None), None)
 
 
-def _identity(line: int, row: Row) -> dict[str, Any]:
+def _identity(line: int, row: ByKey) -> dict[str, Any]:
     name = _first(row, ID)
     question = next((row[key] for key in QUESTION if isinstance(row.get(key), str) and row[key].strip()), None)
     return {"line": line, "id": name if type(name) in (str, int) else None, "question": question}
 
 
-def _case(record: Record, row: Row) -> Item:
+def _case(record: Record, row: ByKey) -> Item:
     gold = None if row.get("answers") is None else _texts(row["answers"])
     kinds = row["meta"].get("type") if isinstance(row.get("meta"), dict) else None
     return Item(**_identity(record.line, row), case=record.data, gold=gold, types=_texts(kinds))
 
 
-def _question(line: int, row: Row) -> Item:
+def _question(line: int, row: ByKey) -> Item:
     known = _identity(line, row)
     if not known["question"]:
         return Item(**known, problem="question: missing")
@@ -137,7 +141,7 @@ def _question(line: int, row: Row) -> Item:
     )
 
 
-def _unread_prose(row: Row) -> str | None:
+def _unread_prose(row: ByKey) -> str | None:
     """The name of a long text that holds the gold answer. Without it, the question would score 0 with no word why."""
     gold = [text for text in _texts(_first(row, GOLD)) if text]
     for key, value in row.items():
@@ -147,14 +151,14 @@ def _unread_prose(row: Row) -> str | None:
     return None
 
 
-def _from_table(row: Row, record: Record, path: Path) -> Row:
+def _from_table(row: ByKey, record: Record, path: Path) -> ByKey:
     """Several right answers in one cell are separated by |."""
     if not row.keys() & set(QUESTION):
         raise InputError(f'{path}: no header row with a "question" column. Found: {", ".join(record.data):.200}')
     return {key: cell.split("|") if key in GOLD else cell.strip() for key, cell in row.items()}
 
 
-def _from_drop(page: Row) -> Iterator[Row]:
+def _from_drop(page: ByKey) -> Iterator[ByKey]:
     for pair in _listed(page["qa_pairs"], dict, "qa_pairs"):
         given = _listed([pair.get("answer") or {}, *(pair.get("validated_answers") or ())], dict, "answer")
         gold = list(dict.fromkeys(filter(None, map(_drop_answer, given)))) or None
@@ -166,14 +170,14 @@ def _from_drop(page: Row) -> Iterator[Row]:
         }
 
 
-def _drop_answer(answer: Row) -> str:
+def _drop_answer(answer: ByKey) -> str:
     """A number, a date, or spans that are the answer only together."""
     day = answer["date"] if isinstance(answer.get("date"), dict) else {}
     date = " ".join(str(day[part]) for part in ("day", "month", "year") if day.get(part))
     return "".join(_texts(answer.get("number"))) or ", ".join(_texts(answer.get("spans"))) or date
 
 
-def _from_annotated_timeqa(page: Row) -> Iterator[Row]:
+def _from_annotated_timeqa(page: ByKey) -> Iterator[ByKey]:
     """A page with its questions, each a pair of its text and its answers."""
     for number, pair in enumerate(_listed(page["questions"], list, "questions")):
         question, answers = pair

@@ -8,6 +8,7 @@ from selfverify.evaluation.labelled import scored_again
 from selfverify.evaluation.metrics import EvalRow, Stage, exact_match, f1
 from selfverify.evaluation.verifiers import Verifiers
 from selfverify.evaluation.work import CASE, ON_CASES, Lost, WorkedItem
+from selfverify.language.text.phrases import holds
 from selfverify.qaap.cases import Case
 from selfverify.qaap.results import Result
 
@@ -61,10 +62,13 @@ def _result(verifiers: Verifiers, attempt: WorkedItem, method: str, case: Case |
 
 
 def _lost_at(result: Result, case: Case, gold: Sequence[str]) -> Stage:
+    if result.status == "partial":
+        return "retrieval"
     if not gold or any(exact_match(kept.answer, gold) for kept in result.candidates):
         return "match"
-    return (
-        "check"
-        if any(exact_match(gone.fact.get(case.answer_key or ""), gold) for gone in result.dropped)
-        else "extract"
-    )
+    if any(exact_match(gone.fact.get(case.answer_key or ""), gold) for gone in result.dropped):
+        return "check"
+    is_read = any(holds(passage.text, right) for passage in case.passages or () for right in gold)
+    was_left = case.coverage and (case.coverage.read < case.coverage.total or case.coverage.is_searched)
+    is_computed = result.answers and result.answer not in {kept.answer for kept in result.candidates}
+    return "retrieval" if was_left and not is_read and not is_computed else "extract"

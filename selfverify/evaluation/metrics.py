@@ -19,7 +19,7 @@ FORMAT = 1
 _NUMERAL = re.compile(r"[-−]?\d+(?:[.,/-]\d+)*")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
-Stage = Literal["error", "parse", "extract", "check", "match", "model"]
+Stage = Literal["error", "parse", "retrieval", "extract", "check", "match", "model"]
 
 
 def words(answer: Any) -> list[str]:

@@ -20,6 +20,7 @@ from selfverify.evaluation.metrics import EvalRow, Summary, Tally
 from selfverify.evaluation.run_folder import WORK, saved_items, writing_run
 from selfverify.evaluation.verifiers import Verifiers
 from selfverify.evaluation.work import ModelWork, check_methods
+from selfverify.qaap.cases import MAX_PASSAGES
 from selfverify.qaap.decide.check import Checks
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ def evaluate(
     progress: Callable[[Sequence[EvalRow]], None] = lambda rows: None,
     judge: bool = True,
     fiscal_year_start: int = 1,
+    max_passages: int = MAX_PASSAGES,
 ) -> Summary:
     """Score cases, questions, a plain spec's labelled records, or an earlier run. The first method is the headline.
 
@@ -75,7 +77,7 @@ def evaluate(
 
     sources = {"docs": docs, "wikipedia": wikipedia, "retriever": retriever, "memory": memory}
     options: dict[str, Any] = {"constraints": constraints, "extract": extract, "judge": judge, "root": root}
-    options |= {"today": today, "fiscal_year_start": fiscal_year_start}
+    options |= {"today": today, "fiscal_year_start": fiscal_year_start, "max_passages": max_passages}
     with contextlib.ExitStack() as stack:
         verifiers = stack.enter_context(Verifiers(verifier=verifier, constraint=constraints, checks=checks, root=root))
         verifiers.check_scheduler(scheduler)

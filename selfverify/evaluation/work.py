@@ -173,7 +173,7 @@ class ModelWork:
             raise InputError(f"question: missing, and the method {method} needs it")
 
         def search(entity: str) -> list[Passage]:
-            return stack.sources.documents(question, [entity], "", self._given(item))
+            return stack.sources.documents(question, entity, self._given(item))
 
         return BASELINES[method](Setting(stack.model, question, search, lambda: self._checked(attempt)))
 

@@ -8,23 +8,20 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from selfverify._internal.base import Root, whole_characters
+from selfverify._internal.base import Root
 from selfverify.errors import BadCase, InputError, VerifierError
 from selfverify.language.dates.mentions import read_month
 from selfverify.llm import Model, profile_of
-from selfverify.qaap.cases import Case, Passage
+from selfverify.qaap.cases import MAX_PASSAGES, Case, Passage
 from selfverify.qaap.decide.answer import choose
-from selfverify.qaap.extract.across_sentences import join_spells
 from selfverify.qaap.extract.direct import judged
-from selfverify.qaap.extract.extractors import EXTRACTORS, Unit
-from selfverify.qaap.extract.task import ExtractionTask
-from selfverify.qaap.facts import with_facts
-from selfverify.qaap.parse.asked import read_question
-from selfverify.qaap.parse.constraints import composed, pick_constraints
-from selfverify.qaap.parse.events import date_events
-from selfverify.qaap.parse.question import Parsed, parse
+from selfverify.qaap.extract.extractors import Unit
+from selfverify.qaap.extract.reader import Reader
+from selfverify.qaap.extract.task import ExtractionTask, Progress
+from selfverify.qaap.parse.question import Parsed, Parser
+from selfverify.qaap.parse.second_try import second_try
 from selfverify.qaap.results import Answer, Result
-from selfverify.qaap.sources.gather import Retriever, Sources
+from selfverify.qaap.sources.gather import BEST, Retriever, Sources
 from selfverify.runtime.pool import VerifierPool
 
 
@@ -37,57 +34,66 @@ class Options(NamedTuple):
     today: date | None = None
     fiscal_year_start: int = 1
     root: Root = None
+    max_passages: int = MAX_PASSAGES
+    progress: Progress | None = None
+
+
+class _Outcome(NamedTuple):
+    case: Case
+    result: Result
+    has_unnamed: bool
 
 
 class Pipeline:
     def __init__(self, model: Model, verifiers: VerifierPool, sources: Sources, options: Options) -> None:
-        self._model, self._verifiers, self._sources, self._root = model, verifiers, sources, options.root
-        self._today, self._fiscal_year_start = options.today or date.today(), read_month(options.fiscal_year_start)
-        self._extractor, self._judge = EXTRACTORS[options.extract or profile_of(model).reads], options.judge
+        if options.max_passages < 1:
+            raise InputError(f"max_passages={options.max_passages}: expected at least 1.")
+        self._model, self._verifiers, self._sources, self._options = model, verifiers, sources, options
+        self._unit = options.extract or profile_of(model).reads
         named = [options.constraints] if isinstance(options.constraints, str) else options.constraints
-        self._fixed = [verifier.spec for verifier in verifiers.each(named)]
-        self._offered = [] if self._fixed else verifiers.usable_specs()
-        if plain := [spec.name for spec in self._fixed if spec.kind == "plain"]:
+        fixed = [verifier.spec for verifier in verifiers.each(named)]
+        if plain := [spec.name for spec in fixed if spec.kind == "plain"]:
             raise InputError(f'"{plain[0]}" is a plain spec: it has no facts to answer a question from.')
-        self.specs = self._fixed or self._offered
+        offered = [] if fixed else verifiers.usable_specs()
+        today, fiscal_year_start = options.today or date.today(), read_month(options.fiscal_year_start)
+        self._parser = Parser(model, fixed, offered, today, fiscal_year_start, options.root)
+        self.specs = fixed or offered
 
     def answer(self, question: str, claim: str | None = None, given: Sequence[Passage] = ()) -> Answer:
         """`claim` is an answer to audit, and `given` are the passages that came with the question."""
         return self.answer_parsed(self.parse(question), claim, given)
 
     def parse(self, question: str) -> Parsed:
-        asked = read_question(whole_characters(question), self._today, self._fiscal_year_start)
-        specs = self._fixed or pick_constraints(self._model, asked, self._offered, self._root)
-        return composed(parse(self._model, asked, specs, self._root), self._offered)
+        return self._parser.parse(question, self._sources.topics)
 
     def answer_parsed(self, parsed: Parsed, claim: str | None = None, given: Sequence[Passage] = ()) -> Answer:
-        task = ExtractionTask(self._model, parsed, self._root, self._fiscal_year_start, judge=self._judge)
-        case = self._case(task, given).model_copy(update={"claim": claim})
-        result = self._check_and_match(case)
-        if task.is_judged:
-            case, result = judged(task, case, result, self._check_and_match)
+        case, result, has_unnamed = self._outcome(parsed, claim, given)
+        if other := second_try(self._parser, parsed, case, result, has_unnamed=has_unnamed):
+            second = self._outcome(other, claim, given)
+            case, result = (second.case, second.result) if second.result.answers else (case, result)
         problems, notices = tuple(self._sources.problems), tuple(self._sources.notices)
         return Answer(**dict(result), case=case, problems=problems + notices, notices=notices)
 
-    def _case(self, task: ExtractionTask, given: Sequence[Passage]) -> Case:
-        """The passages and their facts, so that Check and Match can be run again without the model."""
-        parsed = task.parsed
-        gathered = self._sources.gather(self._model, parsed, given)
-        facts, skipped = self._extractor(task).extract(gathered)
-        query, events = date_events(parsed, facts, lambda event: self._sources.about(event, [*given, *gathered]))
-        passages, facts = join_spells(parsed, gathered, facts)
-        dating = [{"name": event.name, "quote": event.quote, "meta": event.passage.meta} for event in events]
-        return Case(
-            question=parsed.question,
-            constraint=tuple(spec.name for spec in parsed.specs),
-            answer_key=query.answer_key,
-            query=dict(query.written),
-            passages=with_facts(passages, facts),
-            reading=parsed.reading,
-            unread=(*parsed.unread, *task.unread),
-            unread_versions=self._sources.unread_versions(parsed, gathered, skipped),
-            meta={"events": dating} if dating else None,
+    def _outcome(self, parsed: Parsed, claim: str | None, given: Sequence[Passage]) -> _Outcome:
+        """Read the best few passages, and the rest only if the answer depends on them."""
+        options = self._options
+        task = ExtractionTask(
+            self._model,
+            parsed,
+            options.root,
+            self._parser.fiscal_year_start,
+            judge=options.judge,
+            progress=options.progress,
         )
+        reader = Reader(task, self._unit, self._sources, given, options.max_passages)
+        case = reader.case(claim, in_full=task.needs_every_fact)
+        result = self._check_and_match(case)
+        if result.status == "partial" and reader.can_read_more:
+            case = reader.case(claim, in_full=True)
+            result = self._check_and_match(case)
+        if task.is_judged:
+            case, result = judged(task, case, result, reader.gathered.best(BEST), self._check_and_match)
+        return _Outcome(case, result, reader.has_unnamed)
 
     def _check_and_match(self, case: Case) -> Result:
         try:
@@ -112,13 +118,15 @@ def ask(
     check: str | None = None,
     judge: bool = True,
     fiscal_year_start: int = 1,
+    max_passages: int = MAX_PASSAGES,
+    progress: Progress | None = None,
 ) -> Answer:
     """Answer a question from files, a wiki (True, or its API's URL), your own retriever, or the model's memory.
 
     `check` is an answer from elsewhere, whose verdict is then in `audit`. Without `judge`, the model only extracts: it
-    neither answers directly nor breaks ties.
+    neither answers directly nor breaks ties. At most `max_passages` are read, and `progress` is told of each.
     """
     sources = Sources(docs=docs, wikipedia=wikipedia, retriever=retriever, memory=memory)
-    options = Options(constraint, extract, judge, today, fiscal_year_start, root)
+    options = Options(constraint, extract, judge, today, fiscal_year_start, root, max_passages, progress)
     with VerifierPool(verifier, root) as verifiers:
         return Pipeline(model, verifiers, sources, options).answer(question, None if check is None else str(check))

@@ -3,7 +3,9 @@
 import functools
 import json
 import re
-from collections.abc import Sequence
+import threading
+import weakref
+from collections.abc import Collection, Hashable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,6 +15,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from selfverify._internal.base import Root, explain
 from selfverify._internal.templates import renderer
 from selfverify.errors import BadReply, SpecError
+from selfverify.language.text.phrases import holds
+from selfverify.language.text.sentences import sentences
 from selfverify.llm import Message, Model, Reply, Request, complete
 from selfverify.llm.json_reply import json_objects
 from selfverify.qaap.cases import Case
@@ -25,20 +29,30 @@ CASES, SENTENCES = 3, 6  # of a spec's own cases.jsonl, that a prompt shows as e
 TEMPLATES = Path(__file__).with_name("templates")
 render = renderer(TEMPLATES)
 
+_TURNS: "weakref.WeakValueDictionary[Hashable, threading.Lock]" = weakref.WeakValueDictionary()
+_TURNS_TURN = threading.Lock()
+
+
+def _closed(schema: dict[str, Any]) -> None:
+    schema |= {"additionalProperties": False, "required": list(schema["properties"])}
+    for field in schema["properties"].values():
+        field.pop("default", None)
+        field.pop("title", None)
+
 
 class Shape(BaseModel):
-    """Its schema is closed, as strict servers demand. A reply's extra keys are still ignored."""
+    """Its schema is closed and asks for every key, as strict servers demand. A reply's extra keys are ignored."""
 
-    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+    model_config = ConfigDict(json_schema_extra=_closed)
 
 
 S = TypeVar("S", bound=Shape)
 
 
-def shape_of(title: str, /, **fields: Any) -> type[Shape]:
+def shape_of(title: str, base: type[Shape] = Shape, /, **fields: Any) -> type[Shape]:
     """A shape whose fields are known only once a spec is loaded."""
     required: dict[str, Any] = {name: (kind, ...) for name, kind in fields.items()}
-    return create_model(title, __base__=Shape, **required)
+    return create_model(title, __base__=base, **required)
 
 
 def list_of(kind: Any) -> Any:
@@ -76,10 +90,17 @@ def request_data(model: Model, shape: type[S], messages: tuple[Message, ...], *,
                 f"{model.name} did not reply with the JSON asked for ({cause}): {reply.text[:120]!r}"
             ) from None
 
-    try:
-        return ask(request)
-    except BadReply:
-        return ask(request.model_copy(update={"temperature": 0.4, "seed": 1, "max_tokens": 2 * max_tokens}))
+    with _turn_of((id(model), messages)):
+        try:
+            return ask(request)
+        except BadReply:
+            return ask(request.model_copy(update={"temperature": 0.4, "seed": 1, "max_tokens": 2 * max_tokens}))
+
+
+def _turn_of(request: Hashable) -> threading.Lock:
+    """Two questions in flight may need the same reply. The second waits, and then finds it in the cache."""
+    with _TURNS_TURN:
+        return _TURNS.setdefault(request, threading.Lock())
 
 
 def _read(reply: Reply, shape: type[S]) -> S:
@@ -161,3 +182,13 @@ def example_cases(spec: Spec, root: Root) -> list[Case]:
         except ValueError:
             raise SpecError(f"{path}:{record.line}: not a case. For the cause, run: selfverify verify {path}") from None
     return [case for case in cases if case.question and case.query][:CASES]
+
+
+def notes_on(spec: Spec, fields: Collection[str], *, other: Collection[str]) -> str:
+    """The sentences of a spec's notes that bear on these fields: not those that name only the `other` stage's."""
+    if not fields:
+        return ""
+    told = list(sentences(" ".join(spec.notes.split())))
+    return " ".join(
+        text for text in told if any(holds(text, n) for n in fields) or not any(holds(text, n) for n in other)
+    )

@@ -3,9 +3,9 @@
 from typing import Any, Literal
 
 from selfverify._internal.base import Frozen
-from selfverify.qaap.cases import Case
+from selfverify.qaap.cases import Case, Coverage
 
-Status = Literal["verified", "chosen", "ambiguous", "unverified", "none", "error"]
+Status = Literal["verified", "partial", "chosen", "ambiguous", "unverified", "none", "error"]
 Verdict = Literal["supported", "contradicted", "undetermined"]
 
 
@@ -84,6 +84,7 @@ class Result(Frozen):
     audit: Audit | None = None  # if the case has a `claim`
     why: str | None = None  # what decided the answer, in words
     asked: Dates | None = None  # the period that the facts were compared with: the question's, or its anchor's
+    coverage: Coverage | None = None  # how much was read, if a model did the reading
 
 
 class Answer(Result):

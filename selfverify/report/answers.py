@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from selfverify.report.answer_facts import as_scored, implied, outcomes, place, source, stated
-from selfverify.report.text import table
+from selfverify.report.text import counted, table
 
 if TYPE_CHECKING:
     from selfverify.evaluation.metrics import Score, Summary
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from selfverify.qaap.results import Answer, Candidate, Dropped, Result
 
 NAMED_LINES = 20
+QUOTES = 10
 
 
 def results(found: Sequence[Result]) -> str:
@@ -26,14 +27,23 @@ def results(found: Sequence[Result]) -> str:
     return table([("line", "id", "status", "answer", "why"), *answers])
 
 
-def answer(found: Answer) -> str:
+def answer(found: Answer, *, with_facts: bool = False) -> str:
+    """The answer, its evidence, and how the question was read."""
     lines = [*_audit(found), _headline(found)]
-    for fact in found.evidence:
-        lines += _quotes(fact)
+    quotes = list(dict.fromkeys("\n".join(_quotes(fact)) for fact in found.evidence))
+    lines += quotes if with_facts else quotes[:QUOTES]
+    if len(quotes) > QUOTES and not with_facts:
+        lines.append(f"  and {counted(len(quotes) - QUOTES, 'more quote')}, which --facts shows")
     lines += [f"Why: {found.why}"] if found.why else []
-    if found.status != "ambiguous" and (others := [other for other in found.answers if other not in _shown(found)]):
-        lines.append(f"Also meeting the constraint: {', '.join(map(str, others))}")
-    return "\n".join([*lines, "", *_question(found.case), *_facts(found)])
+    return "\n".join([*lines, "", *_question(found.case), *_coverage(found), *(_facts(found) if with_facts else ())])
+
+
+def _coverage(found: Answer) -> list[str]:
+    if not (coverage := found.coverage) or not coverage.total:
+        return []
+    searched = " that the search gave" if coverage.is_searched else ""
+    ruled_out = f" The question's dates and names rule out {coverage.ruled_out:,}." if coverage.ruled_out else ""
+    return [f"Sources: {coverage}{searched}.{ruled_out}"]
 
 
 def _audit(found: Answer) -> list[str]:
@@ -46,18 +56,22 @@ def _shown(found: Answer) -> list[Any]:
     """The answers that the evidence is about: all of a list or a tie, and otherwise the best."""
     quoted = {fact.answer for fact in found.evidence}
     is_computed = found.answer not in quoted
-    return [answer for answer in found.answers if answer in quoted or is_computed or found.status == "ambiguous"]
+    quoted |= {fact.answer for fact, state, _ in outcomes(found) if state == "tied"}
+    return [answer for answer in found.answers if answer in quoted or is_computed]
 
 
 def _headline(found: Answer) -> str:
-    if found.status in ("none", "error"):
+    if found.status == "partial" and not found.answers:
+        return f"No answer so far  (partial: {found.reason})"
+    if not found.answers:
         return f"No answer: {found.reason or 'the verifier failed'}."
     why = f": {found.reason}" if found.reason else ""
     return f"{', '.join(map(str, _shown(found)))}  ({found.status}{why})"
 
 
 def _quotes(fact: Candidate) -> list[str]:
-    lines = [f'  "{fact.quote}"', f"  - {source(fact)}{f' ({fact.note})' if fact.note else ''}"]
+    lines = [f'  "{fact.quote}"'] if fact.quote else []
+    lines.append(f"  - {source(fact)}{f' ({fact.note})' if fact.note else ''}")
     if also := (fact.meta or {}).get("also"):
         lines += [f'  "{also["quote"]}"', f"  - {source(fact.model_copy(update={'meta': also}))}"]
     return lines

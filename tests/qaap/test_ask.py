@@ -7,7 +7,7 @@ from conftest import Scripted, cli, write
 from scripted_readers import DOCS, PEOPLE, QUESTION, reader, served
 from selfverify import InputError, ModelError, Verifiers, ask
 from selfverify.qaap.parse.asked import read_question
-from selfverify.qaap.parse.constraints import pick_constraints
+from selfverify.qaap.parse.in_steps import pick_constraints
 from selfverify.report import answers as view
 
 
@@ -50,7 +50,8 @@ def test_extraction_never_sees_the_asked_time(profile):
     model = reader(profile, facts={"facts": []})
     found = ask("Who chaired Borel Labs in Feb 1961?", model, docs=DOCS, constraint="time", judge=False)
     assert found.status == "none"
-    assert "1961" not in model.prompts and "Feb" not in model.prompts
+    after_parse = "".join(message.content for request in model.requests[1:] for message in request.messages)
+    assert "Lena Voss" in after_parse and "1961" not in after_parse and "Feb" not in after_parse
 
 
 def test_a_strong_models_quotes_are_checked():
@@ -98,7 +99,7 @@ def test_unreadable_documents_are_named_and_the_rest_answer(server):
         "ask", QUESTION, "--docs", "docs", DOCS, "--extract", "sentence", "--model", "m", "--base-url", server.url
     )
     assert done.returncode == 1 and "broken.pdf" in done.stderr and "old.txt: not UTF-8" in done.stderr
-    assert done.stdout.startswith('Lena Voss  (verified)\n  "Lena Voss chaired') and "Omar Haddad" in done.stdout
+    assert done.stdout.startswith('Lena Voss  (verified)\n  "Lena Voss chaired') and "read 2 of 2" in done.stdout
 
 
 def test_a_bad_question_costs_no_model_call():

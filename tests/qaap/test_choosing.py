@@ -33,7 +33,7 @@ ANA, MILL = "Ana Rell chaired it from 1970 to 1975.", "The Lorn mill ran from 19
         (f"{ANA} {MILL}", fact("Ana Rell", "1970", "1998"), "end (1998)"),
         (f"{ANA} It ran from 1990 to 1998.", fact("Ana Rell", "1990", "1998"), "start (1990)"),
         ("Ada led from March 1990.", fact("Ada", "1990-05"), "start (1990-05)"),
-        ("Ada left in 1998.", fact("Ada", None, "1998"), "states no start"),
+        ("Ada left in 1998.", fact("Ada", None, "1998"), "no start"),
         ("Ada led from 1990 to 1998.", fact("Ada", "1990", "1998"), None),
         ("Capt. Ada led in 1990–98.", fact("Ada", "1990", "1998"), None),
         ("Ada came on 3 May 1990. She left in 1998.", fact("Ada", "1990-05-03", "1998"), None),
@@ -124,7 +124,7 @@ def test_a_later_version_supersedes(verify, constraint):
     assert [verify(versions(year, constraint)).answers for year in (2019, 2021, 2023)] == [(), ("$50",), ("$65",)]
     assert verify(versions(2023, constraint)).status == "verified"
     unread = verify(versions(2023, constraint, unread_versions=[{"source": "new.md", "date": "2023-01-01"}]))
-    assert unread.status == "unverified" and "new.md" in unread.reason
+    assert unread.status == "partial" and "new.md" in unread.reason
 
 
 def test_a_documents_date_does_not_date_what_it_recalls(verify):

@@ -67,6 +67,6 @@ def test_a_fact_is_carried_as_it_was_scored(verify):
 
 def test_the_terminal_says_why_in_words(verify):
     given = case([*CAREER[:2], fact("Borel Labs", "1994")])
-    text = answers.answer(selfverify.Answer(**dict(verify(given)), case=given))
+    text = answers.answer(selfverify.Answer(**dict(verify(given)), case=given), with_facts=True)
     assert "Why: Only Bo" in text
     assert "question itself gives" in text and "differs_from_given" not in text

@@ -10,9 +10,7 @@ from conftest import cli, completion, lines, write
 from scripted_readers import QUESTION, model, read
 from selfverify import Verifiers, ask, audit
 from selfverify.language.dates.period import Period
-from selfverify.qaap.facts import read_query
-from selfverify.qaap.parse.constraints import composed
-from selfverify.qaap.parse.question import Parsed
+from selfverify.qaap.parse.constraints import without_second_use_of_date
 from selfverify.qaap.sources.formats import READERS
 from selfverify.qaap.sources.gather import Sources
 from selfverify.qaap.sources.index import Index
@@ -138,17 +136,6 @@ def test_an_audit_does_not_support_an_open_ended_fact_against_the_direct_answer(
     assert (found.answer, found.audit.verdict) == ("Cy", "undetermined")
 
 
-def test_a_long_text_is_read_whole_once_and_its_dated_sentences_in_one_request():
-    text = f"Bo led from 1980 to 1989. {'The garden is green and wide. ' * 200}Ada led from 1990 to 1995."
-    fact = {"answer": "Ada", "quote": "Ada led from 1990 to 1995.", "time": {"start": "1990", "end": "1995"}}
-    scripted = model("", direct="Ada", facts={"facts": [fact]})
-    scripted.profile = "capable"
-    found = answer(scripted, text)
-    _, extraction, direct = (request.messages[-1].content for request in scripted.requests)
-    assert "Bo led" in extraction and "garden" not in extraction and direct.count("garden") == 200
-    assert (found.status, found.evidence[0].passage) == ("verified", 1)
-
-
 def test_the_model_is_told_what_now_means_and_when_each_document_was_written():
     write("docs/a.md", "---\ndate: 2021-03-01\n---\nAda chairs Borel Labs.")
     ask("Who chairs Borel Labs now?", scripted := model("Ada"), docs="docs", constraint="time", today=TODAY)
@@ -212,7 +199,7 @@ def test_nothing_is_verified_while_a_later_version_went_unread():
         docs="docs",
         constraint="time",
     )
-    assert (found.status, found.answer) == ("unverified", "40 euros") and "a later document" in found.reason
+    assert (found.status, found.answer) == ("partial", "40 euros")
 
 
 def test_the_latest_as_of_a_date():
@@ -222,7 +209,7 @@ def test_the_latest_as_of_a_date():
     ]
     scripted = model("", constraints={"constraints": ["as_of", "ordinal"]}, facts={"facts": facts})
     text = " ".join(stated["quote"] for stated in facts)
-    found = answer(scripted, text, "Who was the most recent winner as of 2015?", constraint=(), extract="passage")
+    found = ask("Who was the most recent winner as of 2015?", scripted, docs=write("a.txt", text), extract="passage")
     assert (found.status, found.answer, found.case.constraint) == ("verified", "Tom", ("time", "ordinal"))
 
 
@@ -233,7 +220,7 @@ def test_how_many_counts_what_a_limit_lets_through():
     ]
     scripted = model("", constraints={"constraints": ["count", "number"]}, facts={"facts": facts})
     text = " ".join(stated["quote"] for stated in facts)
-    found = answer(scripted, text, "How many trails are over 5 km?", constraint=(), extract="passage")
+    found = ask("How many trails are over 5 km?", scripted, docs=write("a.txt", text), extract="passage")
     assert view.answer(found).startswith('2  (verified)\n  "Trail B is 8 km."')
 
 
@@ -242,12 +229,8 @@ def test_a_date_that_one_constraint_used_is_not_applied_again(value, kept):
     time = load_spec("time")
     specs = time, time.model_copy(update={"name": "fiscal", "query": parse_field("int")})
     period = Period.of(2021, 2021)
-    written = {"subject": "Vesk", "relation": "deal", "object": None, "time": period.spelt(), "fiscal": value}
-    parsed = Parsed(
-        "Which deal closed in fiscal year 2021?", specs, read_query(written, "object", specs), (), "", period
-    )
-    assert [spec.name for spec in composed(parsed, specs).specs] == kept
-    assert composed(parsed, offered=()).specs == specs  # the user's own choice stands
+    values = {"time": {"value": period.spelt()}, "fiscal": {"value": value}}
+    assert [spec.name for spec in without_second_use_of_date(specs, period, values)] == kept
 
 
 TEXT = "Lena Voss led Borel Labs from 1990 to 1995. Omar Haddad led it from 1996 to 2003."
@@ -289,11 +272,17 @@ def test_the_commands_audit_and_a_second_question_needs_no_extraction(server):
 
 def test_a_folder_is_read_and_indexed_once_until_a_file_is_edited(monkeypatch):
     work, read_plain, build = [], READERS[".txt"], Index._build
+
+    def building(index, texts):
+        texts = list(texts)
+        work.extend(["index"] if texts else [])
+        build(index, texts)
+
     monkeypatch.setitem(READERS, ".txt", lambda file: work.append(file.name) or read_plain(file))
-    monkeypatch.setattr(Index, "_build", lambda index, texts: work.append("index") or build(index, texts))
+    monkeypatch.setattr(Index, "_build", building)
 
     def found(entity):
-        return [passage.text for passage in Sources(docs="docs")._index.best(entity, "")]
+        return [passage.text for passage in Sources(docs="docs").documents("", entity)]
 
     write("docs/a.txt", "Ada sings.")
     write("docs/b.txt", "Bo rows.")

@@ -7,8 +7,9 @@ from scripted_readers import reader
 from selfverify.llm import CAPABLE, SMALL
 from selfverify.qaap.field_values import as_in_a_reply, read_stated
 from selfverify.qaap.parse.asked import read_question
-from selfverify.qaap.parse.constraints import pick_constraints
-from selfverify.qaap.parse.question import parse
+from selfverify.qaap.parse.in_steps import pick_constraints
+from selfverify.qaap.parse.question import Parser
+from selfverify.qaap.sources.kept import KeptTopics
 from selfverify.specs import load_spec
 from selfverify.specs.fields import PlaceField, QuantityField
 
@@ -28,7 +29,7 @@ def model(profile=SMALL, **replies):
 
 
 def parsed(question, *specs, **replies):
-    return parse(model(**replies), read_question(question, TODAY), specs, None)
+    return Parser(model(**replies), specs, [], TODAY).parse(question, KeptTopics(None))
 
 
 LIMITS = """
@@ -120,27 +121,57 @@ def picked(question, specs, scripted):
     return [spec.name for spec in pick_constraints(scripted, read_question(question, TODAY), [*specs.values()], None)]
 
 
-@pytest.mark.parametrize("profile", [SMALL, CAPABLE])
-def test_a_missing_cue_rules_nothing_out(specs, profile):
-    scripted = model(profile, constraints={"constraints": ["relative"]})
+def test_a_missing_cue_rules_nothing_out(specs):
+    scripted = model(constraints={"constraints": ["relative"]})
     assert picked("Who inherited Ana Rell's seat?", specs, scripted) == ["relative"]
     assert all(f"- {name}:" in scripted.requests[0].messages[0].content for name in NAMES)
 
 
-def test_one_cue_saves_a_small_model_the_call_and_a_capable_one_may_overrule_it(specs):
-    small, capable = (model(profile, constraints={"constraints": ["ordinal"]}) for profile in (SMALL, CAPABLE))
-    question = "Who was the reigning champion as of 2015?"
-    assert (picked(question, specs, small), small.requests) == (["time"], [])
-    assert picked(question, specs, capable) == ["time", "ordinal"]
+def at_once(question, specs, *constraints, **parts):
+    named = {"entity": "Vesk", "relation": "version", "answer_key": "object", "others": []}
+    scripted = model(CAPABLE, entity=named | parts, constraints={"constraints": list(constraints)})
+    found = Parser(scripted, [], list(specs.values()), TODAY).parse(question, KeptTopics(None))
+    assert len(scripted.requests) == 1 and question in scripted.prompts
+    return found
+
+
+@pytest.mark.parametrize(
+    ("question", "parts", "period"),
+    [
+        ("Which Vesk version fixed BUG-2023-38545?", {"others": ["BUG-2023-38545"]}, None),
+        ("Who made the Nokia 2110?", {"entity": "Nokia 2110"}, None),
+        ("Who wrote 1984?", {"entity": "1984"}, None),
+        ("Who wrote about 1984 in 2003?", {"entity": "1984", "period": "in 2003"}, ("2003", "2003")),
+        ("In 1962 it burnt. Who owned it in 1990, after the 1985 sale?", {"period": "in 1990"}, ("1990", "1990")),
+        ("Who is the chair of Vesk?", {"period": "now"}, ("2024-06-12", "2024-06-12")),
+        ("Who chaired Vesk in 1990?", {}, ("1990", "1990")),
+        ("Who chaired Vesk in 1990?", {"period": "during 1991"}, ("1990", "1990")),
+    ],
+)
+def test_a_capable_model_marks_the_period_and_code_reads_it(specs, question, parts, period):
+    found = at_once(question, specs, **parts)
+    assert (found.period and tuple(found.period.spelt().values()), found.unread) == (period, ())
+
+
+LAST = {"constraint": "ordinal", "position": -1}
+
+
+@pytest.mark.parametrize("chosen", [[LAST], [LAST, "as_of"], ["as_of", LAST]])
+def test_a_fair_choice_among_overlapping_constraints_gives_one_query(specs, chosen):
+    found = at_once("Which was the latest version as of 2015?", specs, *chosen, period="as of 2015", events=True)
+    assert [spec.name for spec in found.specs] == ["time", "ordinal"]
+    assert found.query.written["time"] == {"start": None, "end": "2015"}
 
 
 def test_with_no_constraint_any_period_will_do(specs):
-    assert picked("Who designed the quay?", specs, model(constraints={"constraints": []})) == ["time"]
+    assert [spec.name for spec in at_once("Who designed the quay?", specs).specs] == ["time"]
 
 
 def test_worked_examples_name_an_anchor_as_a_reply_must(specs):
-    scripted = model(CAPABLE, signal={"signal": "during", "anchor": "the strike"})
-    parse(scripted, read_question("Who chaired Borel Labs during the strike?", TODAY), [specs["relative"]], None)
+    scripted = model(anchor={"anchor": "the strike"})
+    Parser(scripted, [specs["relative"]], [], TODAY).parse(
+        "Who chaired Borel Labs during the strike?", KeptTopics(None)
+    )
     (request,) = [request for request in scripted.requests if "anchor" in request.json_schema["properties"]]
     shown = [json.loads(message.content)["anchor"] for message in request.messages if message.role == "assistant"]
     assert "the great flood" in shown

@@ -25,6 +25,8 @@ def reply(keys, spells=SPELLS):
         "entity": {"entity": "Halden Group", "relation": "chair", "answer_key": "object", "others": []},
         "facts": {"facts": facts},
     }
+    if "period" in keys:
+        return replies["entity"] | {"constraints": []}
     return next((replies[key] for key in keys if key in replies), dict.fromkeys(keys))
 
 

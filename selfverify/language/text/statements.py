@@ -4,14 +4,17 @@ import functools
 import itertools
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 from selfverify.language.dates.mentions import find_dates
 from selfverify.language.dates.period import PartialDate
 from selfverify.language.dates.story import RelativeYear, has_relative_year, relative_years
+from selfverify.language.text.entries import speaks_for_entry
 from selfverify.language.text.phrases import LONG, REACH, SearchableText
 from selfverify.language.text.sentences import sentence_spans, without_wrapping
 
 YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_LINE = re.compile(r".+")
 _CONTINUES = re.compile(r"(?:[^.,]{0,25},)?\s*(?:he|she|they|his|her|their|it|its)\b", re.IGNORECASE)
 _SPANS_YEARS = re.compile(r"0 ?['’]?s\b|[Cc]entur|[a-z]ties\b|FY|[Ff]iscal|[Ff]inancial|[Ww]inter")
 _MONTHS = "jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? nov(ember)? dec(ember)?"  # noqa: E501
@@ -21,11 +24,11 @@ _MONTH = [re.compile(rf"\b{name}\b", re.IGNORECASE) for name in _MONTHS.split()]
 class PassageText(SearchableText):
     """A passage, with what is worked out once for all its facts."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, entries: Sequence[int] = ()) -> None:
+        """`entries` are where the entries of a log start."""
         super().__init__(text)
-        self._sentences: dict[
-            int, list[int]
-        ] = {}  # by line, where its sentences start and end; found when first needed
+        self._entries = entries
+        self._sentences: dict[int, list[int]] = {}  # by line, where its sentences start and end
 
     @functools.cached_property
     def _lines(self) -> tuple[list[str], list[int]]:
@@ -65,6 +68,17 @@ class PassageText(SearchableText):
         if _CONTINUES.match(self.text, end) and len(YEAR.findall(self.text, start, end)) < 2:
             return start, self.sentence(end, end + 1)[1]
         return start, end
+
+    def rest_of_entry(self, at: int) -> list[tuple[int, int]]:
+        """The lines that may date what stands at this place in an entry. What its heading names, any line may date."""
+        after = bisect_right(self._entries, at)
+        if not after:
+            return []
+        start, end = self._entries[after - 1], self._entries[after] if after < len(self._entries) else len(self.text)
+        is_in_heading = self.text.find("\n", start, at) < 0
+        lines = list(_LINE.finditer(self.text, start, end))
+        own = [line.span() for line in lines if speaks_for_entry(line[0])]
+        return own + [line.span() for line in lines if is_in_heading and not speaks_for_entry(line[0])]
 
     def relative_years(self, start: int, end: int) -> list[RelativeYear]:
         if not has_relative_year(self.text[start:end]):

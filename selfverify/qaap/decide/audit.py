@@ -24,6 +24,8 @@ def audit(case: Case, result: Result, *, any_match: bool) -> Audit:
 
     if case.unread:
         return verdict("undetermined", f"not understood: {case.unread[0]}")
+    if result.status == "partial":
+        return verdict("undetermined", result.reason or "not all was read")
     if not telling_words(claim):
         return verdict("undetermined", "the answer is blank")
     best = next(iter(result.evidence), None)
@@ -82,12 +84,14 @@ def _agrees(claim: str, answers: Sequence[Any]) -> bool | None:
     """For computed answers. None if the claim cannot be compared, or is more precise than they are."""
     if _NEGATION.search(claim):
         return None
+    if any(fold(claim) == fold(str(answer)) for answer in answers):
+        return True
     if all(type(answer) in (int, float) for answer in answers):
         numbers = numbers_in(claim)
         return numbers <= set(answers) if len(numbers) == 1 else None
     dates = [mention.start for mention in find_dates(claim) if mention.start == mention.end and not mention.problem]
     if not dates:
-        return True if any(fold(claim) == fold(str(answer)) for answer in answers) else None
+        return None
     fits = [any(str(answer).startswith(day) for answer in answers) for day in dates]
     more_precise = any(day.startswith(str(answer)) for day in dates for answer in answers)
     return True if all(fits) else None if any(fits) or more_precise else False

@@ -149,7 +149,7 @@ class Check:
     def _with_doubt(self, checked: Checked) -> Checked:
         for name, value in checked.fact.values.items():
             if value is None or (isinstance(value, Period) and not value):
-                return checked.doubted(f"the fact states no {name}")
+                return checked.doubted(f"no {name} was extracted for it")
         if not self._grounding:
             return checked._replace(doubt="grounding was not checked", position=checked.position or 0)
         if checked.fact.span.passage.source == "model" and not self._corroborating:

@@ -13,6 +13,8 @@ class Checked(NamedTuple):
     # What its passage says:
     evidence: str = ""  # the sentence, or sentences, that state it
     position: int | None = None  # where they start. None if the passage never names the answer
+    until: int = 0  # and where they end
+    shown: str | None = None  # its quote, if the fact gave none or the evidence goes beyond it
     unwritten: tuple[tuple[str, Side], ...] = ()  # by field, the dates whose years the passage does not spell out
     doubt: str | None = None  # why it cannot make an answer verified
     # What Check found:

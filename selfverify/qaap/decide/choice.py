@@ -1,12 +1,12 @@
 """From scored facts, and the model's direct answer, to answers and a status in the form that the question wants."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from selfverify.language.dates.period import Period
 from selfverify.language.text.asking import Wanted
+from selfverify.qaap.decide.answer_kinds import is_measure
 from selfverify.qaap.decide.check import sentence_of
 from selfverify.qaap.decide.checked import Checked, distinct_answers
 from selfverify.qaap.decide.names import is_alike, meant_by
@@ -63,9 +63,9 @@ def _may_have_ended(best: Checked, kept: Sequence[Checked], asked: Period) -> st
                 continue
             known = other.fact.periods[name].start or other.fact.periods[name].end
             if known and own.start and own.start.last < known.first and known.last < asked.first:
-                return f"it has no end, and {other.answer} follows it, in {known}"
+                return f"no end was extracted for it, and {other.answer} follows it, in {known}"
             if not known and other.fact.span.index == best.fact.span.index and other.position > (best.position or 0):
-                return f"it has no end, and {other.answer}, undated, is told after it"
+                return f"no end was extracted for it, and {other.answer}, undated, is told after it"
     return None
 
 
@@ -84,13 +84,9 @@ def number_of_matches(
         for c in facts
         if c.failed and c.answer
     )
-    doubt = _doubt_about_any([c for c in facts if not c.failed]) or next(uncounted, None)
+    unnamed = (f'"{c.answer}" is an amount, and names nothing to count' for c in meeting if is_measure(c.answer))
+    doubt = _doubt_about_any([c for c in facts if not c.failed]) or next(uncounted, None) or next(unnamed, None)
     return _resting_on([count], 1.0, meeting, doubt if count else "nothing that was read meets the constraint", "count")
-
-
-def are_numbers(facts: Sequence[Checked]) -> bool:
-    """Whether the facts answer "how many" themselves."""
-    return any(re.match(r"\W?\d[\d,.]*(?: |$)", checked.answer) for checked in facts)
 
 
 def selection(selected: Selected, wanted: Wanted) -> Choice:

@@ -59,15 +59,17 @@ def _best(query: Query, meeting: Sequence[Checked]) -> str | None:
     rivals = [checked for checked in meeting if fold(checked.answer) != fold(best.answer)]
     if not rivals:
         return None
-    sentences = [_against(query, best, rivals[0], _told(best))]
+    if not (against := _against(query, best, rivals[0], _told(best))):
+        tied = [best, *(rival for rival in rivals if not _exceeds(best.score, rival.score))]
+        return f"{_listed([_told(c) for c in tied])} fit the question equally well. Nothing in the facts decides."
     highest = max(rivals, key=lambda rival: rival.score)
     if highest is not rivals[0] and _exceeds(highest.score, best.score):
-        sentences.append(_against(query, best, highest, best.answer))
-    return " ".join(sentences)
+        return f"{against} {_against(query, best, highest, best.answer)}"
+    return against
 
 
-def _against(query: Query, best: Checked, rival: Checked, name: str) -> str:
-    """The first thing on which `best_first` tells the two apart. `name` is what to call the better one."""
+def _against(query: Query, best: Checked, rival: Checked, name: str) -> str | None:
+    """The first thing on which `best_first` tells the two apart, if any does. `name` is what to call the better one."""
     if rival.position is None and best.position is not None:
         return f"{name} comes before {_told(rival)}, which its passage never names."
     if _exceeds(rival.score, rival.rank) and not _exceeds(best.score, rival.score):
@@ -77,10 +79,10 @@ def _against(query: Query, best: Checked, rival: Checked, name: str) -> str:
         )
     if _exceeds(best.rank, rival.rank) or _exceeds(best.score, rival.score):
         return f"{name} fits the question better than {_told(rival)}{_closer(query, best, rival)}."
-    tie = f"{name} and {_told(rival)} fit the question equally well."
     if rival.doubt and not best.doubt:
+        tie = f"{name} and {_told(rival)} fit the question equally well."
         return f"{tie} {best.answer} is put first since {rival.answer} is in doubt: {rival.doubt}."
-    return f"{tie} Nothing in the facts decides between them."
+    return None
 
 
 def _exceeds(score: float, other: float) -> bool:
@@ -106,7 +108,7 @@ def _closer(query: Query, best: Checked, rival: Checked) -> str:
     if _shared(own, asked) > _shared(other, asked):
         return f": it covers more of the period asked about ({_spelt(asked)})"
     if own.start and own.end and not (other.start and other.end):
-        return f", for which the text states no {'end' if other.start else 'start' if other.end else 'date'}"
+        return f", for which no {'end' if other.start else 'start' if other.end else 'date'} was extracted"
     if _outside(own, asked) < _outside(other, asked):
         return f": less of it lies outside the period asked about ({_spelt(asked)})"
     return ""
@@ -181,7 +183,7 @@ def _the_rest(kept: Sequence[Checked], dropped: int) -> str:
     counts = {
         "by what the text states": len(excluded) - implied - lacking.total(),
         "by an implied date": implied,
-        **{f"for stating no {name}": count for name, count in sorted(lacking.items())},
+        **{f"with no {name} extracted": count for name, count in sorted(lacking.items())},
         "by Check": dropped,
     }
     parts = [f"{_facts(count)} {how}" for how, count in counts.items() if count]

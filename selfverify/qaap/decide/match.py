@@ -71,7 +71,7 @@ def _reaches_back(query: Query, checked: Checked, constraint: Constraint) -> str
     asked = next(query.asked(constraint.spec.name, Period), Period())
     for period in checked.fact.periods.values() if asked.end else ():
         if period.end and not period.start and asked.last < period.end.first:
-            return "it states no start"
+            return "no start was extracted for it"
     return None
 
 

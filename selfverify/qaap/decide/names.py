@@ -42,6 +42,11 @@ def answers_named(name: str, answers: Collection[str]) -> set[str]:
     return exact | holding if len(set(map(fold, holding))) == 1 else exact
 
 
+def is_shorter_form(short: str, full: str) -> bool:
+    """As "Rell" is of "Ana Rell". Only spaces part words here, so "2.1" is no form of "2.1-3"."""
+    return bool(short.strip()) and set(fold(short).split()) < set(fold(full).split())
+
+
 def is_alike(one: str, other: str) -> bool:
     """Whether they could be one thing in other words, as "L. Voss" and "Lena Voss" or "UCL" and its full name."""
     if amounts_differ(one, other):

@@ -6,13 +6,17 @@ A verifier's Check asks only that a year be somewhere in the passage. This is th
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from selfverify.language.amounts.quantities import Quantity, states_amount
+from selfverify.language.dates.mentions import find_dates
 from selfverify.language.dates.period import PartialDate, Side
 from selfverify.language.dates.sentence_period import stated_period
 from selfverify.language.dates.story import RelativeYear
+from selfverify.language.dates.stray import masked
 from selfverify.language.text.phrases import LONG, SearchableText
 from selfverify.language.text.statements import YEAR, PassageText, states_date
+from selfverify.qaap.cases import Case
 from selfverify.qaap.decide.checked import Checked
 from selfverify.qaap.decide.names import meant_by
 from selfverify.qaap.facts import Fact, Query, fold
@@ -20,6 +24,15 @@ from selfverify.specs import Spec
 
 MANY_FACTS = 20  # in one passage, past which Check may be given their evidence in its place
 MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
+
+
+class _Statement(NamedTuple):
+    """Words that may state a fact, and the stretch of the passage that holds them."""
+
+    start: int
+    end: int
+    words: str
+    is_joined: bool = False  # from lines that stand apart, such as an entry's heading and its foot
 
 
 class OwnEvidence:
@@ -31,8 +44,9 @@ class OwnEvidence:
         facts: Sequence[Fact],
         texts: Sequence[PassageText],
         specs: Sequence[Spec],
-        direct: str | None,
+        case: Case,
     ) -> None:
+        direct, self._events = case.direct_answer, case.events
         self._confirmed = meant_by(direct, (fact.answer(query.answer_key) for fact in facts)) if direct else set()
         self._facts, self._texts, self._key, self._given = facts, texts, query.answer_key, fold(query.given)
         self._computes = any(spec.answer for spec in specs)
@@ -61,8 +75,10 @@ class OwnEvidence:
         # Where the result is a count, or a date of the question's own subject, the fact's answer is only a label.
         is_label = self._computes and (bool(_amounts(checked.fact)) or fold(checked.answer) == self._given)
         text = self._texts[checked.fact.span.index]
-        examined = _examined(checked, text, is_label)
-        for name, period in checked.fact.periods.items() if examined.doubt and not self._computes else ():
+        examined = _examined(checked, text, is_label, is_event=self._events)
+        for name, period in (
+            checked.fact.periods.items() if examined.doubt and not (self._computes or self._events) else ()
+        ):
             if period.start and period.end and (reason := self._why_it_ends(name, period.end, checked.answer)):
                 begun = _examined(checked.with_value(name, period.with_date("end", None)), text, is_label)
                 if not begun.doubt and all(int(year) <= period.start.year for year in YEAR.findall(begun.evidence)):
@@ -105,27 +121,30 @@ def _lacks_a_year(fact: Fact, text: PassageText) -> bool:
     return False
 
 
-def _examined(checked: Checked, text: PassageText, is_label: bool) -> Checked:
+def _examined(checked: Checked, text: PassageText, is_label: bool, *, is_event: bool = False) -> Checked:
     fact = checked.fact
     dates = {(name, side): known for name, period in fact.periods.items() for side, known in period.dates.items()}
     dates = {key: known for key, known in dates.items() if not known.implied_by}
     amounts = _amounts(fact)
     years = [str(known.year) for known in dates.values()]
     missing = dict(dates)
-    spans: list[tuple[int, int, int, int]] = []
-    for start, end in _statements(checked, text, years, is_label):
-        words, before = text.text[start:end], len(missing) + len(amounts)
+    tried: list[tuple[int, int, _Statement]] = []
+    for statement in _statements(checked, text, years, is_label, is_event):
+        words, before = statement.words, len(missing) + len(amounts)
         missing = {key: known for key, known in missing.items() if not states_date(words, known)}
-        amounts = {name: amount for name, amount in amounts.items() if not states_amount(words, amount)}
-        spans.append((len(missing) + len(amounts) - before, len(spans), start, end))
+        amounts = {name: amount for name, amount in amounts.items() if not _states_amount(words, amount)}
+        tried.append((len(missing) + len(amounts) - before, len(tried), statement))
         if not missing and not amounts:
             break
     unwritten = [key for key, known in dates.items() if key not in missing and not text.has_number(known.year)]
-    if not spans:
+    if not tried:
         return _without_evidence(checked, text)
-    *_, start, end = min(spans)  # the first of those that state most
-    checked = checked._replace(evidence=text.text[start:end], position=start, unwritten=tuple(unwritten))
-    if missing or (fact.periods and not dates):
+    *_, best = min(tried)  # the first of those that state most
+    shown = " ".join(best.words.split()) if best.is_joined or (is_event and not fact.quote) else None
+    checked = checked._replace(
+        evidence=best.words, position=best.start, until=best.end, shown=shown, unwritten=tuple(unwritten)
+    )
+    if not best.is_joined and (missing or (fact.periods and not dates)):
         checked = _with_relative_years(checked, text, list(missing))
     if (fact.quote or "").strip() and not fact.span.text:
         return checked.doubted("its quote is not in the passage")
@@ -136,13 +155,35 @@ def _examined(checked: Checked, text: PassageText, is_label: bool) -> Checked:
     return checked
 
 
-def _statements(checked: Checked, text: PassageText, years: list[str], is_label: bool) -> Iterator[tuple[int, int]]:
+def _states_amount(words: str, amount: str | float) -> bool:
+    """The 3 of "3 March" counts nothing."""
+    return states_amount(words if isinstance(amount, str) else masked(words, find_dates(words)), amount)
+
+
+def _statements(
+    checked: Checked, text: PassageText, years: list[str], is_label: bool, is_event: bool
+) -> Iterator[_Statement]:
+    """Each sentence that names the answer: alone, and with each line that dates its entry or an event's document."""
+    passage = checked.fact.span.passage
+    for start, end in _naming(checked, text, years, is_label):
+        own = text.text[start:end]
+        yield _Statement(start, end, own)
+        line = own.strip().partition("\n")[0]
+        for low, high in text.rest_of_entry(start):
+            joined = [line, text.text[low:high]] if low > start else [text.text[low:high], line]
+            yield _Statement(min(start, low), max(end, high), " … ".join(joined), is_joined=True)
+        if is_event and passage.dated and not passage.entries:
+            dating = (passage.meta or {}).get("date_line") or passage.dated
+            yield _Statement(start, end, f"{dating} … {own}", is_joined=True)
+
+
+def _naming(checked: Checked, text: PassageText, years: list[str], is_label: bool) -> Iterator[tuple[int, int]]:
     """The places that may state a fact: those in its quote that name its answer, or with no quote any that do."""
     span = checked.fact.span
     if not span.text:
-        phrases = [checked.answer, *years] if is_label else [checked.answer]
-        for phrase in phrases:
-            mentions = itertools.islice(text.find(phrase, near=years), MENTIONS)
+        near = [] if span.passage.entries else years
+        for phrase in [checked.answer, *years] if is_label else [checked.answer]:
+            mentions = itertools.islice(text.find(phrase, near=near), MENTIONS)
             yield from itertools.starmap(text.statement, mentions)
         if len(text.text) > LONG and (far_from_years := text.first(checked.answer)):
             yield text.statement(*far_from_years)

@@ -8,7 +8,7 @@ from selfverify.errors import BadCase
 from selfverify.language.dates.period import PartialDate, Period
 from selfverify.language.dates.story import is_present
 from selfverify.language.text.statements import YEAR
-from selfverify.qaap.cases import DATE_KEYS, UnreadVersion
+from selfverify.qaap.cases import DATE_KEYS
 from selfverify.qaap.decide.checked import Checked
 from selfverify.qaap.facts import Fact, Query
 from selfverify.specs import Spec
@@ -82,18 +82,3 @@ def with_superseded(query: Query, kept: Sequence[Checked], specs: Sequence[Spec]
         return checked
 
     return list(map(bounded, kept))
-
-
-def doubt_unread(facts: Sequence[Checked], unread: Sequence[UnreadVersion]) -> list[Checked]:
-    """A later version that went unread may have superseded any fact that has not ended."""
-    if not unread:
-        return list(facts)
-    newest = max(unread, key=lambda version: version.date)
-
-    def may_be_superseded(checked: Checked) -> bool:
-        own = checked.fact.span.passage.dated
-        has_ended = any(period.end and str(period.end) < newest.date for period in checked.fact.periods.values())
-        return bool(own) and str(own) < newest.date and not has_ended
-
-    doubt = f"a later document was not read: {newest.source} ({newest.date})"
-    return [checked.doubted(doubt) if may_be_superseded(checked) else checked for checked in facts]

@@ -1,9 +1,11 @@
 """Join what separate sentences say about one answer: "joined in 1990" here and "left in 1995" there are one fact."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from selfverify.language.dates.period import Period
 from selfverify.qaap.cases import Passage
+from selfverify.qaap.decide.names import is_shorter_form
 from selfverify.qaap.facts import Fact, fact_fields, fold, read_facts
 from selfverify.qaap.parse.question import Parsed
 from selfverify.specs.fields import PeriodField
@@ -35,4 +37,19 @@ def _both_passages(opening: Fact, ending: Fact) -> Passage:
     first, second = opening.span.passage, ending.span.passage
     meta = (first.meta or {}) | {"also": (second.meta or {}) | {"quote": ending.quote}}
     text = first.text if first is second else f"{first.text}\n{second.text}"
-    return first.model_copy(update={"text": text, "meta": meta})
+    return first.model_copy(update={"text": text, "meta": meta, "entries": ()})
+
+
+def without_retellings(parsed: Parsed, facts: Sequence[Fact]) -> list[Fact]:
+    """An event may be told again with a shorter name, or named in passing with no date. Only its fullest fact stays."""
+    key, on_date = parsed.query.answer_key, defaultdict(set)
+    for fact in facts:
+        on_date[tuple(fact.periods.values())].add(fact.answer(key))
+    dated = {fold(fact.answer(key)) for fact in facts if any(fact.periods.values())}
+
+    def is_retold(fact: Fact) -> bool:
+        if not any(fact.periods.values()):
+            return fold(fact.answer(key)) in dated
+        return any(is_shorter_form(fact.answer(key), other) for other in on_date[tuple(fact.periods.values())])
+
+    return [fact for fact in facts if not is_retold(fact)]

@@ -12,7 +12,7 @@ from selfverify.language.dates.sentence_period import stated_period
 from selfverify.language.text.phrases import SearchableText
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.extract.nearest import nearest_sentences
+from selfverify.qaap.extract.nearest import Sentence, nearest_sentences
 from selfverify.qaap.extract.task import Draft, Extraction, ExtractionTask
 from selfverify.qaap.prompting import (
     ExampleSentence,
@@ -20,15 +20,18 @@ from selfverify.qaap.prompting import (
     conversation,
     example_sentences,
     general_examples,
+    list_of,
     render,
     reply_text,
     request_data,
+    shape_of,
     span_grammar,
 )
-from selfverify.specs import Spec
 from selfverify.specs.fields import Field
 
-SENTENCES = 8  # that are read for a question; twice as many for an order or a count, which need every fact
+SENTENCES = 8  # that are read at once, and in all for a question that one fact may settle
+EVERY_FACT_SENTENCES = 48  # that are read for one that needs every fact
+REPLY_TOKENS = 120
 NAME_WORDS = 16
 
 _NAMES_GRAMMAR = 'root ::= " [" (span (", " span){0,7})? "]}"\n'
@@ -47,9 +50,12 @@ class SentenceExtractor:
     def __init__(self, task: ExtractionTask) -> None:
         self._task, self._parsed = task, task.parsed
 
-    def extract(self, passages: Sequence[Passage]) -> Extraction:
-        limit = 2 * SENTENCES if self._task.selects else SENTENCES
-        chosen = sorted(nearest_sentences(self._task, passages)[:limit])
+    def extract(self, passages: Sequence[Passage], *, in_full: bool) -> Extraction:
+        nearest = nearest_sentences(self._task, passages)
+        limit = SENTENCES
+        if in_full:
+            limit = min(EVERY_FACT_SENTENCES, max(2 * SENTENCES, sum(s.is_related or s.is_dated for s in nearest)))
+        chosen = sorted(nearest[:limit])
         texts = [sentence.text for sentence in chosen]
         only_periods = len(self._task.periods) == len(self._task.fields)
         drafts = self._by_names(texts) if only_periods else self._by_fields(texts)
@@ -59,11 +65,26 @@ class SentenceExtractor:
             for fact in self._task.facts(found, passages[sentence.passage], sentence.passage)
         ]
         read = {sentence.passage for sentence in chosen}
-        return Extraction(facts, [passage for index, passage in enumerate(passages) if index not in read])
+        skipped = [passage for index, passage in enumerate(passages) if index not in read]
+        fruitless = [sentence for sentence, found in zip(chosen, drafts, strict=True) if not found]
+        return Extraction(facts, skipped, self._gap(nearest[limit:], fruitless))
+
+    def _gap(self, unseen: Sequence[Sentence], fruitless: Sequence[Sentence]) -> str | None:
+        """A small model passes over much, so code holds what it found against what the sentences seem to hold."""
+        needs_dates = bool(self._task.periods)
+        if missed := [sentence for sentence in unseen if sentence.is_dated or not needs_dates or sentence.is_related]:
+            return f"the model was not shown {len(missed):,} of the sentences that could hold a fact"
+        for sentence in fruitless:
+            has_value = sentence.is_dated if needs_dates else True
+            if has_value and sentence.is_related:
+                return f'the model found no fact in "{sentence.text}"'
+        return None
 
     def _by_names(self, texts: list[str]) -> list[list[Draft]]:
         """Shown one sentence alone, a small model calls any name in it an answer. Among several, it picks better."""
-        examples = [(render("task.j2", **case), {"answers": case["answers"]}) for case in general_examples("names")]
+        examples = [
+            (render("task.j2", document="", **case), {"answers": case["answers"]}) for case in general_examples("names")
+        ]
         names: list[str] = []
         for at in range(0, len(texts), SENTENCES):
             text = " ".join(texts[at : at + SENTENCES])
@@ -80,12 +101,22 @@ class SentenceExtractor:
         choices = {name: options(field) for name, field in task.fields.items() if name not in task.periods}
         written = [name for name, words in choices.items() if not words]
         examples = example_sentences(specs, written, task.root)
-        found = [task.drafts(text, written, examples, quoting=False) for text in texts]
+        found = [self._drafts(text, written, examples) for text in texts]
         for name in (name for name, words in choices.items() if words):
             examples = example_sentences(specs, [*written, name], task.root)
-            labeller = Labeller(task.model, name, choices[name], specs, examples)
+            labeller = Labeller(task.model, name, choices[name], task.notes([name]), examples)
             found = [labeller.label(text, drafts) for text, drafts in zip(texts, found, strict=True)]
         return [dated_drafts(task, drafts, text) for text, drafts in zip(texts, found, strict=True)]
+
+    def _drafts(self, text: str, names: Sequence[str], examples: Sequence[ExampleSentence]) -> list[Draft]:
+        task = self._task
+        fields = {name: task.fields[name] for name in names}
+        fact = shape_of("Fact", answer=str, **{name: field.written for name, field in fields.items()})
+        instructions = render("facts.j2", quoting=False, fields=fields, dates=(), notes=task.notes(names), sums=False)
+        turns = [(render("task.j2", document="", **shown._asdict()), {"facts": shown.facts}) for shown in examples]
+        messages = conversation(instructions, turns, task.prompt(text))
+        reply = request_data(task.model, shape_of("Facts", facts=list_of(fact)), messages, max_tokens=REPLY_TOKENS)
+        return list(reply.model_dump(mode="json")["facts"])
 
 
 def _bare(name: str) -> str:
@@ -122,10 +153,10 @@ def options(field: Field) -> tuple[str, ...]:
 
 class Labeller:
     def __init__(
-        self, model: Model, name: str, words: Sequence[str], specs: Sequence[Spec], examples: Sequence[ExampleSentence]
+        self, model: Model, name: str, words: Sequence[str], notes: Sequence[str], examples: Sequence[ExampleSentence]
     ) -> None:
         self._model, self._name, self._words = model, name, words
-        self._lead = [Message(role="system", content=render("label.j2", name=name, words=words, specs=specs))]
+        self._lead = [Message(role="system", content=render("label.j2", name=name, words=words, notes=notes))]
         for example in examples:
             for fact in example.facts:
                 self._lead.append(self._task(example.text, fact, len(example.facts)))

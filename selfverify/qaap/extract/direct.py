@@ -50,12 +50,16 @@ def read_directly(model: Model, question: str, passages: Sequence[Passage]) -> s
 
 
 def judged(
-    task: ExtractionTask, case: Case, extracted: Result, check_and_match: Callable[[Case], Result]
+    task: ExtractionTask,
+    case: Case,
+    extracted: Result,
+    best: Sequence[Passage],
+    check_and_match: Callable[[Case], Result],
 ) -> tuple[Case, Result]:
-    """For a task that `is_judged`. `extracted` is the case's result so far."""
-    documents = [passage for passage in case.passages or () if _is_a_document(passage)]
+    """For a task that `is_judged`. `extracted` is the case's result so far, and `best` the passages that rank first."""
+    documents = _to_read_directly(case, extracted, best)
     # One stray name would shift a whole order, so an order takes the direct answer only when it has none.
-    if extracted.error or (task.selects and extracted.status != "none"):
+    if extracted.error or (task.selects and extracted.answers):
         return case, extracted
     result = extracted
     with contextlib.suppress(BadReply):  # code's own result stands without the model's help
@@ -67,6 +71,13 @@ def judged(
             case = case.model_copy(update={"choice": _choose(task, case, result, open_answers)})
             result = check_and_match(case)
     return case, result
+
+
+def _to_read_directly(case: Case, extracted: Result, best: Sequence[Passage]) -> list[Passage]:
+    """However many were read for facts: those that rank first, and those that hold the leading candidates."""
+    texts, leading = {passage.text for passage in best}, {kept.passage for kept in extracted.candidates[:QUOTES]}
+    passages = enumerate(case.passages or ())
+    return [passage for at, passage in passages if _is_a_document(passage) and (at in leading or passage.text in texts)]
 
 
 def _with_its_period(parsed: Parsed) -> str:

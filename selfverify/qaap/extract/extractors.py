@@ -10,8 +10,8 @@ from selfverify.qaap.extract.task import Extraction, ExtractionTask
 
 
 class Extractor(Protocol):
-    def extract(self, passages: Sequence[Passage]) -> Extraction:
-        """Every fact that gives the wanted thing, each with its quote."""
+    def extract(self, passages: Sequence[Passage], *, in_full: bool) -> Extraction:
+        """Every fact that gives the wanted thing, each with its quote. Unless `in_full`, the likeliest will do."""
 
 
 Unit = Literal["sentence", "passage"]  # what the model reads at once

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from selfverify.language.dates.mentions import find_dates
 from selfverify.language.dates.period import Period
 from selfverify.language.text.sentences import sentences
+from selfverify.language.text.statements import YEAR
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.task import ExtractionTask
-from selfverify.qaap.sources.index import Index
+from selfverify.qaap.sources.index import Index, telling
 
 # Distance is in years from the asked period, plus a rank by the relation's words.
 FARTHEST_YEARS = 30  # beyond which one date is as bad as another
@@ -24,17 +25,21 @@ class Sentence(NamedTuple):
     passage: int
     number: int
     text: str
+    is_dated: bool  # by its own words, or by its document
+    is_related: bool = False  # it holds a word of the relation
 
 
 def nearest_sentences(task: ExtractionTask, passages: Sequence[Passage]) -> list[Sentence]:
     """The nearest first. Headings and repeats are left out."""
     prose = [
-        Sentence(index, number, text)
+        Sentence(index, number, text, is_dated=bool(passage.dated or YEAR.search(text)))
         for index, passage in enumerate(passages)
         for number, text in enumerate(dict.fromkeys(sentences(passage.text)))
         if re.search(r"\w\W+\w", text) and not text.startswith("#")
     ]
-    found = Index(sentence.text for sentence in prose).search(task.parsed.relation)
+    found = Index(sentence.text for sentence in prose).search(telling(task.parsed.relation))
+    for at in found:
+        prose[at] = prose[at]._replace(is_related=True)
     ranks = {prose[at]: min(rank, LOWEST_RANK) for rank, at in enumerate(found)}
     asked = task.parsed.period or Period()
 

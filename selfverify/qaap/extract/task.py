@@ -3,40 +3,53 @@
 The model is never shown the question's constraint, so it cannot copy it, and its replies serve other questions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from selfverify._internal.base import Root
 from selfverify.language.dates.mentions import read_bound
 from selfverify.language.dates.period import SIDES, Side
-from selfverify.language.text.asking import wanted_by
 from selfverify.llm import Model
 from selfverify.qaap.cases import Passage
+from selfverify.qaap.decide.coverage import needs_every_fact
 from selfverify.qaap.facts import Fact, fact_fields, read_facts
 from selfverify.qaap.field_values import read_stated
+from selfverify.qaap.parse.constraint_values import query_fields
 from selfverify.qaap.parse.question import Parsed
-from selfverify.qaap.prompting import ExampleSentence, conversation, list_of, render, request_data, shape_of
+from selfverify.qaap.prompting import notes_on, render
 from selfverify.records.values import BadValue
 from selfverify.specs.fields import PeriodField
 
-PASSAGE_REPLY_TOKENS, SENTENCE_REPLY_TOKENS = 2000, 120
-
 Draft = dict[str, Any]
 """A fact as the model's JSON has it: `answer`, `quote`, and the specs' fields."""
+
+Progress = Callable[[int, int], None]
+"""Is told how many passages have been read, and of how many."""
 
 
 class Extraction(NamedTuple):
     facts: list[Fact]
     skipped: Sequence[Passage] = ()  # those of which the model was shown nothing
+    gap: str | None = None  # why it may have missed a fact in the others
+    unnamed: Sequence[str] = ()  # words that sum up several facts, and do not name each
 
 
 class ExtractionTask:
     def __init__(
-        self, model: Model, parsed: Parsed, root: Root, fiscal_year_start: int = 1, *, judge: bool = False
+        self,
+        model: Model,
+        parsed: Parsed,
+        root: Root,
+        fiscal_year_start: int = 1,
+        *,
+        judge: bool = False,
+        progress: Progress | None = None,
     ) -> None:
-        self.model, self.parsed, self.root = model, parsed, root
+        self.model, self.parsed, self.root, self.progress = model, parsed, root, progress
         self.fields = fact_fields(parsed.specs)
         self.periods = [name for name, field in self.fields.items() if isinstance(field, PeriodField)]
+        self.events = parsed.parts.events
+        self.needs_every_fact = needs_every_fact(parsed.specs, parsed.parts.wants)
         self.unread: list[str] = []  # values in the model's replies that were not understood, and left blank
         self._fiscal_year_start, self._judge = fiscal_year_start, judge
 
@@ -45,30 +58,26 @@ class ExtractionTask:
         """Whether the model will also answer directly: the question wants one name, and constrains only its dates."""
         computes = any(spec.answer for spec in self.parsed.specs)
         only_dates = len(self.periods) == len(self.fields)
-        return self._judge and only_dates and not computes and wanted_by(self.parsed.question) == "one"
+        wants_one = self.parsed.parts.wants == "one" and not (self.events and self.selects)
+        return self._judge and only_dates and not computes and wants_one
 
     @property
     def selects(self) -> bool:
         """Whether the answer comes from an order or a count, which need every fact."""
         return any(spec.kind == "select" for spec in self.parsed.specs)
 
-    def prompt(self, text: str) -> str:
-        return render("task.j2", entity=self.parsed.entities[0], relation=self.parsed.relation, text=text)
+    def prompt(self, text: str, document: str = "") -> str:
+        entity, relation = self.parsed.entities[0], self.parsed.relation
+        return render("task.j2", entity=entity, relation=relation, text=text, document=document)
 
-    def drafts(
-        self, text: str, names: Sequence[str], examples: Sequence[ExampleSentence] = (), *, quoting: bool
-    ) -> list[Draft]:
-        """Ask the model for the facts in a text, with the fields of these names."""
-        fields = {name: self.fields[name] for name in names}
-        declared = ({"quote": str} if quoting else {}) | {"answer": str} | {n: f.written for n, f in fields.items()}
-        shape = shape_of("Facts", facts=list_of(shape_of("Fact", **declared)))
-        instructions = render("facts.j2", quoting=quoting, fields=fields, specs=self.parsed.specs)
-        turns = [(render("task.j2", **example._asdict()), {"facts": example.facts}) for example in examples]
-        messages = conversation(instructions, turns, self.prompt(text))
-        reply = request_data(
-            self.model, shape, messages, max_tokens=PASSAGE_REPLY_TOKENS if quoting else SENTENCE_REPLY_TOKENS
+    def notes(self, names: Sequence[str]) -> list[str]:
+        """What the specs say of these fields. A period needs none, so all specs over periods share their replies."""
+        own = [[name for name in spec.fact if name in names and name not in self.periods] for spec in self.parsed.specs]
+        notes = (
+            notes_on(spec, fields, other=query_fields(spec))
+            for spec, fields in zip(self.parsed.specs, own, strict=True)
         )
-        return list(reply.model_dump(mode="json")["facts"])
+        return list(filter(None, notes))
 
     def facts(self, drafts: Sequence[Draft], passage: Passage, index: int) -> list[Fact]:
         """Of the passage at `index`."""
@@ -80,7 +89,7 @@ class ExtractionTask:
         written[query.answer_key] = draft["answer"]
         for name, field in self.fields.items():
             if name in self.periods:
-                written[name] = {side: self._bound(draft, name, side) for side in SIDES}
+                written[name] = self._period(draft, name)
                 continue
             try:
                 read_stated(field, draft[name])
@@ -88,14 +97,18 @@ class ExtractionTask:
             except BadValue as error:  # one unreadable value must not cost the other facts
                 self.unread.append(f"the {name} of {draft['answer']}: {error}")
                 written[name] = None
-        return written | {"quote": draft["quote"]}
+        return written | {"quote": draft.get("quote")}
+
+    def _period(self, draft: Draft, name: str) -> dict[str, str | None]:
+        """An event starts and ends on its date."""
+        start, end = (self._bound(draft, name, side) for side in SIDES)
+        return {"start": start or end, "end": end or start} if self.events else {"start": start, "end": end}
 
     def _bound(self, draft: Draft, name: str, side: Side) -> str | None:
         """A model may write "May 1994", "1994-95" or "present" where YYYY-MM was asked for."""
+        written = draft[name].get(side) if isinstance(draft[name], dict) else draft[name]
         try:
-            return read_bound(
-                (draft[name] or {}).get(side), end=side == "end", fiscal_year_start=self._fiscal_year_start
-            )
+            return read_bound(written, end=side == "end", fiscal_year_start=self._fiscal_year_start)
         except ValueError as error:
             self.unread.append(f"the {side} of {draft['answer']}: {error}")
             return None

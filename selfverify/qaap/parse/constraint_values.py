@@ -6,16 +6,18 @@ from typing import Any
 
 from selfverify._internal.base import Root
 from selfverify.language.amounts.limits import spelt
-from selfverify.llm import Model, profile_of
+from selfverify.llm import Model
 from selfverify.qaap.field_values import as_in_a_reply
-from selfverify.qaap.parse.asked import Asked
+from selfverify.qaap.parse.asked import Asked, Parts
 from selfverify.qaap.prompting import (
     conversation,
     example_cases,
+    notes_on,
     render,
     request_data,
     shape_of,
 )
+from selfverify.records.types import choices
 from selfverify.specs import Spec
 from selfverify.specs.fields import AnchorField, Field, PeriodField, QuantityField, RecordField
 
@@ -42,9 +44,20 @@ def is_period(field: Field) -> bool:
     return isinstance(field, PeriodField) and not isinstance(field, AnchorField)
 
 
+def is_name(field: Field) -> bool:
+    """Whether its value is free text from the question."""
+    return isinstance(field, AnchorField) or (type(field) is Field and str in choices(field.kind))
+
+
 def without_constraint(relation: str, asked: Asked, specs: Sequence[Spec]) -> str:
     """Asked for each "last chair", a model lists only one. Asked for each "chair", it lists them all."""
-    patterns = [pattern for spec in specs for meanings in spec.words.values() for pattern in meanings.values()]
+    patterns = [
+        pattern
+        for spec in specs
+        if not spec.answer
+        for meanings in spec.words.values()
+        for pattern in meanings.values()
+    ]
     if any(isinstance(field, QuantityField) for spec in specs for field in query_fields(spec).values()):
         patterns += [re.escape(amount.words) for amount in asked.amounts if amount.is_limit]
     plain = relation
@@ -53,19 +66,18 @@ def without_constraint(relation: str, asked: Asked, specs: Sequence[Spec]) -> st
     return " ".join(plain.split()) or relation
 
 
-def read_values(model: Model, asked: Asked, entity: str, spec: Spec, root: Root) -> Values:
-    fields = query_fields(spec)
+def read_values(model: Model, parts: Parts, spec: Spec, root: Root) -> Values:
+    """Code's reading of dates and limits comes first, then what the model said, then the spec's own words."""
+    asked, entity, fields = parts.asked, parts.entity, query_fields(spec)
     period = asked.period.spelt() if asked.period else None
-    values: Values = {name: period for name, field in fields.items() if is_period(field)} | _limits(asked, fields)
-    by_words = _by_words(asked, spec)
-    # A capable model that has to be asked anyway reads a wording better than a pattern does.
-    if profile_of(model).needs_steps or fields.keys() <= values.keys() | by_words.keys():
-        values = by_words | values
+    values = _by_words(asked, spec) | dict(parts.values.get(spec.name, {})) | _limits(asked, fields)
+    values |= {name: period for name, field in fields.items() if is_period(field)}
     if missing := {name: field for name, field in fields.items() if name not in values}:
-        for name, value in _by_model(model, asked.text, spec, missing, root).items():
-            repeats_entity = not missing[name].required and str(value).casefold() == entity.casefold()
-            values[name] = None if repeats_entity else value
-    return {name: values[name] for name in fields}
+        values |= _by_model(model, asked.text, spec, missing, root)
+    return {
+        name: None if not field.required and str(values[name]).casefold() == entity.casefold() else values[name]
+        for name, field in fields.items()
+    }
 
 
 def _limits(asked: Asked, fields: dict[str, Field]) -> Values:
@@ -96,5 +108,7 @@ def _by_model(model: Model, question: str, spec: Spec, fields: dict[str, Field],
         given = {name: known.get(name) if known and has_names else known for name in fields}
         examples.append((case.question or "", {name: as_in_a_reply(fields[name], raw) for name, raw in given.items()}))
     shape = shape_of("Value", **{name: field.written for name, field in fields.items()})
-    messages = conversation(render("value.j2", spec=spec, fields=fields), examples, question)
+    messages = conversation(
+        render("value.j2", spec=spec, fields=fields, notes=notes_on(spec, fields, other=spec.fact)), examples, question
+    )
     return request_data(model, shape, messages, max_tokens=80).model_dump(mode="json")

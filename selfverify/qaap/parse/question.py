@@ -1,79 +1,100 @@
 """Parse: from a question to its constraints, query, answer key and entities."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
 
 from selfverify._internal.base import Root
 from selfverify.language.dates.period import Period
-from selfverify.llm import Model
+from selfverify.llm import Model, profile_of
 from selfverify.qaap.facts import Query, read_query
 from selfverify.qaap.parse import account
-from selfverify.qaap.parse.asked import Asked
-from selfverify.qaap.parse.constraint_values import as_in_a_case, query_fields, read_values, without_constraint
-from selfverify.qaap.prompting import (
-    Shape,
-    conversation,
-    general_examples,
-    render,
-    request_data,
-    span_grammar,
-)
+from selfverify.qaap.parse.asked import Parts, one_line, read_question
+from selfverify.qaap.parse.at_once import parts_at_once
+from selfverify.qaap.parse.constraint_values import as_in_a_case, is_name, query_fields, read_values, without_constraint
+from selfverify.qaap.parse.constraints import composed, without_second_use_of_date
+from selfverify.qaap.parse.in_steps import parts_in_steps
+from selfverify.qaap.sources.kept import KeptTopics, Topic
 from selfverify.specs import Spec
-
-# What follows `{"entity":` in a reply. `span` is words copied from the question.
-_GRAMMAR = (
-    r'root ::= " " span ", \"relation\": \"" [^"\\\n]{2,60} "\", \"answer_key\": \"" ("object" | "subject")'
-    r' "\", \"others\": [" (span (", " span)?)? "]}"'
-    "\n"
-)
 
 
 @dataclass(frozen=True)
 class Parsed:
-    question: str
-    specs: tuple[Spec, ...]  # of its constraints
+    parts: Parts
     query: Query
-    entities: tuple[str, ...]  # the query's given side first
-    relation: str
-    period: Period | None
     reading: tuple[str, ...] = ()  # how its dates and amounts were read
     unread: tuple[str, ...] = ()  # those that were not understood
 
+    @property
+    def specs(self) -> tuple[Spec, ...]:
+        return self.parts.specs
 
-class _Parts(Shape):
-    entity: str
-    relation: str
-    answer_key: Literal["object", "subject"]
-    others: list[str]
+    @property
+    def question(self) -> str:
+        return self.parts.asked.text
+
+    @property
+    def period(self) -> Period | None:
+        return self.parts.asked.period
+
+    @property
+    def relation(self) -> str:
+        return self.query.relation or ""
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        """The query's given side first."""
+        return tuple(dict.fromkeys([self.parts.entity, *filter(str.strip, self.parts.others)]))
+
+    @property
+    def named_answers(self) -> dict[tuple[str, str], str]:
+        """By spec and field, the facts that an answer is worked out from, if the question names them."""
+        return {
+            (spec.name, name): value
+            for spec in self.specs
+            for name, field in query_fields(spec).items()
+            if spec.answer and is_name(field) and isinstance(written := self.query.written[spec.name], dict)
+            if isinstance(value := written.get(name), str)
+        }
 
 
-def parse(model: Model, asked: Asked, specs: Sequence[Spec], root: Root) -> Parsed:
-    parts = _parts(model, asked.timeless, specs)
-    entity = parts.entity.strip() or asked.timeless
-    entities = tuple(dict.fromkeys([entity, *filter(str.strip, parts.others)]))
-    relation = without_constraint(parts.relation.strip(), asked, specs)
-    values = {spec.name: account.readable(spec, read_values(model, asked, entity, spec, root)) for spec in specs}
-    query: dict[str, Any] = {"subject": entity, "relation": relation, "object": entity, parts.answer_key: None}
-    query |= {spec.name: as_in_a_case(spec, values[spec.name]) for spec in specs if spec.query}
-    return Parsed(
-        question=asked.text,
-        specs=tuple(specs),
-        query=read_query(query, parts.answer_key, specs),
-        entities=entities,
-        relation=relation,
-        period=asked.period,
-        reading=tuple(account.reading(asked, specs, values)),
-        unread=tuple(account.unread(asked, specs, values, " ".join([*entities, relation]))),
-    )
+@dataclass(frozen=True)
+class Parser:
+    """The user's `fixed` specs all apply. With none, the model picks among those `offered`."""
 
+    model: Model
+    fixed: Sequence[Spec]
+    offered: Sequence[Spec]
+    today: date
+    fiscal_year_start: int = 1
+    root: Root = None
 
-def _parts(model: Model, timeless: str, specs: Sequence[Spec]) -> _Parts:
-    """The model sees the question without its dates, so its reply serves every such question."""
-    types = {field.name for spec in specs for field in query_fields(spec).values()}
-    further = [
-        each for name, examples in general_examples("parse_by_field").items() if name in types for each in examples
-    ]
-    messages = conversation(render("parse.j2"), [*general_examples("parse"), *further], timeless)
-    grammar = _GRAMMAR + span_grammar(timeless)
-    return request_data(model, _Parts, messages, max_tokens=90, opening='{"entity":', grammar=grammar)
+    def parse(self, question: str, topics: KeptTopics) -> Parsed:
+        question = one_line(question)
+        if profile_of(self.model).needs_steps:
+            asked = read_question(question, self.today, self.fiscal_year_start)
+            return self.query(parts_in_steps(self.model, asked, self.fixed, self.offered, self.root))
+        known = topics.before(question)
+        parsed = self.query(
+            parts_at_once(self.model, question, self.fixed, self.offered, known, self.today, self.fiscal_year_start)
+        )
+        topics.add(Topic(entity=parsed.parts.entity, relation=parsed.relation, events=parsed.parts.events))
+        return parsed
+
+    def query(self, parts: Parts, *, as_given: bool = False) -> Parsed:
+        """With `as_given`, its specs are not composed again."""
+        parts = parts if as_given else composed(parts, self.offered)
+        asked, specs = parts.asked, list(parts.specs)
+        values = {s.name: account.readable(s, read_values(self.model, parts, s, self.root)) for s in specs}
+        if self.offered:
+            specs = without_second_use_of_date(specs, asked.period, values)
+        relation = without_constraint(parts.relation.strip(), asked, specs)
+        sides = {"subject": parts.entity, "relation": relation, "object": parts.entity, parts.answer_key: None}
+        query: dict[str, Any] = sides | {s.name: as_in_a_case(s, values[s.name]) for s in specs if s.query}
+        return Parsed(
+            parts=replace(parts, specs=tuple(specs)),
+            query=read_query(query, parts.answer_key, specs),
+            reading=tuple(account.reading(asked, specs, values)),
+            unread=tuple(account.unread(asked, specs, values, " ".join([parts.entity, *parts.others, relation]))),
+        )

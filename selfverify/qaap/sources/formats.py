@@ -1,8 +1,11 @@
 """A reader for each kind of file. To add a format, write a function from a path to a `Document`, and list it in
 `READERS`. A reader raises InputError for a file that it cannot read."""
 
+import gzip
 import logging
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +27,19 @@ class Document(NamedTuple):
 
 def read_plain(file: Path) -> Document:
     text = _utf8(file)
+    return Document([unwrapped(text)], dating=text)
+
+
+def read_gzipped(file: Path) -> Document:
+    try:
+        with gzip.open(file, "rt", encoding="utf-8-sig") as opened:
+            text = opened.read(DOCUMENT_BYTES + 1)
+    except UnicodeDecodeError:
+        raise InputError(f"{file}: not UTF-8 text. Save it as UTF-8.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{file}: cannot be unpacked: {error}.") from None
+    if len(text) > DOCUMENT_BYTES:
+        raise InputError(f"{file}: unpacks to more than the limit of {DOCUMENT_BYTES:,} bytes.")
     return Document([unwrapped(text)], dating=text)
 
 
@@ -100,6 +116,7 @@ READERS: dict[str, Callable[[Path], Document]] = {
     ".md": read_plain,
     ".markdown": read_plain,
     ".rst": read_plain,
+    ".log": read_plain,
     ".html": read_html,
     ".htm": read_html,
     ".pdf": read_pdf,
@@ -107,3 +124,14 @@ READERS: dict[str, Callable[[Path], Document]] = {
     ".csv": read_table,
     ".tsv": read_table,
 }
+# Text by custom, whatever follows the dot: NEWS.Debian, changelog.1, CHANGES-2.4.
+_TEXT_BY_NAME = re.compile(r"(?:change(?:log|s)|news|history|release.?notes|readme)(?:[.-]\w*\d|\.debian|\.old)*", re.I)
+
+
+def reader_for(name: str) -> Callable[[Path], Document] | None:
+    """A file with no ending, such as CHANGELOG, is plain text. Plain text may be gzipped."""
+    name = name.lower()
+    if name.endswith(".gz"):
+        return read_gzipped if reader_for(name.removesuffix(".gz")) is read_plain else None
+    ending = Path(name).suffix
+    return read_plain if not ending or _TEXT_BY_NAME.fullmatch(name) else READERS.get(ending)

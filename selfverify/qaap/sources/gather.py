@@ -1,24 +1,25 @@
 """Gather the passages for a question from wherever the user said to look."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic import ValidationError
 
 from selfverify._internal.base import digest, explain
 from selfverify.errors import InputError
-from selfverify.language.dates.period import Period
 from selfverify.language.text.sentences import unwrapped
 from selfverify.llm import Message, Model, Request
-from selfverify.qaap.cases import Passage, UnreadVersion
-from selfverify.qaap.parse.question import Parsed
+from selfverify.qaap.cases import Passage
 from selfverify.qaap.prompting import render, reply_text
 from selfverify.qaap.sources.documents import load_documents
-from selfverify.qaap.sources.kept import kept_index
-from selfverify.qaap.sources.passages import PASSAGES, PassageIndex, origin, passages
+from selfverify.qaap.sources.kept import KeptTopics, kept_index
+from selfverify.qaap.sources.passages import passages
+from selfverify.qaap.sources.shortlist import PassageIndex, Sought
 
+BEST = 5  # passages that are read first, where one fact may settle the question
 WIKI_PAGES = 2
 RECENT_QUESTIONS = 512  # whose retrieved passages are kept, since each step of a run asks for them
 
@@ -28,6 +29,28 @@ class Retriever(Protocol):
 
     def __call__(self, question: str, /) -> Iterable[str | Passage | dict[str, Any]]:
         """The question's passages: texts, or dicts with `text` and optional `id` and `meta`."""
+
+
+class Gathered(NamedTuple):
+    """All the passages that there are for one question."""
+
+    passages: list[Passage]
+    likely: list[int]  # the indices of those that could hold a fact, best first
+    possible: list[int]  # and of those that could, though their document never names the entity in full
+    retrieved: list[Passage]  # the user's retriever chose these, so none is ruled out
+
+    def best(self, count: int, *, widely: bool = False) -> list[Passage]:
+        """In their own order, and then what was retrieved."""
+        ranked = self.likely + self.possible if widely else self.likely
+        return [self.passages[at] for at in sorted(ranked[:count])] + self.retrieved
+
+    @property
+    def total(self) -> int:
+        return len(self.passages) + len(self.retrieved)
+
+    @property
+    def ruled_out(self) -> int:
+        return len(self.passages) - len(self.likely) - len(self.possible)
 
 
 class Sources:
@@ -46,6 +69,8 @@ class Sources:
         found, self.problems, self.notices = loaded.passages, loaded.problems, loaded.notices
         content, name = digest(repr(found)), digest(repr([path.resolve() for path in paths]))
         self._index = PassageIndex(found, functools.partial(kept_index, name, content)) if paths else PassageIndex([])
+        self._found, self.topics = found, KeptTopics(name if paths else None)
+        self.unread_files, self.is_searched = loaded.unread, bool(wikipedia or retriever)
         self._retriever, self._memory, self._wiki = retriever, memory, None
         self._any = bool(found or wikipedia or retriever)
         self._settings = digest(repr([content, wikipedia, memory]))
@@ -59,22 +84,23 @@ class Sources:
         """Differs wherever the question's passages would. A retriever is known only by what it returns."""
         return digest(repr([self._settings, self._retrieved(question)]))
 
-    def documents(
-        self,
-        question: str,
-        entities: Sequence[str],
-        words: str,
-        given: Sequence[Passage] = (),
-        period: Period | None = None,
-    ) -> list[Passage]:
-        """`given` are the passages that came with the question."""
-        found = [*given, *self._index.best(entities[0], words, period)]
+    def documents(self, question: str, entity: str, given: Sequence[Passage] = ()) -> list[Passage]:
+        """The few best passages about an entity. `given` are those that came with the question."""
+        return self.gather(question, Sought(entity), [entity], given).best(BEST)
+
+    def gather(self, question: str, sought: Sought, entities: Sequence[str], given: Sequence[Passage]) -> Gathered:
+        own = list(given)
         if self._wiki:
             for entity in entities[:WIKI_PAGES]:
-                found += [passage for passage in self._wiki.passages(entity, question) if passage not in found]
-        if len(found) > PASSAGES:
-            found = PassageIndex(found).best("", f"{entities[0]} {words}", period)
-        return found + self._retrieved(question)
+                own += [passage for passage in self._wiki.passages(entity, question) if passage not in own]
+        of_own, of_files = PassageIndex(own).shortlist(sought, by_entity=False), self._index.shortlist(sought)
+        ranked = itertools.zip_longest(of_own.likely, [len(own) + at for at in of_files.likely])
+        return Gathered(
+            passages=[*own, *self._found],
+            likely=[at for pair in ranked for at in pair if at is not None],
+            possible=[len(own) + at for at in of_files.possible],
+            retrieved=self._retrieved(question),
+        )
 
     def _retrieve(self, question: str) -> list[Passage]:
         found = []
@@ -84,31 +110,15 @@ class Sources:
             except ValidationError as error:
                 raise InputError(f"The retriever returned a bad passage: {explain(error)}.") from None
             parts = passages(unwrapped(passage.text))
-            found += [passage.model_copy(update={"text": part.text, "facts": ()}) for part in parts]
+            found += [
+                passage.model_copy(update={"text": part.text, "entries": part.entries, "facts": ()}) for part in parts
+            ]
         return found
 
-    def unread_versions(
-        self, parsed: Parsed, gathered: Sequence[Passage], skipped: Sequence[Passage]
-    ) -> tuple[UnreadVersion, ...]:
-        """The newest dated document that bears on the question, and that was not `gathered` or was `skipped`."""
-        read = [passage for passage in gathered if passage not in skipped]
-        bearing = self._index.versions(parsed.entities[0], parsed.relation, parsed.period)
-        bearing += PassageIndex(skipped).versions("", parsed.relation, parsed.period)
-        unread = [
-            UnreadVersion(source=origin(passage) or str(passage.id or "a passage"), date=str(passage.dated))
-            for passage in bearing
-            if passage not in read
-        ]
-        return tuple(sorted(unread, key=lambda version: version.date)[-1:])
-
-    def about(self, event: str, given: Sequence[Passage]) -> list[Passage]:
-        """Passages that may say when an event was."""
-        return self.documents(f"When was {event}?", [event], "", given)
-
-    def gather(self, model: Model, parsed: Parsed, given: Sequence[Passage] = ()) -> list[Passage]:
-        found = self.documents(parsed.question, parsed.entities, parsed.relation, given, parsed.period)
-        if self._memory or (self._memory is None and not self._any and not given):
-            prompt = render("background.j2", entity=parsed.entities[0], relation=parsed.relation)
-            request = Request(messages=(Message(role="user", content=prompt),), max_tokens=200)
-            found.append(Passage(source="model", text=reply_text(model, request).strip()))
-        return found
+    def remembered(self, model: Model, sought: Sought, given: Sequence[Passage]) -> list[Passage]:
+        """A passage that the model writes from its own knowledge, if one is wanted."""
+        if not (self._memory or (self._memory is None and not self._any and not given)):
+            return []
+        prompt = render("background.j2", entity=sought.entity, relation=sought.relation)
+        request = Request(messages=(Message(role="user", content=prompt),), max_tokens=200)
+        return [Passage(source="model", text=reply_text(model, request).strip())]

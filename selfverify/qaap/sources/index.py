@@ -8,6 +8,15 @@ from collections.abc import Iterable
 
 from selfverify._internal.base import whole_characters
 
+_SMALL_WORDS = frozenset(
+    {"a", "an", "the", "of", "for", "in", "at", "on", "to", "by", "with", "and", "it", "that", "who"}
+)
+
+
+def telling(words: str) -> str:
+    """Without the small words, which every text holds."""
+    return " ".join(word for word in words.split() if word.lower() not in _SMALL_WORDS)
+
 
 class Index:
     def __init__(self, texts: Iterable[str] = (), *, image: bytes | None = None) -> None:

@@ -4,14 +4,19 @@ import base64
 import hashlib
 import json
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
 from selfverify._internal.base import Frozen, digest
 from selfverify._internal.store import Store
+from selfverify.language.text.phrases import holds
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.index import Index
+
+LAYOUT = 2  # of the passages; a new one sets aside what is kept
+TOPICS = 8  # that Parse is shown
 
 
 class Read(Frozen):
@@ -20,6 +25,7 @@ class Read(Frozen):
     passages: tuple[Passage, ...]
     problems: tuple[str, ...]
     notices: tuple[str, ...]
+    is_whole: bool
 
 
 class KeptDocuments:
@@ -31,7 +37,7 @@ class KeptDocuments:
     def read(self, file: Path, reader: Callable[[Path], Read]) -> Read:
         with file.open("rb") as opened:
             content = hashlib.file_digest(opened, "sha256").hexdigest()
-        key = digest(json.dumps([self._release, str(file), content]))  # passages and messages name the file
+        key = digest(json.dumps([self._release, LAYOUT, str(file), content]))  # passages and messages name the file
         return Read.model_validate(json.loads(self._store.remember(key, lambda: json.dumps(reader(file).model_dump()))))
 
 
@@ -44,3 +50,36 @@ def kept_index(name: str, content: str, texts: Iterable[str]) -> Index:
     index = Index(texts)
     store.put(name, f"{stamp} {base64.b64encode(index.image()).decode()}")
     return index
+
+
+class Topic(Frozen):
+    """What a passage's facts are extracted for."""
+
+    entity: str
+    relation: str
+    events: bool
+
+
+class KeptTopics:
+    """The topics of earlier questions about some documents. One that is worded alike finds its replies in the cache."""
+
+    def __init__(self, documents: str | None) -> None:
+        self._documents, self._turn = documents or "", threading.Lock()
+        self._store = Store.cached("topics") if documents else None
+
+    def before(self, question: str) -> list[Topic]:
+        """Those whose entity it names, as they stood when it was first asked, so that its own prompt stays the same."""
+        if not self._store:
+            return []
+        named = [topic.model_dump() for topic in self._all() if holds(question, topic.entity)][-TOPICS:]
+        shown = self._store.remember(digest(f"{self._documents} {question}"), lambda: json.dumps(named))
+        return list(map(Topic.model_validate, json.loads(shown)))
+
+    def add(self, topic: Topic) -> None:
+        with self._turn:
+            if self._store and topic not in (known := self._all()):
+                self._store.put(self._documents, json.dumps([each.model_dump() for each in [*known, topic]]))
+
+    def _all(self) -> list[Topic]:
+        stored = self._store.get(self._documents) if self._store else None
+        return list(map(Topic.model_validate, json.loads(stored or "[]")))

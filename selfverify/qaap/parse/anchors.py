@@ -1,8 +1,12 @@
-"""An anchor that names none of the facts is an event. The sub-question "When was it?" dates it."""
+"""Tie the names in a query to the facts that were extracted.
+
+An anchor that names none of the facts is an event. The sub-question "When was it?" dates it.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from selfverify.language.dates.mentions import find_dates
@@ -10,8 +14,8 @@ from selfverify.language.dates.period import Period
 from selfverify.language.dates.sentence_period import stated_period
 from selfverify.language.text.sentences import sentences
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.decide.names import answers_named
-from selfverify.qaap.facts import Fact, Query, read_query
+from selfverify.qaap.decide.names import answers_named, is_shorter_form
+from selfverify.qaap.facts import Fact, Query, fold, read_query
 from selfverify.qaap.parse.question import Parsed
 from selfverify.qaap.sources.index import Index
 from selfverify.specs.fields import AnchorField, Field, RecordField
@@ -22,6 +26,18 @@ class Event(NamedTuple):
     period: Period
     quote: str  # the sentence that dates it
     passage: Passage
+
+
+def with_names_as_extracted(parsed: Parsed, facts: Sequence[Fact]) -> Parsed:
+    """The question's "Vesk 4.1" is the text's "4.1", and its "Voss" the text's "Lena Voss", if no other fits."""
+    query = parsed.query
+    written, answers = dict(query.written), {fact.answer(query.answer_key) for fact in facts}
+    for (spec, field), name in parsed.named_answers.items():
+        shorter = {answer for answer in answers if is_shorter_form(answer, name)}
+        meant = answers_named(name, answers) or shorter
+        if len(set(map(fold, meant))) == 1:
+            written[spec] = written[spec] | {field: min(meant)}
+    return replace(parsed, query=read_query(written, query.answer_key, parsed.specs))
 
 
 def date_events(
