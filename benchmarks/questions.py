@@ -43,7 +43,7 @@ def read_rule(folder: Path) -> Rule:
 def measure(path: Path, rule: Rule, opinions: Opinions, seed: int) -> Outcome:
     began = cpu_seconds()
     questions = review(
-        path.read_text("utf-8"), rule, rivals=opinions.readings, proposed=opinions.cases, seed=seed
+        path.read_text("utf-8"), rule, readings=opinions.readings, proposed=opinions.cases, seed=seed
     ).questions
     seconds = cpu_seconds() - began
     with Sandbox(path.with_name("right.py").read_text("utf-8")) as user:

@@ -97,7 +97,7 @@ def diff(
 
 
 def _verifier(winner: lock.Winner, root: Root) -> RuleVerifier:
-    return RuleVerifier(Program.of(winner), root=root)
+    return RuleVerifier(Program.of(winner).code_only(), root=root)
 
 
 def _loaded(winner: lock.Winner, called: str) -> Sandbox:

@@ -5,46 +5,113 @@ from __future__ import annotations
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from selfverify.report.review import as_text
-from selfverify.report.text import printable
+from selfverify.report.review import cut, record_lines
+from selfverify.report.shown_values import as_json
+from selfverify.report.text import counted, printable
 
 if TYPE_CHECKING:
-    from selfverify.review.diff_results import Comparison, Diff, Difference, FieldChange, Outcome
+    from selfverify.review.diff_results import Cause, Comparison, Diff, Difference, FieldChange, Outcome
 
 SOURCES = {"labelled": "labelled records", "given": "given records", "generated": "generated inputs"}
-_LISTED = 10  # differences of each source
-_LISTED_BRIEFLY = 3
+_PAST = {"passes": "passed", "fails": "failed", "does not apply": "did not apply", "no answer": "had no answer"}
+_NOW = {"passes": "passes", "fails": "fails", "does not apply": "does not apply", "no answer": "has no answer"}
+_CAUSES = 6  # of each source
+_LISTED = 4  # differences of each cause
 _VALUE = 300  # characters
 _CONTEXT = 6  # unchanged words either side of a change
 
 
+class Group(NamedTuple):
+    cause: Cause
+    changed: int
+    listed: list[Difference]
+
+
+def groups(comparison: Comparison) -> list[Group]:
+    """The differences by their cause, the commonest first."""
+    listed: dict[Cause, list[Difference]] = {}
+    for difference in comparison.differences:
+        listed.setdefault(difference.cause, []).append(difference)
+    return [Group(cause, count, listed.get(cause, [])) for cause, count in comparison.causes]
+
+
 def diff_lines(diff: Diff) -> list[str]:
-    lines = [f'"{diff.constraint}": the verifier by {diff.after}, against the earlier one by {diff.before}.']
+    lines = [headline(diff), f"It was by {diff.before}, and is now by {diff.after}."]
     lines += ["The code is the same."] if diff.same_code else []
     lines += _changes_of_spec(diff)
     for comparison in diff.comparisons:
-        lines += ["", f"The verdict changed on {_count(comparison)}."]
-        for difference in comparison.differences[:_LISTED]:
-            lines.append(f"  {_headline(difference)}")
-            lines += [f"      {name} = {_cut(as_text(value))}" for name, value in difference.args.items()]
-        if len(comparison.differences) > _LISTED:
-            lines.append(f"  And {comparison.changed - _LISTED:,} more. --json lists {len(comparison.differences):,}.")
-        if comparison.left_out:
-            lines.append(f"  {comparison.left_out:,} more could not be compared:")
-            lines += [f"    {problem}" for problem in comparison.problems]
+        if comparison.changed or comparison.left_out:
+            lines += ["", f"{_count(comparison)} changed. {against_labels(comparison)}".rstrip()]
+            lines += [f"  {line}" for line in _comparison_lines(comparison)]
     return _safe(lines)
 
 
 def short_lines(diff: Diff) -> list[str]:
-    counts = " and ".join(map(_count, diff.comparisons))
-    lines = [*_changes_of_spec(diff), f"Against the earlier verifier, the verdict changed on {counts}."]
-    differences = [each for comparison in reversed(diff.comparisons) for each in comparison.differences]
-    lines += [f"  {_headline(difference)}" for difference in differences[:_LISTED_BRIEFLY]]
+    lines = [*_changes_of_spec(diff), headline(diff)]
+    causes = dict.fromkeys(cause for comparison in diff.comparisons for cause, _ in comparison.causes)
+    lines += [f"  {cause_line(cause)}" for cause in list(causes)[:_LISTED]]
     if left_out := sum(comparison.left_out for comparison in diff.comparisons):
-        lines.append(f"  {left_out:,} records could not be compared.")
-    if differences or left_out:
+        lines.append(f"  {counted(left_out, 'record')} could not be compared.")
+    if causes or left_out:
         lines.append(f"To see them, run: selfverify diff --constraint {diff.constraint}")
     return _safe(lines)
+
+
+def headline(diff: Diff) -> str:
+    *first, last = map(_count, diff.comparisons)
+    counts = f"{', '.join(first)} and {last}" if first else last
+    return f'The new verifier for "{diff.constraint}" gives another verdict on {counts}.'
+
+
+def against_labels(comparison: Comparison) -> str:
+    if not comparison.now_right and not comparison.now_wrong:
+        return ""
+    return f"By their labels, that mends {comparison.now_right:,} and breaks {comparison.now_wrong:,}."
+
+
+def turn(cause: Cause) -> str:
+    if cause.before not in _PAST or cause.after not in _NOW:
+        return "Has another result"
+    return f"{_PAST[cause.before].capitalize()}, and now {_NOW[cause.after]}"
+
+
+def cause_line(cause: Cause) -> str:
+    side = "It fails on" if cause.after == "fails" else "It failed on"
+    return f"{turn(cause)}." + (f" {side}: {cut(cause.clause, _VALUE)}" if cause.clause else "")
+
+
+def _comparison_lines(comparison: Comparison) -> list[str]:
+    lines, listed = [], 0
+    for cause, count, differences in groups(comparison)[:_CAUSES]:
+        lines.append(f"{cause_line(cause)} ({count:,})")
+        for difference in differences[:_LISTED]:
+            lines += [f"  {line}" for line in _difference_lines(difference)]
+            listed += 1
+    if len(comparison.differences) > listed:
+        lines.append(f"And {comparison.changed - listed:,} more. --json lists {len(comparison.differences):,} in all.")
+    if comparison.left_out:
+        lines.append(f"{comparison.left_out:,} more could not be compared:")
+        lines += [f"  {problem}" for problem in comparison.problems]
+    return lines
+
+
+def _difference_lines(difference: Difference) -> list[str]:
+    before, after = difference.before, difference.after
+    notes = [f"labelled {label(difference.expected)}"] if difference.expected is not None else []
+    if (is_right := after.fits(difference.expected)) is not None:
+        notes.append("so it is now right" if is_right else "so it is now wrong")
+    lines = [difference.summary + (f" ({', '.join(notes)})" if notes else "")]
+    lines += [f"  {line}" for line in record_lines(difference.args, after.turns or before.turns, _VALUE)]
+    if not difference.cause.clause:
+        return [*lines, f"  Before: {outcome(before)}. Now: {outcome(after)}."]
+    reason = after.reason or before.reason or ""
+    return lines if reason == difference.cause.clause else [*lines, f"  Why: {_particulars(reason, difference.cause)}"]
+
+
+def _particulars(reason: str, cause: Cause) -> str:
+    """Without the clause that the heading has already given, where there is only one."""
+    rest = reason.removeprefix(f"{cause.clause} (")
+    return cut(reason if rest == reason else rest.removesuffix(")"), _VALUE)
 
 
 class WordChange(NamedTuple):
@@ -72,15 +139,6 @@ def marked_words(before: str, after: str) -> str:
     return " ".join(parts)
 
 
-def turn(difference: Difference) -> str:
-    return f"from {outcome(difference.before)} to {outcome(difference.after)}"
-
-
-def agrees(given: Outcome, label: Any) -> bool | None:
-    """None unless the label is true or false. Other values have their own ways of being the same."""
-    return given.answer is label if isinstance(label, bool) else None
-
-
 def _changes_of_spec(diff: Diff) -> list[str]:
     lines = [f"Changed in {each.part}: {marked_words(each.before, each.after)}" for each in diff.english]
     return [*(lines or ["The English is the same."]), *map(field_line, diff.fields)]
@@ -96,17 +154,14 @@ def _count(comparison: Comparison) -> str:
     return f"{comparison.changed:,} of {comparison.compared:,} {SOURCES[comparison.source]}"
 
 
-def _headline(difference: Difference) -> str:
-    label = "" if difference.expected is None else f" (labelled {_cut(as_text(difference.expected))})"
-    return f"{difference.summary}: {outcome(difference.before)} -> {outcome(difference.after)}{label}"
-
-
 def outcome(given: Outcome) -> str:
-    return _cut(f"no answer ({given.error})" if given.error else as_text(given.answer))
+    if given.error:
+        return cut(f"no answer ({given.error})", _VALUE)
+    return given.verdict if given.verdict in _NOW else cut(as_json(given.answer), _VALUE)
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _VALUE else f"{text[: _VALUE // 2]} … {text[-_VALUE // 2 :]}"
+def label(expected: Any) -> str:
+    return ("pass" if expected else "fail") if isinstance(expected, bool) else cut(as_json(expected), _VALUE)
 
 
 def _safe(lines: list[str]) -> list[str]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from selfverify.report import code, diff
 from selfverify.report.html import render
+from selfverify.report.review import record_lines
 
 if TYPE_CHECKING:
     from selfverify.review.diff_results import Diff
@@ -21,5 +21,5 @@ def differences(found: Diff, before: Winner, after: Winner) -> str:
         paragraph=after.spec.paragraph,
         code=code.changed_lines(before.code, after.code),
         words=diff,
-        turns={each.source: Counter(map(diff.turn, each.differences)).most_common() for each in found.comparisons},
+        record_lines=record_lines,
     )

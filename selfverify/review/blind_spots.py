@@ -1,7 +1,6 @@
 """Differences that a rule often means to ignore. Each is a rival reading: the same code, on a tidied input."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
@@ -30,10 +29,6 @@ def _replacing(pattern: str, new: str) -> Callable[[str], str]:
     return lambda text: compiled.sub(new, text)
 
 
-def _without_accents(text: str) -> str:
-    return text if text.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-
-
 BLIND_SPOTS = (
     BlindSpot("letter case", Topic.CASE, str, str.lower),
     BlindSpot("whitespace at the start", Topic.WHITESPACE, str, str.lstrip),
@@ -48,7 +43,6 @@ BLIND_SPOTS = (
     BlindSpot("marks around a word", Topic.PUNCTUATION, str, _replacing(r"(?<!\S)[(*\"“](\w+)[)*\"”]", r"\1")),
     BlindSpot("a mark that stands alone", Topic.PUNCTUATION, str, _replacing(r"(?<=\w) [^\w\s]+ (?=\w)", " ")),
     BlindSpot("a hyphen", Topic.SPELLING, str, _replacing(r"(?<=[^\W\d])-(?=[^\W\d])", " ")),
-    BlindSpot("an accent", Topic.SPELLING, str, _without_accents),
     BlindSpot("commas in a number", Topic.NUMERALS, str, _replacing(r"(?<=\d),(?=\d{3})", "")),
     BlindSpot("zeros after a decimal point", Topic.NUMERALS, str, _replacing(r"(?<=\d)\.0+\b", "")),
     BlindSpot("the order of a list", Topic.ORDER, list, lambda items: sorted(items, key=repr)),

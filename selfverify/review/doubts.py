@@ -3,59 +3,45 @@
 import json
 import math
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import NamedTuple
 
-from selfverify.language.text.sentences import sentences, unwrapped
 from selfverify.records.types import same
 from selfverify.review.blind_spots import BlindSpot
 from selfverify.review.boundaries import Edge
 from selfverify.review.question import Proposal
-from selfverify.review.search import Search, Tried
+from selfverify.review.search import Tried
 from selfverify.validation.edits.edit import Edit
-from selfverify.validation.variations.change import Topic, field_name
-from selfverify.validation.variations.named_values import named_values
+from selfverify.validation.variations.change import Topic, column, field_name
+from selfverify.validation.variations.named_values import named_values, sentence_on
 
-# How much a doubt of each source weighs, beside one edit of the code that no label tells apart. These weights
-# were set by hand, and adjusted on the development rules of docs/results/questions.md.
-_DISPUTED = 40.0
-_RIVAL = 20.0
-_FAILURE = 10.0
-_BLIND_SPOT = 1.2
-_UNUSED_NUMBER = 1.5
-_EDIT = _PROPOSED = _EDGE = 1.0
-_UNNAMED_EDGE = 1.2
-_DROPPED_CHECK = 0.5
-_EDGE_ON_A_PATH = 0.3
-
-_MENTIONED = 2.0  # a factor, if the English speaks of the topic
-_LEFT = 0.15  # of a doubt, once a question has settled it: the real mistake may only resemble it
-_WORTH_ASKING = 0.25
-_PER_CHANGE = 0.9  # an input is less natural for each change made to a real record
+OWN_RECORDS = 5  # that are asked about
+_SORTS = 2  # of input, that are asked about where every reading contradicts the code
+_PER_CHANGE = 0.6  # an input is less natural for each change made to a real record
 _PER_SIZE = 0.02
 _PASSES = 1.2  # an input that passes tests every condition, and one that fails tests only one
 
-# The words by which a rule speaks of a blind spot's topic.
-_SPOKEN_OF = {
-    Topic.CASE: r"\bcase|capital|upper|lower",
-    Topic.WHITESPACE: r"space|indent|blank|\btabs?\b",
-    Topic.LINES: r"\blines?\b|paragraph",
-    Topic.PUNCTUATION: r"punctuat|symbol|comma|bracket|asterisk",
-    Topic.QUOTES: r"quot",
-    Topic.SPELLING: r"whole word|hyphen|apostroph|inside|part of|letters\b",
-    Topic.NUMERALS: r"digit|number|decimal|negative",
-    Topic.ORDER: r"\bin (?:\w+ )?order|sorted|sequence",
-    Topic.REPEAT: r"repeat|duplicat|distinct|different|unique|twice|once",
-    Topic.FENCE: r"fence|markdown|code block",
-}
+
+class Source(IntEnum):
+    """Where a doubt comes from. Those of an earlier source are all asked about before those of a later one."""
+
+    OWN_RECORD = auto()
+    WRONGLY_PASSED = auto()
+    CONTRADICTED = auto()
+    NO_ANSWER = auto()
+    OTHER_READING = auto()
+    LEFT_OPEN = auto()
+    THE_CODE = auto()
 
 
 @dataclass(eq=False)
 class Doubt:
+    source: Source
     text: str
-    weight: float
-    settled_by: dict[Tried, float] = field(default_factory=dict)  # how surely, from 0 to 1
+    settled_by: Sequence[Tried]
+    weight: float = 1.0
     sentence: str | None = None
 
 
@@ -65,30 +51,108 @@ class ChosenInput(NamedTuple):
 
 
 def choose(doubts: Iterable[Doubt], limit: int, known: set[Tried]) -> list[ChosenInput]:
-    """Greedy weighted cover. `known` inputs are never chosen."""
-    left: dict[Doubt, float] = {}
-    settles: dict[Tried, list[tuple[Doubt, float]]] = {}
+    """Greedy cover, which prefers natural inputs. No doubt is asked about twice, and no `known` input at all."""
+    settles: dict[Tried, list[Doubt]] = {}
     for doubt in doubts:
-        left[doubt] = doubt.weight
-        for tried, surely in doubt.settled_by.items():
+        for tried in doubt.settled_by:
             if tried not in known:
-                settles.setdefault(tried, []).append((doubt, surely))
-    appeal = {tried: _appeal(tried) for tried in settles}
-
-    def worth(tried: Tried) -> float:
-        return appeal[tried] * sum(left[doubt] * surely for doubt, surely in settles[tried])
-
+                settles.setdefault(tried, []).append(doubt)
     chosen: list[ChosenInput] = []
-    while settles and len(chosen) < limit and worth(best := max(settles, key=worth)) >= _WORTH_ASKING:
-        settled = settles.pop(best)
-        chosen.append(ChosenInput(best, max(settled, key=lambda pair: left[pair[0]] * pair[1])[0]))
-        for doubt, surely in settled:
-            left[doubt] *= 1 - surely * (1 - _LEFT)
+    while settles and len(chosen) < limit:
+        source = min(doubt.source for found in settles.values() for doubt in found)
+        best = max(settles, key=lambda tried: _worth(tried, settles[tried], source))
+        settled = set(settles[best])
+        chosen.append(ChosenInput(best, max(settles[best], key=lambda doubt: (-doubt.source, doubt.weight))))
+        left = {tried: [doubt for doubt in found if doubt not in settled] for tried, found in settles.items()}
+        settles = {tried: found for tried, found in left.items() if found and not _repeats(tried, best)}
     return chosen
 
 
-def _appeal(tried: Tried) -> float:
-    return (_PASSES if tried.answer is True else 1) * _PER_CHANGE**tried.depth / (1 + _PER_SIZE * tried.size)
+def _worth(tried: Tried, doubts: Sequence[Doubt], source: Source) -> tuple[bool, float]:
+    appeal = (_PASSES if tried.answer is True else 1) * _PER_CHANGE**tried.depth / (1 + _PER_SIZE * tried.size)
+    return any(doubt.source is source for doubt in doubts), appeal * math.sqrt(sum(doubt.weight for doubt in doubts))
+
+
+def _repeats(tried: Tried, asked: Tried) -> bool:
+    """The same change to the same field, with the same outcome."""
+    if not (tried.variation and asked.variation) or tried.run != asked.run:
+        return False
+    return (tried.variation.kind, tried.variation.path[0]) == (asked.variation.kind, asked.variation.path[0])
+
+
+def _grouped(inputs: Iterable[Tried], key: Callable[[Tried], Hashable]) -> list[list[Tried]]:
+    """The largest group first."""
+    groups: dict[Hashable, list[Tried]] = {}
+    for tried in inputs:
+        groups.setdefault(key(tried), []).append(tried)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
+def own_record_doubts(
+    records: Sequence[Tried], labelled: Sequence[Tried], rivals: Iterable[Sequence[Tried]]
+) -> list[Doubt]:
+    """The unlabelled records that say most: those on which other code differs, and each outcome that no label has."""
+    own = set(records)
+    text = "other code for the same rule gives this record another verdict"
+    disputed = ([tried for tried in differing if tried in own] for differing in rivals)
+    doubts = [Doubt(Source.OWN_RECORD, text, found, weight=OWN_RECORDS) for found in disputed if found]
+    outcomes: dict[Hashable, tuple[str, list[Tried]]] = {}
+    for tried in records:
+        for key, text in _outcomes(tried):
+            outcomes.setdefault(key, (text, []))[1].append(tried)
+    seen = {key for tried in labelled for key, _ in _outcomes(tried)}
+    for key, (text, found) in sorted(outcomes.items(), key=lambda item: item[1][1][0].answer is not True):
+        if key not in seen:
+            fewest = min(len(tried.run.unmet) for tried in found if tried.run)  # or a label could have another cause
+            alone = [tried for tried in found if tried.run and len(tried.run.unmet) == fewest]
+            doubts.append(Doubt(Source.OWN_RECORD, text, alone))
+    return doubts[:OWN_RECORDS]
+
+
+def _outcomes(tried: Tried) -> Iterator[tuple[Hashable, str]]:
+    if not (run := tried.run):
+        return
+    if run.scope == "does not apply":
+        yield run.scope, "no labelled record is one to which the rule does not apply"
+    elif run.scope == "nothing to test":
+        yield run.scope, "it passes only because the code finds nothing to test"
+    elif run.answer is True:
+        yield True, "no labelled record passes"
+    elif run.unmet:
+        yield from ((sentence, "no labelled record fails for this reason") for sentence in run.unmet)
+    else:
+        yield (run.branches,), "no labelled record takes this way through the code"
+
+
+def proposal_doubts(proposed: Mapping[Tried, Proposal]) -> Iterator[Doubt]:
+    """Each input that the code passes against the model's verdict is a doubt of its own: training would pay it."""
+    disputed = [tried for tried, case in proposed.items() if case.expected is not None]
+    disputed = [tried for tried in disputed if tried.run and not same(tried.answer, proposed[tried].expected)]
+    for tried in disputed:
+        if tried.answer is True:
+            yield Doubt(Source.WRONGLY_PASSED, f"{proposed[tried].by} says that it should fail", [tried])
+    for alike in _grouped((tried for tried in disputed if tried.answer is not True), lambda tried: repr(tried.run)):
+        case = proposed[alike[0]]
+        should = "pass" if case.expected is True else f"give {json.dumps(case.expected, default=str)}"
+        same_claim = [tried for tried in alike if same(proposed[tried].expected, case.expected)]
+        yield Doubt(Source.CONTRADICTED, f"{case.by} says that it should {should}", same_claim)
+    undecided = [tried for tried, case in proposed.items() if case.expected is None and case.about]
+    yield Doubt(Source.LEFT_OPEN, "a model that read only the rule finds that it does not decide this", undecided)
+
+
+def reading_doubts(readings: Sequence[Sequence[Tried]], samples: Sequence[Sequence[Tried]]) -> Iterator[Doubt]:
+    """Each is the inputs on which some other code that fits the labels answers otherwise."""
+    if readings:
+        others = [set(differing) for differing in readings[1:]]
+        by_all = [tried for tried in readings[0] if all(tried in differing for differing in others)]
+        for found in _grouped(by_all, lambda tried: (tried.topic, tried.answer is True))[:_SORTS]:
+            yield Doubt(Source.CONTRADICTED, "code that a model wrote from the rule alone answers otherwise", found)
+    for differing in (*readings, *samples):
+        yield Doubt(Source.OTHER_READING, "the rule can be read in another way, which gives another verdict", differing)
+
+
+def failure_doubt(inputs: Sequence[Tried]) -> Doubt:
+    return Doubt(Source.NO_ANSWER, "the code gives no answer", [tried for tried in inputs if tried.run is None])
 
 
 def edit_doubts(shown_by: Mapping[Edit, Sequence[Tried]]) -> Iterator[Doubt]:
@@ -96,114 +160,72 @@ def edit_doubts(shown_by: Mapping[Edit, Sequence[Tried]]) -> Iterator[Doubt]:
     alike = {frozenset(inputs): edit for edit, inputs in reversed(list(shown_by.items())) if inputs}
     nodes = [edit.node for edit in alike.values()]
     for edit in reversed(alike.values()):
-        weight = (_DROPPED_CHECK if edit.drops_a_check else _EDIT) / math.sqrt(nodes.count(edit.node))
-        yield Doubt(
-            f"{edit.description}, and no labelled record would notice", weight, dict.fromkeys(shown_by[edit], 1)
-        )
+        weight = (0.5 if edit.drops_a_check else 1) / math.sqrt(nodes.count(edit.node))
+        yield Doubt(Source.THE_CODE, f"{edit.description}, and no labelled record would notice", shown_by[edit], weight)
 
 
-def blind_spot_doubts(
-    spot: BlindSpot, inputs: Sequence[Tried], prose: str, surprise: Mapping[Tried, float]
-) -> Iterator[Doubt]:
-    """One for each field. Best shown by a change of just that sort, where other changes leave the answer alone."""
-    sentence = _sentence_on(spot.topic, prose)
-    by_field: dict[str, dict[Tried, float]] = {}
-    for tried in inputs:
-        if tried.variation:
-            telling = max(surprise.get(tried, 0), 0.6 if sentence else 0.2) / (1 if tried.topic is spot.topic else 2)
-            by_field.setdefault(field_name(tried.variation.path), {})[tried] = telling
-    named = [name for name in by_field if name.replace("_", " ") in (sentence or "").lower()] or list(by_field)
-    text = f"the answer depends on {spot.name}, and no labelled record shows that it should"
-    for name, found in by_field.items():
-        best = max(found.values())
-        weight = best * _BLIND_SPOT * (_MENTIONED if sentence and name in named else 1)
-        yield Doubt(text, weight, {tried: telling / best for tried, telling in found.items()}, sentence)
-
-
-def rival_doubts(inputs: Sequence[Tried]) -> Iterator[Doubt]:
-    """Two readings may differ in several ways, so each sort of input that shows it is worth something more."""
-    text = "another reading of the rule, which also fits every labelled record, answers otherwise"
-    yield Doubt(text, _RIVAL, dict.fromkeys(inputs, 1))
-    sorts: dict[Hashable, list[Tried]] = {}
-    for tried in inputs:
-        sorts.setdefault((tried.topic, tried.answer is True), []).append(tried)
-    yield from (Doubt(text, _RIVAL / 4 / math.sqrt(len(sorts)), dict.fromkeys(found, 1)) for found in sorts.values())
-
-
-def proposal_doubts(proposed: Mapping[Tried, Proposal]) -> Iterator[Doubt]:
-    """The first dispute on each path through the code weighs most, since the rest often have the same cause."""
-    disputed = set()
-    for tried, proposal in proposed.items():
-        if proposal.expected is None or same(tried.answer, proposal.expected):
-            if proposal.about:
-                yield Doubt("a model that read only the rule proposed it as an edge case", _PROPOSED, {tried: 1})
-            continue
-        text = f"a model that read only the rule expects {json.dumps(proposal.expected, default=str)}"
-        yield Doubt(text, _DISPUTED / (10 if repr(tried.run) in disputed else 1), {tried: 1})
-        disputed.add(repr(tried.run))
+def blind_spot_doubts(spot: BlindSpot, inputs: Sequence[Tried], prose: str) -> Iterator[Doubt]:
+    """One for each field, shown by a change of just that sort. It counts double if the English speaks of it."""
+    sentence = sentence_on(spot.topic, prose)
+    text = f"the verdict depends on {spot.name}, and no labelled record shows that it should"
+    direct = [tried for tried in inputs if tried.topic is spot.topic]
+    for found in _grouped(direct, lambda tried: tried.variation and tried.variation.path[0]):
+        yield Doubt(Source.THE_CODE, text, found, 2 if sentence else 0.5, sentence)
 
 
 def edge_doubts(edges: Sequence[Edge], labelled: set[tuple[frozenset[str], object]]) -> Iterator[Doubt]:
-    """Each side of each boundary that no labelled record sits on, and then the same on each path through the code."""
-    found: dict[Hashable, Doubt] = {}
-    for tried, _, name, landmark, _, is_date in edges:
-        side = (landmark or name, tried.answer is True)
-        if side not in labelled and (landmark or is_date):  # a number's unnamed boundary is usually a total's
-            where = "and no labelled record sits there" if landmark else "at no distance that the rule names"
-            doubt = Doubt(f"one step in {name} changes the answer, {where}", _EDGE if landmark else _UNNAMED_EDGE)
-            found.setdefault(side, doubt).settled_by[tried] = 1
-        doubt = Doubt(f"one step in {name} changes the answer", _EDGE_ON_A_PATH)
-        found.setdefault((side, tried.run and tried.run.branches), doubt).settled_by[tried] = 1
-    yield from found.values()
+    """Each side of each boundary that no labelled record sits on."""
+    sides: dict[Hashable, list[Edge]] = {}
+    for edge in edges:
+        side = (edge.landmark or edge.field, edge.tried.answer is True)
+        if side not in labelled and (edge.landmark or edge.is_date):  # a number's unnamed boundary is usually a total's
+            sides.setdefault(side, []).append(edge)
+    for found in sides.values():
+        where = "and no labelled record sits there" if found[0].landmark else "at no distance that the rule names"
+        text = f"one step in {found[0].field} changes the verdict, {where}"
+        yield Doubt(Source.THE_CODE, text, [edge.tried for edge in found])
 
 
-def failure_doubts(inputs: Sequence[Tried]) -> Iterator[Doubt]:
-    if failing := [tried for tried in inputs if tried.run is None]:
-        yield Doubt("the code gives no answer", _FAILURE, dict.fromkeys(failing, 1))
-
-
-def shape_doubts(inputs: Sequence[Tried]) -> Iterator[Doubt]:
-    """A check that the code leaves out has no edit to show it. The usual ones are of JSON's keys and empty lists."""
-    for topic in (Topic.KEYS, Topic.NO_ITEMS):
-        passing = [tried for tried in inputs if tried.topic is topic and tried.answer is True and not tried.flips]
-        yield Doubt(f"the code takes no notice of {topic.value}", _EDIT, dict.fromkeys(passing, 1))
-
-
-def unused_number_doubts(inputs: Sequence[Tried], edges: Sequence[Edge], prose: str) -> Iterator[Doubt]:
-    """Numbers of the English at which the answer never turns, asked about just past them on each path that passes."""
+def omission_doubts(inputs: Sequence[Tried], edges: Sequence[Edge], prose: str) -> Iterator[Doubt]:
+    """A check that the code leaves out has no edit to show it. These are the usual ones."""
+    passing = [tried for tried in inputs if tried.answer is True and tried.variation]
+    for topic in (Topic.NO_ITEMS, Topic.KEYS) if sentence_on(Topic.KEYS, prose) else (Topic.NO_ITEMS,):
+        ignored = [tried for tried in passing if tried.topic is topic and not tried.flips]
+        yield Doubt(Source.THE_CODE, f"the code takes no notice of {topic.value}", ignored)
     used = {word for edge in edges for word in edge.landmark}
     for number in named_values(prose).numbers:
         if number <= 2 or used & {str(number + step) for step in (0, 1, -1)}:
             continue
         past = re.compile(rf"^{number + 1} \w+ after|^{number} \w+ (?:and|less) a \w+ after|^just \w+ {number}$")
-        paths: dict[Hashable, dict[Tried, float]] = {}
-        for tried in inputs:
-            if tried.run and tried.answer is True and tried.variation and past.search(tried.variation.kind):
-                paths.setdefault(tried.run.branches, {})[tried] = 1
-        sentence = next((text for text in sentences(unwrapped(prose)) if str(number) in text), None)
-        for found in paths.values():
-            text = f"the rule names {number}, and the answer was never seen to turn there"
-            yield Doubt(text, _UNUSED_NUMBER / math.sqrt(len(paths)), found, sentence)
+        beyond = (tried for tried in passing if tried.variation and past.search(tried.variation.kind))
+        text = f"the rule names {number}, and the verdict was never seen to turn there"
+        for found in (paths := _grouped(beyond, lambda tried: tried.run and tried.run.path)):
+            yield Doubt(Source.THE_CODE, text, found, 1.5 / math.sqrt(len(paths)), sentence_on(str(number), prose))
 
 
-def surprises(search: Search) -> dict[Tried, float]:
-    """For each variation, the share of the changes at the same place that had the opposite effect.
+def choice_doubts(inputs: Sequence[Tried], prose: str) -> Iterator[Doubt]:
+    """Choices that the English names, where no record has them or they never change the verdict."""
+    decisive = {_holder(tried) for tried in inputs if tried.flips}
+    chosen = (tried for tried in inputs if tried.topic in (Topic.CHOICE, Topic.NEW_CHOICE) and tried.run)
+    for found in _grouped(
+        chosen, lambda tried: tried.variation and (column(tried.variation.path), tried.variation.kind)
+    ):
+        if not (variation := found[0].variation):
+            continue
+        choice, field = variation.kind.removeprefix("set to "), field_name(variation.path)
+        if not choice.startswith('"') or not (sentence := sentence_on(choice.strip('"'), prose)):
+            continue
+        if not (deciding := [tried for tried in found if tried.flips]):
+            text = f"the rule names {choice}, and that {field} never changed the verdict"
+            for alike in _grouped(
+                (each for each in found if _holder(each) in decisive), lambda each: each.answer is True
+            ):
+                yield Doubt(Source.THE_CODE, text, alike, sentence=sentence)
+        elif variation.topic is Topic.NEW_CHOICE:
+            text = f"the rule names {choice}, and no record has that {field}"
+            yield Doubt(Source.THE_CODE, text, deciding, sentence=sentence)
 
-    If twenty changes to a word leave the answer alone and a hyphen does not, the hyphen is worth asking about. So is
-    the one change at the end of a text that the code lets through.
-    """
-    places: dict[Hashable, list[Tried]] = {}
-    for tried in search.inputs:
-        if tried.variation and tried.run:
-            places.setdefault((tried.parent, tried.variation.path, tried.variation.at), []).append(tried)
-    found: dict[Tried, float] = {}
-    for siblings in places.values():
-        share = sum(tried.flips for tried in siblings) / len(siblings)
-        found |= {tried: 1 - share if tried.flips else share for tried in siblings}
-    return found
 
-
-def _sentence_on(topic: Topic, prose: str) -> str | None:
-    return next(
-        (text for text in sentences(unwrapped(prose)) if re.search(_SPOKEN_OF[topic], text, re.IGNORECASE)), None
-    )
+def _holder(tried: Tried) -> Hashable:
+    """The record, or the item of one, in which a value was changed."""
+    return tried.parent, tried.variation and tried.variation.path[:-1]

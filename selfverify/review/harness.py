@@ -15,7 +15,7 @@ from selfverify._internal.syntax import parse_expression, parse_module
 from selfverify._internal.templates import renderer
 from selfverify.records.reader import Arguments
 from selfverify.review.search import Run
-from selfverify.specs.model import CLAUSES
+from selfverify.specs.model import APPLIES, CLAUSES
 from selfverify.validation.edits.edit import Edit, logic, tests_of
 from selfverify_sandbox.host import Failed, Limits, Sandbox
 
@@ -68,7 +68,9 @@ class Harness:
         runs: list[Run | None] = []
         for start in range(0, len(calls), _CALLS):
             batch = calls[start : start + _CALLS]
-            runs += [found and Run(*found) for found in self._call("sv_trace", batch) or [None] * len(batch)]
+            runs += [
+                _as_run(*found) if found else None for found in self._call("sv_trace", batch) or [None] * len(batch)
+            ]
         return runs
 
     def compare(self, edits: Sequence[Edit], calls: Sequence[Arguments], answers: Sequence[Any]) -> list[EditResult]:
@@ -90,7 +92,8 @@ class Harness:
 
     def first_alike(self, calls: Sequence[Arguments], model: Run, edits: Sequence[Edit], needed: int) -> int | None:
         """The first call that runs as `model` did, and that tells at least `needed` of the edits apart."""
-        found: int | None = self._call("sv_first_alike", calls, list(model), [self._picks[e] for e in edits], needed)
+        parts = [model.answer, model.branches, list(model.unmet), model.scope]
+        found: int | None = self._call("sv_first_alike", calls, parts, [self._picks[e] for e in edits], needed)
         return found
 
     def _call(self, function: str, *arguments: Any) -> Any:
@@ -107,10 +110,15 @@ class Harness:
         self._sandbox.close()
 
 
+def _as_run(answer: Any, branches: int, unmet: list[str], scope: Any) -> Run:
+    return Run(answer, branches, tuple(unmet), scope)
+
+
 def _source(tree: ast.Module, entry: str, edits: Sequence[Edit]) -> str:
     imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     body = [node for node in tree.body if node not in imports and not _is_main_guard(node)]
-    has_clauses = any(isinstance(node, ast.FunctionDef) and node.name == CLAUSES for node in body)
+    defined = {node.name for node in body if isinstance(node, ast.FunctionDef)}
+    optional = ", ".join(name if name in defined else "None" for name in (CLAUSES, APPLIES))
     numbers = {node: number for number, node in enumerate(conditions_of(tree))}
     choices = {node: list(group) for node, group in groupby(enumerate(edits), key=lambda pair: pair[1].node)}
 
@@ -125,7 +133,7 @@ def _source(tree: ast.Module, entry: str, edits: Sequence[Edit]) -> str:
         return _either(f"{choices[old][0][0]} <= sv_pick <= {choices[old][-1][0]}", _choice(choices[old]), new)
 
     def wrapped(signature: str, change: Callable[[ast.AST, Any], Any]) -> ast.stmt:
-        function: Any = parse_module(f"def {signature}: return {entry}, {CLAUSES if has_clauses else None}").body[0]
+        function: Any = parse_module(f"def {signature}: return {entry}, {optional}").body[0]
         function.body[:0] = _rebuilt(body, change)
         return function  # type: ignore[no-any-return]
 

@@ -1,6 +1,7 @@
 """Two verifiers of one rule, called on the same records although their fields may differ."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
@@ -8,19 +9,22 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
+from selfverify._internal.syntax import parse_module
 from selfverify.errors import InputError
 from selfverify.records.columns import FieldSources, Row
 from selfverify.records.reader import Arguments
-from selfverify.records.spellings import folded
+from selfverify.records.spellings import does_not_apply, folded
 from selfverify.records.types import choices, same, type_name
-from selfverify.records.values import BadValue, CutOff, as_json
-from selfverify.review.diff_results import KEPT, SHOWN, Comparison, Difference, Outcome, Source
+from selfverify.records.values import BadValue, CutOff, as_json, is_blank
+from selfverify.review.diff_results import KEPT, NOT_APPLICABLE, SHOWN, Cause, Comparison, Difference, Outcome, Source
 from selfverify.review.disagreements import disagreements
 from selfverify.scoring.binding import Binding
 from selfverify.scoring.files import RecordFile
 from selfverify.scoring.rubric import Rubric
-from selfverify.scoring.verdicts import Verdict
+from selfverify.scoring.verdicts import CUT_OFF, Verdict
 from selfverify.specs import Rule
+from selfverify.specs.model import LABEL
+from selfverify.validation.edits.slips import literals_of
 
 _STAND_INS = 16
 _PROBLEMS = 10
@@ -43,7 +47,7 @@ def answered(value: Any) -> Outcome:
 
 def differ(before: Outcome, after: Outcome) -> bool:
     """Two failures are alike, whatever their messages."""
-    return bool(before.error) != bool(after.error) or not same(before.answer, after.answer)
+    return before.verdict != after.verdict or not same(before.answer, after.answer)
 
 
 def renamed(before: Rule, after: Rule) -> dict[str, str]:
@@ -68,9 +72,11 @@ class VerifierPair:
     def on_labels(self, own: Rule) -> Comparison:
         """`own` is the rule as the spec has it now, since a lock holds no records."""
         tally = DiffTally("labelled")
-        rows = [own.reader.as_record(example.arguments) for example in own.labelled]
-        for example, both in zip(own.labelled, self._outcomes(self._after, rows), strict=True):
-            tally.add(_difference(both, example.where, as_json(example.expected)))
+        labelled = [(example.arguments, example.where, as_json(example.expected)) for example in own.labelled]
+        labelled += [(arguments, "a labelled record", NOT_APPLICABLE) for arguments in own.not_applicable]
+        rows = [own.reader.as_record(arguments) for arguments, _, _ in labelled]
+        for (_, where, label), both in zip(labelled, self._outcomes(self._after, rows), strict=True):
+            tally.add(_difference(both, where, label))
         return tally.comparison()
 
     def on_file(self, path: Path, after: Binding) -> Comparison:
@@ -89,7 +95,8 @@ class VerifierPair:
             rows = [record.data for record in chunk if not record.problem]
             found = iter(_compared(befores, after, rows, cells=any(record.cells for record in chunk)))
             for record in chunk:
-                tally.add(_difference(record.problem or next(found), f"{path}:{record.line}"))
+                label = None if record.problem else self._label(record.data)
+                tally.add(_difference(record.problem or next(found), f"{path}:{record.line}", label))
         return tally.comparison()
 
     def on_generated(self, rows: Sequence[Row], allows: Callable[[Arguments], bool]) -> Comparison:
@@ -102,16 +109,39 @@ class VerifierPair:
             known.update(zip(new, self._outcomes(self._after, list(new.values())), strict=True))
             return [None if isinstance(both := known[key], str) else both for key in keys]
 
+        def cause(call: Arguments) -> Cause | None:
+            found = _difference(known[repr(call)], "")
+            return None if isinstance(found, str) else found.cause
+
         searched = disagreements(
             self.rule.model_copy(update={"prose": f"{self.rule.prose}\n\n{self._before.grader.rule.prose}"}),
-            lambda calls: [both and both.before.answer for both in outcomes(calls)],
-            lambda calls: [both and both.after.answer for both in outcomes(calls)],
+            lambda calls: [both and _answer(both.before) for both in outcomes(calls)],
+            lambda calls: [both and _answer(both.after) for both in outcomes(calls)],
             reader.read(rows).arguments,
+            literals=[text for each in (self._after, self._before) for text in _literals(each)],
+            cause=cause,
             allows=allows,
         )
         found = (_difference(known[repr(each.arguments)], each.summary) for each in searched.found[:SHOWN])
         shown = tuple(each for each in found if isinstance(each, Difference))
-        return Comparison(source="generated", compared=searched.tried, changed=searched.differing, differences=shown)
+        return Comparison(
+            source="generated",
+            compared=searched.tried,
+            changed=len(searched.differing),
+            differences=shown,
+            causes=tuple(Counter(filter(None, map(cause, searched.differing))).most_common()),
+        )
+
+    def _label(self, row: Row) -> Any:
+        """One that cannot be read is shown as it stands, since `score` would take the row."""
+        names = [name for name in (self._after.grader.spec.label, LABEL) if name not in self.rule.parameters]
+        raw = next((value for name in names if not is_blank(value := FieldSources().take(name, [row])[0])), None)
+        if raw is None or does_not_apply(raw):
+            return raw and NOT_APPLICABLE
+        try:
+            return as_json(self.rule.reader.read_label(raw, self.rule.returns))
+        except BadValue:
+            return str(raw)
 
     def _outcomes(self, after: Binding, rows: Sequence[Row]) -> list[_Both | str]:
         return _compared(self._earlier(after, rows), after, rows, cells=False) if rows else []
@@ -148,17 +178,35 @@ def _compared(befores: Sequence[Binding], after: Binding, rows: Sequence[Row], *
 def _judged(binding: Binding, rows: Sequence[Row], cells: bool) -> Iterator[_Judged | BadValue]:
     read = binding.read(rows, cells=cells)
     calls = iter(read.arguments)
-    for at, verdict in enumerate(binding.judge(read)):
+    for at, verdict in enumerate(binding.judge(read, trace=True)):
         if at not in read.problems:
             yield _Judged(binding.reader.as_record(next(calls)), _outcome(verdict))
         elif isinstance(problem := read.problems[at], CutOff):  # a failure, and no fault of the file
-            yield _Judged({}, Outcome(answer=False))
+            yield _Judged({}, Outcome(answer=False, unmet=(CUT_OFF,), reason=CUT_OFF))
         else:
             yield problem
 
 
 def _outcome(verdict: Verdict) -> Outcome:
-    return Outcome(error=verdict.error) if verdict.error else answered(verdict.value)
+    if verdict.error or not verdict.applies:
+        return Outcome(error=verdict.error, applies=verdict.applies)
+    if verdict.value is not False:
+        return answered(verdict.value)
+    unmet = [clause for clause in verdict.clauses if not clause.met]
+    return Outcome(
+        answer=False,
+        unmet=tuple(dict.fromkeys(clause.sentence for clause in unmet)),
+        reason=verdict.reason,
+        turns=tuple(clause.turn for clause in unmet if clause.turn is not None),
+    )
+
+
+def _answer(outcome: Outcome) -> Any:
+    return outcome.answer if outcome.applies else NOT_APPLICABLE
+
+
+def _literals(binding: Binding) -> list[str]:
+    return literals_of(parse_module(binding.grader.program.code or ""))
 
 
 def _difference(both: _Both | str, where: str, expected: Any = None) -> Difference | str:
@@ -172,6 +220,8 @@ class DiffTally:
         self._source, self._compared, self._changed, self._left_out = source, 0, 0, 0
         self._differences: list[Difference] = []
         self._problems: list[str] = []
+        self._causes: Counter[Cause] = Counter()
+        self._now_right = self._now_wrong = 0
 
     def add(self, found: Difference | str) -> None:
         if isinstance(found, str):
@@ -182,6 +232,10 @@ class DiffTally:
         self._compared += 1
         if differ(found.before, found.after):
             self._changed += 1
+            self._causes[found.cause] += 1
+            was_right, is_right = found.before.fits(found.expected), found.after.fits(found.expected)
+            self._now_right += bool(is_right and not was_right)
+            self._now_wrong += bool(was_right and not is_right)
             if self._changed <= KEPT:
                 self._differences.append(found)
 
@@ -191,6 +245,9 @@ class DiffTally:
             compared=self._compared,
             changed=self._changed,
             differences=tuple(self._differences),
+            causes=tuple(self._causes.most_common()),
+            now_right=self._now_right,
+            now_wrong=self._now_wrong,
             left_out=self._left_out,
             problems=tuple(self._problems),
         )

@@ -15,7 +15,9 @@ from selfverify.specs import Rule, Spec
 from selfverify.validation import drawing
 from selfverify.validation.fact_inputs import FactInputs, Given
 from selfverify.validation.typed_values import TypedValues, edited, widened
-from selfverify.validation.variations.change import Topic, spread
+from selfverify.validation.variations.change import Topic, size_of, spread
+from selfverify.validation.variations.habits import records_of
+from selfverify.validation.variations.json_text import find_json
 from selfverify.validation.variations.named_values import named_values
 from selfverify.validation.variations.varier import Varier, neighbours
 
@@ -23,6 +25,7 @@ CHANGES_OF_A_TOPIC = 120  # that are always tried on a signature, whose examples
 BOUNDARIES = 300  # that are always tried on a paragraph
 STAND_INS = 24  # drawn inputs that take the place of records, for a rule that has none
 RECORDS = 24  # that are changed
+LARGE, LARGE_RECORDS = 100, 4  # the mean size past which only so many are, and those cut down
 TWICE_CHANGED = 16  # changed records that are changed again
 
 
@@ -30,8 +33,10 @@ class _RecordInputs:
     """Inputs that look like the user's: real records, changed in ways that respect their structure."""
 
     def __init__(self, rule: Rule) -> None:
-        records = [*(example.arguments for example in rule.labelled), *rule.unlabelled]
-        self._records, self._varier = spread(records, RECORDS), Varier(rule)
+        records = spread(records_of(rule), RECORDS)
+        self._are_large = sum(map(size_of, records)) > LARGE * len(records)
+        self._records = list(map(_cut_down, spread(records, LARGE_RECORDS))) if self._are_large else records
+        self._varier = Varier(rule)
 
     @functools.cached_property
     def changed_once(self) -> dict[Topic, list[Arguments]]:
@@ -48,7 +53,7 @@ class _RecordInputs:
     def strategy(self) -> SearchStrategy[Arguments]:
         """Each topic is as likely as any other, or the many ways to change a word would swamp the rest."""
         once = list(self.changed_once.values())
-        starts = spread([records[len(records) // 2] for records in once], TWICE_CHANGED)
+        starts = spread([records[len(records) // 2] for records in once], 0 if self._are_large else TWICE_CHANGED)
         groups = [self._records, *once, *self._changed(starts).values()]
         return st.one_of([st.sampled_from(group) for group in groups])
 
@@ -69,10 +74,13 @@ class Inputs:
 
     def with_records(self, rule: Rule) -> Rule:
         """The rule itself, if it has a real input. Otherwise it gets drawn ones."""
-        if rule.labelled or rule.unlabelled:
-            return rule
-        drawn = drawing.draw(self._from_types(rule), seed=0, count=4 * STAND_INS)
-        return rule.model_copy(update={"unlabelled": tuple(spread(drawn, STAND_INS))})
+        return rule.model_copy(update={"unlabelled": (*rule.unlabelled, *self.stand_ins(rule))})
+
+    def stand_ins(self, rule: Rule) -> list[Arguments]:
+        """Drawn inputs that take the place of records, for a rule that has none."""
+        if records_of(rule):
+            return []
+        return spread(drawing.draw(self._from_types(rule), seed=0, count=4 * STAND_INS), STAND_INS)
 
     def corners(self, function: str, *, guessed: bool) -> Iterator[Arguments]:
         """Inputs that are always tried. `guessed` ones only serve where nothing says which inputs are valid."""
@@ -103,7 +111,7 @@ class Inputs:
     def calls(self, function: str) -> SearchStrategy[Arguments]:
         if not (rule := self._spec.rules.get(function)):
             return FactInputs(self._spec, self._values, self._given(function)).calls(function)
-        if rule.inferred and rule.labelled:
+        if rule.inferred and records_of(rule):
             return self._from_records(rule)
         changed = self._records(function).strategy.filter(lambda arguments: self.allows(function, arguments))
         return st.one_of(self._from_types(rule), self._from_types(rule), changed)
@@ -164,6 +172,18 @@ class Inputs:
             if rule.spec == spec.name
         ]
         return st.just({}) | st.sampled_from(examples or [{}])
+
+
+def _cut_down(value: Any) -> Any:
+    """With three items of each list, and the start of each text but JSON."""
+    if isinstance(value, str):
+        return value if find_json(value) else value[:120]
+    if isinstance(value, dict):
+        return {key: _cut_down(item) for key, item in value.items()}
+    if isinstance(value, list):
+        middle = max(len(value) // 2 - 1, 0)
+        return list(map(_cut_down, value[middle : middle + 3]))
+    return tuple(map(_cut_down, value)) if isinstance(value, tuple) else value
 
 
 def _with(arguments: Arguments, at: int, value: Any) -> Arguments:

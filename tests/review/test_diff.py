@@ -86,6 +86,44 @@ def test_the_command_fails_on_a_file_that_it_cannot_compare(tightened, text):
     assert cli("diff", "--constraint", "refund", "--on", write("more.csv", text)).returncode != 0
 
 
+def test_given_records_keep_their_labels_so_that_a_fix_shows_as_one(tightened):
+    rows = [order(20, expected="no"), order(25, expected=True), order(22), order(21, expected="maybe")]
+    found = diff("refund", on=write("more.jsonl", lines(*rows)))
+    given = found.comparisons[1]
+    assert [each.expected for each in given.differences] == [False, True, None, "maybe"]
+    assert (given.now_right, given.now_wrong) == (1, 1)
+    assert "now right" in next(line for line in diff_lines(found) if "more.jsonl:1" in line)
+
+
+def adopt_shipping(heaviest, classes):
+    records = [
+        {"price": price, "kg": kg, "tier": tier, "expected": price >= 28 and kg <= heaviest and tier == "gold"}
+        for price, kg in ((10.5, 2.5), (40.0, 3.0), (55.5, 45.0), (29.0, 8.0), (12.0, 33.5))
+        for tier in ("gold", "basic")
+    ]
+    rule = f"It ships free from a price of 28, up to {heaviest} kg, for {' or '.join(classes)} members."
+    selfverify.new_spec("ships", rule=rule, examples=write("s.jsonl", lines(*records)), update=True)
+    tests = ["price < 28", f"kg > {heaviest}", f"tier not in {classes!r}"]
+    body = "".join(f"    if {test}:\n        return False\n" for test in tests)
+    win("ships", f"def ships(price, kg, tier):\n{body}    return True\n")
+
+
+def test_a_difference_names_the_line_that_flipped_and_not_a_bystander():
+    adopt_shipping(30, ["gold"])
+    adopt_shipping(20, ["gold"])
+    generated = diff("ships").comparisons[-1]
+    ((cause, count),) = generated.causes
+    assert (cause.before, cause.after, count) == ("passes", "fails", generated.changed) and "kg > 20" in cause.clause
+    assert {each.args["kg"] for each in generated.differences} == {20.01, 30.0}
+    assert all(each.summary.startswith("kg") for each in generated.differences)
+
+
+def test_a_choice_that_no_record_has_is_tried():
+    adopt_shipping(30, ["gold"])
+    adopt_shipping(30, ["gold", "staff"])
+    assert {each.args["tier"] for each in diff("ships").comparisons[-1].differences} == {"staff"}
+
+
 def test_a_field_that_was_added():
     refund(30, orders(30))
     records = [*orders(30, opened=False), order(2, opened=True, expected=False)]

@@ -1,15 +1,17 @@
 import dataclasses
 import json
+import shutil
 from datetime import date, timedelta
 
 import pytest
 
 import selfverify
 from conftest import lines, write
-from selfverify.report.review import review_lines
+from selfverify.report.review import question_lines, review_lines
 from selfverify.review import harness
 from selfverify.review.question import Proposal, Review
 from selfverify.review.questioning import review
+from selfverify.review.shorten import shortened
 from selfverify.specs import load_spec
 from selfverify.specs.model import Example
 from selfverify.validation.edits.patterns import pattern_edits
@@ -73,13 +75,13 @@ def test_both_sides_of_an_unlabelled_boundary_come_first_and_the_review_repeats(
 
 
 def test_replies_pin_the_code_down_and_are_not_asked_again(window):
-    before = review(WINDOW, window, limit=3)
+    before = review(WINDOW, window, limit=2)
     replies = [
         Example(rule="rule", arguments=window.reader.read_one(q.args), expected=q.answer) for q in before.questions
     ]
     replies[-1] = replies[-1].model_copy(update={"valid": False, "expected": None})
     after = review(WINDOW, window.model_copy(update={"examples": (*window.examples, *replies)}))
-    assert len(before.questions) == 3 and before.pinned.told_apart < after.pinned.told_apart <= after.pinned.edits
+    assert len(before.questions) == 2 and before.pinned.told_apart < after.pinned.told_apart <= after.pinned.edits
     assert not [question for question in after.questions if question.args in [q.args for q in before.questions]]
 
 
@@ -136,14 +138,99 @@ def test_a_rule_that_returns_a_number():
     assert found.questions[0].answer == 40 and found.questions[0].args["kilos"] >= 8
 
 
-def test_a_disputed_proposal_comes_first_then_a_rival_and_a_crash(window):
+def test_a_disputed_proposal_comes_first_then_a_crash_and_a_rival(window):
     code = WINDOW.replace("    return", "    1 / (requested - delivered).days\n    return")
     rivals = [WINDOW.replace("<= 30", "<= 33"), "def rule(delivered, requested):\n    return False\n", "import os"]
     odd = Proposal(arguments=(date(2020, 1, 1), date(2020, 1, 5)), expected=False, about="long\nago")
-    disputed, *rest = review(code, window, rivals=rivals, proposed=[odd, ("not", "dates")], limit=3).questions
-    assert (disputed.summary, disputed.answer) == ("long ago", True) and "expects false" in disputed.doubt
-    assert [gap(question) in (31, 32, 33) for question in rest if "another reading" in question.doubt] == [True]
-    assert [(gap(q), q.answer) for q in rest if "ZeroDivisionError" in (q.error or "")] == [(0, None)]
+    disputed, crash, rival = review(code, window, rivals=rivals, proposed=[odd, ("not", "dates")], limit=3).questions
+    assert (disputed.summary, disputed.answer) == ("long ago", True)
+    assert (gap(crash), crash.answer) == (0, None) and "ZeroDivisionError" in crash.error
+    assert gap(rival) in (31, 32, 33)
+
+
+def test_with_a_models_readings_only_what_they_leave_open_is_asked(window):
+    agreed = Proposal(arguments=window.reader.read_one(order(30)), expected=True, about="day 30")
+    assert review(WINDOW, window, readings=[WINDOW], proposed=[agreed]).questions == ()
+    (question,) = review(WINDOW, window, readings=[WINDOW, WINDOW.replace("<=", "<")]).questions
+    assert gap(question) == 30
+
+
+def test_every_input_that_passes_against_a_proposal_is_reported(window):
+    cases = [Proposal(arguments=window.reader.read_one(order(n)), expected=False) for n in range(10, 17)]
+    found = review(WINDOW, window, readings=[WINDOW], proposed=cases, limit=3)
+    assert len(found.questions) == 3 and sorted(map(gap, found.questions + found.unasked)) == list(range(10, 17))
+    assert "4 more" in "\n".join(review_lines(found))
+
+
+def test_with_no_labels_a_few_of_the_users_own_records_come_first_and_whole():
+    records = [order(n, opened=n % 4 == 0) for n in (2, 4, 9, 13, 22, 32, 33, 41, 60)]
+    rule = rule_of("Refunded within 30 days of delivery, unless it was opened.", records)
+    found = review(CLAUSES, rule, readings=[CLAUSES, CLAUSES.replace("days <= 30", "days <= 30 and days != 13")])
+    assert all(question.args in records for question in found.questions)
+    assert gap(found.questions[0]) == 13
+    failing = {(gap(question) > 30, question.args["opened"]) for question in found.questions if not question.answer}
+    assert failing == {(True, False), (False, True)} and len(found.questions) <= 4
+
+
+def test_a_choice_that_only_the_english_names_is_tried():
+    records = [{"age": age, "car_class": kind} for age in (19, 22, 24, 25, 40) for kind in ("compact", "premium")]
+    records = [each | {"expected": each["age"] >= (25 if each["car_class"] == "premium" else 21)} for each in records]
+    rule = rule_of("A driver is at least 21, or 25 for the premium or suv class.", records)
+    found = review('def rule(age, car_class):\n    return age >= (25 if car_class == "premium" else 21)\n', rule)
+    assert any(q.args["car_class"] == "suv" and 21 <= q.args["age"] < 25 and q.answer for q in found.questions)
+    assert not any("<= 'premium'" in text or ">= 'premium'" in text for text in found.pinned.missed)
+
+
+def test_a_code_keeps_its_form_and_a_gold_answer_its_spelling():
+    versions = [{"fixed": f"{n}.{n + 7}", "expected": n > 3} for n in range(1, 8)]
+    found = review('def rule(fixed):\n    return int(fixed.split(".")[0]) > 3\n', rule_of("Fixed after 3.", versions))
+    assert found.questions and not any(any(map(str.isalpha, q.args["fixed"])) for q in found.questions)
+    shutil.rmtree("specs")
+    cities = ["Oslo", "Lima", "Bern", "Rome"]
+    records = [
+        {"reply": f"It is {said}.", "gold": gold, "expected": said == gold} for said in cities[:2] for gold in cities
+    ]
+    rule = rule_of("The reply names the gold city.", records)
+    found = review("def rule(reply, gold):\n    return gold in reply\n", rule)
+    assert found.questions and all(
+        q.args["gold"] in q.args["reply"] or q.args["gold"] in cities for q in found.questions
+    )
+
+
+TOOLS = """
+def rule_applies(messages):
+    return any(message.get("tool_calls") for message in messages)
+
+def rule_clauses(messages):
+    calls = [at for at, message in enumerate(messages) if message.get("tool_calls")]
+    return [("never talks while it calls a tool", not messages[at]["content"], "", at) for at in calls]
+
+def rule(messages):
+    return not rule_applies(messages) or all(clause[1] for clause in rule_clauses(messages))
+"""
+
+
+def test_a_transcript_is_asked_about_whole_and_shown_by_the_turn_that_matters():
+    def chat(said, is_called=True):
+        call = {"tool_calls": [{"function": {"name": "cancel", "arguments": "{}"}}]} if is_called else {}
+        talk = [{"role": role, "content": f"{role} says {n}"} for n in range(6) for role in ("assistant", "user")]
+        return {"messages": [*talk, {"role": "assistant", "content": said} | call, *talk]}
+
+    records = [chat(None), chat("One moment."), chat("Goodbye.", is_called=False)]
+    found = review(TOOLS, rule_of("The agent never talks while it calls a tool.", records), readings=[TOOLS])
+    assert {(q.applies, q.answer) for q in found.questions} == {(True, True), (True, False), (False, True)}
+    (broken,) = (question for question in found.questions if not question.answer)
+    assert broken.args == records[1] and broken.turns == (12,)
+    text = "\n".join(question_lines(broken))
+    assert "> 12 assistant: One moment." in text and "says 0" not in text
+
+
+def test_shortening_leaves_json_in_a_text_whole_or_without_whole_keys():
+    flight = {"origin": "JFK", "date": "2024-05-28", **{f"note_{n}": f"some words about {n}" for n in range(12)}}
+    for frame in ("{}", "Here is the flight that you asked me about.\n{}\nTell me if it suits you, or not."):
+        (text,) = shortened((frame.format(json.dumps(flight)),), lambda calls: ["origin" in call[0] for call in calls])
+        left = json.loads(text[text.index("{") : text.rindex("}") + 1])
+        assert len(left) < len(flight) and left.items() <= flight.items()
 
 
 def test_edits_that_never_end_and_unusual_syntax_do_no_harm(window):

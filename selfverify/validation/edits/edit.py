@@ -26,6 +26,8 @@ class Edit:
     @property
     def description(self) -> str:
         old, new = self._old_and_new()
+        if (text_of(self.node) or "").replace("_", "").isalpha():
+            return f"line {self.node.lineno}: `{old}` could be misspelt"
         return f"line {self.node.lineno}: `{old}` could be {f'`{new}`' if new else 'left out'}"
 
     @property
@@ -66,9 +68,13 @@ def logic(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
     match node:
         case ast.Raise() | ast.Assert() | ast.pattern() | ast.Expr(value=ast.Constant()):
             return
+        case ast.Assign(targets=[ast.Name(id="LEFT_OUT")]):
+            return
         case ast.IfExp(body=body, orelse=otherwise) if is_message(body) or is_message(otherwise):
             return
-        case ast.Tuple(elts=[sentence, met, _]) if is_message(sentence) and text_of(met) is None:
+        case ast.Tuple(elts=[sentence, met, _] | [sentence, met, _, _]) if (
+            is_message(sentence) and text_of(met) is None
+        ):
             yield from logic(met)
             return
     if isinstance(node, ast.expr | ast.stmt):

@@ -18,7 +18,7 @@ def candidate_edits(tree: ast.Module, function: ast.FunctionDef, rule: Rule) -> 
     """Those of one node are next to each other, as the harness needs."""
     omissions = [Edit(node, variant) for node in logic(function) for variant in _variants(node, rule)]
     by_node: dict[ast.AST, list[Edit]] = {}
-    for edit in (*_with_plainer_texts(function.body[0], rule), *omissions, *slips_of(tree)):
+    for edit in (*_with_plainer_texts(function.body[0], rule), *omissions, *slips_of(tree, rule)):
         by_node.setdefault(edit.node, []).append(edit)
     return [edit for edits in by_node.values() for edit in edits]
 

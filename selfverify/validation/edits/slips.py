@@ -1,9 +1,13 @@
 """What the author might have meant instead: small edits of a verifier, each a slip that programmers really make."""
 
 import ast
+import re
 import string
 from collections.abc import Iterator
+from datetime import date, datetime
 
+from selfverify.records.types import without_none
+from selfverify.specs import Rule
 from selfverify.validation.edits.edit import Edit, changed_node, filled_in, is_message, logic, tests_of, text_of
 from selfverify.validation.edits.mutants import variants
 from selfverify.validation.edits.patterns import looks_like_pattern, pattern_edits
@@ -30,6 +34,7 @@ _SIMILAR = (
     "floor ceil",
 )
 _SEARCHES = frozenset({"compile", "search", "match", "fullmatch", "findall", "finditer", "split", "sub"})
+_COUNTERS = frozenset({"len", "sum", "count", "int", "float", "round", "abs"})
 _CLEANERS = frozenset({"strip", "lstrip", "rstrip", "replace", "translate", "removeprefix", "removesuffix"})
 _AROUND_A_PATTERN = (
     ("(?i)", ""),
@@ -44,8 +49,9 @@ _AROUND_A_PATTERN = (
 )
 
 
-def slips_of(tree: ast.Module) -> list[Edit]:
+def slips_of(tree: ast.Module, rule: Rule) -> list[Edit]:
     """Those of one node are next to each other."""
+    numbers = {name for name, kind in rule.parameters.items() if without_none(kind) in (int, float, date, datetime)}
     patterns = {id(part) for node in ast.walk(tree) if (pattern := _pattern_of(node)) for part in ast.walk(pattern)}
     tests = {id(test) for node in logic(tree) for test in tests_of(node)}
     imports = (alias for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names)
@@ -58,7 +64,7 @@ def slips_of(tree: ast.Module) -> list[Edit]:
         elif (text := text_of(node)) is not None:
             others += _text_variants(node, id(node) in patterns or looks_like_pattern(text))
         elif isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-            others += [*variants(node), *_expression_variants(node)]
+            others += [*variants(node), *_expression_variants(node), *_other_comparisons(node, numbers)]
             others += [ast.Constant(True), ast.Constant(False)] if id(node) in tests else []
         if others:
             distinct = {ast.unparse(other): other for other in others if _is_available(other, modules)}
@@ -107,6 +113,42 @@ def _text_variants(node: ast.expr, is_pattern: bool) -> Iterator[ast.expr]:
             yield from (ast.Constant(text + more) for more in (string.punctuation, " "))
 
 
+def _other_comparisons(node: ast.expr, numbers: set[str]) -> Iterator[ast.expr]:
+    """Nobody writes `tier <= "gold"` for `tier == "gold"`, so an equality must be seen to compare amounts."""
+    if not isinstance(node, ast.Compare):
+        return
+    has_amounts = any(_is_amount(side, numbers) for side in (node.left, *node.comparators))
+    for at, old in enumerate(node.ops):
+        if has_amounts or not isinstance(old, ast.Eq | ast.NotEq):
+            for other in _OPERATORS.get(type(old), ()):
+                yield changed_node(node, ops=[*node.ops[:at], other(), *node.ops[at + 1 :]])
+
+
+def _is_amount(node: ast.expr, numbers: set[str]) -> bool:
+    match node:
+        case ast.Constant(value=value):
+            return type(value) in (int, float)
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name in _COUNTERS
+    return isinstance(node, ast.Name) and node.id in numbers
+
+
+def literals_of(tree: ast.Module) -> list[str]:
+    """The short texts that it compares with, or has in a table: the choices that it knows."""
+    found: list[ast.expr | None] = []
+    for node in logic(tree):
+        match node:
+            case ast.Compare(left=left, comparators=others):
+                found += [left, *others]
+            case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+                found += items
+            case ast.Dict(keys=keys):
+                found += keys
+    found += [node.value for node in ast.walk(tree) if isinstance(node, ast.MatchValue)]
+    texts = (text_of(node) for node in found if isinstance(node, ast.Constant))
+    return [text for text in dict.fromkeys(texts) if text and re.fullmatch(r"[^\W\d][\w -]{1,19}", text)]
+
+
 def _expression_variants(node: ast.expr) -> Iterator[ast.expr]:
     match node:
         case ast.Compare(left=left, ops=[ast.In() | ast.NotIn() as operator], comparators=[right]):
@@ -119,13 +161,9 @@ def _expression_variants(node: ast.expr) -> Iterator[ast.expr]:
                 "{1}.count({0})",
             ):
                 yield filled_in(negation + form, left, right)
-        case ast.Compare(ops=operators):
-            for at, old in enumerate(operators):
-                for other in _OPERATORS.get(type(old), ()):
-                    yield changed_node(node, ops=[*operators[:at], other(), *operators[at + 1 :]])
-            if len(operators) == 2:
-                yield ast.Compare(node.left, operators[:1], node.comparators[:1])
-                yield ast.Compare(node.comparators[0], operators[1:], node.comparators[1:])
+        case ast.Compare(ops=[_, _] as operators):
+            yield ast.Compare(node.left, operators[:1], node.comparators[:1])
+            yield ast.Compare(node.comparators[0], operators[1:], node.comparators[1:])
         case ast.BinOp(left=left, op=operator, right=right):
             yield from (left, right)
             if isinstance(operator, ast.FloorDiv):

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
+_CHARACTERS = 60  # cost as much to vary and run as one more value
+
 Path = tuple[str | int, ...]
 """The way from a record to one of its values, such as `("order", "items", 0, "price")`."""
 
@@ -35,6 +37,7 @@ class Topic(Enum):
     BOUNDARY = "a boundary"
     CALENDAR = "the calendar"
     CHOICE = "the choice"
+    NEW_CHOICE = "a choice that no record has"
     KEYS = "the set of keys"
     STRUCTURE = "the type of a value"
     FENCE = "what stands around the JSON"
@@ -92,6 +95,11 @@ def field_name(path: Path) -> str:
 def quoted(text: str, width: int = 30) -> str:
     """On one line, with control characters spelt out."""
     return json.dumps(text if len(text) <= width else text[: width - 1] + "…", ensure_ascii=False)
+
+
+def size_of(arguments: tuple[Any, ...]) -> float:
+    """Roughly what an input costs to run, and to read."""
+    return sum(1 + (len(value) / _CHARACTERS if isinstance(value, str) else 0) for _, value in walk(arguments))
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:

@@ -1,6 +1,7 @@
 """What a rule's own records look like, so that a changed record can be held to it."""
 
 import math
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 from itertools import permutations
@@ -19,13 +20,14 @@ _SCALES = {"month": 12, "hour": 23, "minute": 59}  # by the last word of a field
 
 def records_of(rule: Rule) -> list[tuple[Any, ...]]:
     """The arguments of the labelled records, then of the others."""
-    return [*(example.arguments for example in rule.examples if example.valid), *rule.unlabelled]
+    return [*(example.arguments for example in rule.examples if example.valid), *rule.unlabelled, *rule.not_applicable]
 
 
 class Habits:
     def __init__(self, rule: Rule) -> None:
         self._named = named_values(rule.prose).numbers
         self._values: dict[Path, dict[str, Any]] = {}  # by column, then by repr
+        self._forms: dict[Path, set[str]] = {}
         self._times: Counter[Path] = Counter()
         gaps: dict[tuple[Path, Path], list[timedelta]] = {}
         for arguments in spread(records_of(rule), _RECORDS):
@@ -41,6 +43,10 @@ class Habits:
         """The different values that the records have there."""
         return list(self._values.get(column(path), {}).values())
 
+    def has(self, value: Any) -> bool:
+        """Whether any field of any record has this value."""
+        return any(repr(value) in values for values in self._values.values())
+
     def is_prose(self, path: Path, text: str) -> bool:
         """Whether the field holds running text, and not a code, a name or one word."""
         texts = [text, *(value for value in self.seen(path) if isinstance(value, str))]
@@ -51,6 +57,14 @@ class Habits:
         seen = self.seen(path)
         is_short = all(value is None or (isinstance(value, str) and len(value) <= 20) for value in seen)
         return is_short and 0 < len(seen) * 3 <= self._times[column(path)]
+
+    def allows_token(self, path: Path, text: str) -> bool:
+        """Where the field's values have a form, as versions and codes do, whether this has it too."""
+        if (key := column(path)) not in self._forms:
+            seen = [value for value in self.seen(path) if isinstance(value, str)]
+            forms = set(map(_form, seen))
+            self._forms[key] = forms if len(forms) * 3 <= len(seen) else set()
+        return not self._forms[key] or _form(text) in self._forms[key]
 
     def allows_number(self, path: Path, number: float) -> bool:
         """Whether it is of a size with the field's own values, or with a number in the English that is."""
@@ -70,6 +84,11 @@ class Habits:
         """Whether its dates and times keep the order, and roughly the distance, that they have in every record."""
         usual = self._usual_gaps
         return all(usual[pair][0] <= gap <= usual[pair][1] for pair, gap in _gaps(record) if pair in usual)
+
+
+def _form(text: str) -> str:
+    """Both "AB-1234" and "C-5" give A-9."""
+    return re.sub(r"\d+", "9", re.sub("[A-Z]+", "A", re.sub("[a-z]+", "a", text)))
 
 
 def _usual_range(gaps: list[timedelta]) -> tuple[timedelta, timedelta]:

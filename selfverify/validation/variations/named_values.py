@@ -1,11 +1,14 @@
 """What a rule's English names: numbers, lengths of time and examples."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
 
 from selfverify.language.amounts.numbers import SMALL, TENS
+from selfverify.language.text.sentences import sentences, unwrapped
+from selfverify.validation.variations.change import Topic
 
 T = TypeVar("T")
 
@@ -17,7 +20,23 @@ _UNIT = re.compile(r"\b(minute|hour|day|night|week|month|year)s?\b", re.IGNORECA
 _QUOTED = re.compile(r"\"([^\"\n]{1,80})\"|“([^”\n]{1,80})”|`([^`\n]{1,80})`|(?<!\w)'([^'\n]{1,40})'(?!\w)")
 _PLAIN_WORD = re.compile(r"[^\W\d]+(?:['’-][^\W\d]+)*|")
 _INTRODUCED = re.compile(r"\b(?:such as|as in|for example|e\.g\.|like),? ([^\s\"“`,]+(?: [^\s,.;]+){0,3}[\])>}*])")
+_SMALL_WORDS = re.findall(r"\w+", "a all an and any each every its no nor or other same that the their this")
 _MOST = 12  # of each sort: a long paragraph must not multiply the inputs without end
+
+# The words by which a rule speaks of a topic.
+_SPOKEN_OF = {
+    Topic.CASE: r"\bcase|capital|upper|lower",
+    Topic.WHITESPACE: r"space|indent|blank|\btabs?\b",
+    Topic.LINES: r"\blines?\b|paragraph",
+    Topic.PUNCTUATION: r"punctuat|symbol|comma|bracket|asterisk",
+    Topic.QUOTES: r"quot",
+    Topic.SPELLING: r"whole word|hyphen|apostroph|inside|part of|letters\b",
+    Topic.NUMERALS: r"digit|number|decimal|negative",
+    Topic.ORDER: r"\bin (?:\w+ )?order|sorted|sequence",
+    Topic.REPEAT: r"repeat|duplicat|distinct|different|unique|twice|once",
+    Topic.FENCE: r"fence|markdown|code block",
+    Topic.KEYS: r"json|\bkeys?\b",
+}
 
 
 @dataclass(frozen=True)
@@ -47,6 +66,45 @@ def named_values(prose: str) -> NamedValues:
         times.append((int(hour) % 12 + 12 * (half == "p"), 0))
     counts_text = bool(re.search(r"\b(?:word|character|letter|digit)s\b|\blong|length", prose, re.IGNORECASE))
     return NamedValues(_distinct(numbers), _distinct(units), _distinct(examples), _distinct(times), counts_text)
+
+
+def named_choices(prose: str, field: str, known: Collection[str], literals: Collection[str]) -> list[str]:
+    """Values that the English may name for a field of few choices, spelt like the `known` ones, and not among them.
+
+    They are among the code's `literals`, or stand in the English as a known one does: in quotation marks, in the same
+    list, or before the field's name.
+    """
+    word, noun = r"[^\W\d][\w-]*", re.escape(field.rpartition("_")[2])
+    quotations = [example for example in named_values(prose).examples if re.fullmatch(r"\w[\w -]{0,19}", example)]
+    lists = re.findall(rf"(?:(?:{word}, )+{word},?|{word})(?: (?:and|or|nor) |/)(?:the )?{word}", prose)
+    peers = [
+        quotations,
+        re.findall(rf"(?i)({word}) {noun}(?:e?s)?\b", prose),
+        *(re.findall(word, each) for each in lists),
+    ]
+    folded = {choice.lower() for choice in known}
+    found = [
+        choice for group in peers if group is quotations or folded & set(map(str.lower, group)) for choice in group
+    ]
+    found = [choice for choice in found if choice.lower() not in folded]
+    found = [choice for choice in found if choice.lower() not in _SMALL_WORDS]
+    for spelling in (str.lower, str.upper, str.title):
+        if all(choice == spelling(choice) for choice in known):
+            found = list(map(spelling, found))
+            break
+    in_english = [text for text in literals if re.search(rf"(?i)\b{re.escape(text.replace('_', ' '))}", prose)]
+    return [choice for choice in _distinct([*in_english, *found]) if choice not in known]
+
+
+def sentence_on(subject: Topic | str, prose: str) -> str | None:
+    """The first sentence that speaks of a topic, or that holds a text."""
+    pattern = _SPOKEN_OF[subject] if isinstance(subject, Topic) else re.escape(subject)
+    return next((text for text in _sentences(prose) if re.search(pattern, text, re.IGNORECASE)), None)
+
+
+@lru_cache(maxsize=64)
+def _sentences(prose: str) -> tuple[str, ...]:
+    return tuple(sentences(unwrapped(prose)))
 
 
 def _distinct(found: list[T]) -> tuple[T, ...]:

@@ -1,5 +1,7 @@
 """Walk a record and change one thing at a time, in the ways that suit each value."""
 
+import functools
+import re
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple, get_args, get_origin
@@ -12,6 +14,7 @@ from selfverify.validation.variations.change import (
     Change,
     Path,
     Topic,
+    column,
     field_name,
     is_number,
     name_of,
@@ -23,7 +26,7 @@ from selfverify.validation.variations.change import (
 )
 from selfverify.validation.variations.habits import Habits, moments_of
 from selfverify.validation.variations.json_text import find_json, json_changes
-from selfverify.validation.variations.named_values import named_values
+from selfverify.validation.variations.named_values import named_choices, named_values, sentence_on
 
 _PLACES = 60  # values changed in one record
 _OTHERS = 6  # other values that one is set beside, or borrows from
@@ -68,12 +71,25 @@ def neighbours(value: Any) -> list[Any]:
 
 
 class Varier:
-    """Reads the rule's English and records once, for the variations of many records."""
+    """Reads the rule's English and records once, for the variations of many records.
 
-    def __init__(self, rule: Rule, fields: Collection[str] | None = None) -> None:
-        """Only `fields` are changed, or else any."""
-        self._fixed = set() if fields is None else rule.parameters.keys() - fields
+    Only `fields` are changed, or else any. `literals` are texts in the code, which may be choices that no record has.
+    `natural` variations are those worth a person's time: a code keeps its form, and a gold answer its spelling.
+    """
+
+    def __init__(
+        self,
+        rule: Rule,
+        fields: Collection[str] | None = None,
+        literals: Collection[str] = (),
+        *,
+        natural: bool = False,
+    ) -> None:
         self._rule, self._named, self._habits = rule, named_values(rule.prose), Habits(rule)
+        self._fixed = set() if fields is None else rule.parameters.keys() - fields
+        self._literals, self._natural = literals, natural
+        self._spares_accents = natural and not re.search(r"(?i)accent|ascii|unicode|alphabet", rule.prose)
+        self._kinds, self.new_choices = functools.cache(self._kinds_of), functools.cache(self._new_choices)
 
     def of(self, arguments: Arguments) -> Iterator[Variation]:
         """Each differs from `arguments` in one respect and conforms to the rule's types. The order never changes."""
@@ -82,18 +98,15 @@ class Varier:
         for path, changed, change in self._changed_records(record):
             if any(changed[name] is not record[name] for name in self._fixed):
                 continue
-            new = tuple(changed.values())
-            if (key := repr(new)) in seen or not all(map(conforms, new, self._rule.parameters.values())):
+            if not self._conforms(path, value_at(changed, path)) or (self._spares_accents and "accent" in change.kind):
                 continue
-            if (
-                was_usual
-                and change.topic in (Topic.BOUNDARY, Topic.CALENDAR)
-                and not self._habits.allows_dates(changed)
-            ):
+            is_moved = change.topic in (Topic.BOUNDARY, Topic.CALENDAR)
+            if was_usual and is_moved and not self._habits.allows_dates(changed):
                 continue
-            seen.add(key)
-            phrase = f"{name_of(path)} {change.phrase}".strip()
-            yield Variation(new, phrase, change.topic, change.kind, path, change.at)
+            if (key := repr(new := tuple(changed.values()))) not in seen:
+                seen.add(key)
+                phrase = f"{name_of(path)} {change.phrase}".strip()
+                yield Variation(new, phrase, change.topic, change.kind, path, change.at)
 
     def landmark(self, arguments: Arguments, path: Path) -> Change | None:
         """What is special about a number, date or time as it stands, such as "30 days after delivered"."""
@@ -119,8 +132,10 @@ class Varier:
 
     def _changes(self, path: Path, value: Any, others: list[tuple[Path, Any]]) -> Iterator[Change]:
         yield Change(None, Topic.EMPTY, "left blank", "left blank")
-        if listed := self._listed(path):
-            yield from (_set_to(choice, Topic.CHOICE) for choice in listed)
+        listed = self._listed(path)
+        yield from (_set_to(choice, Topic.CHOICE) for choice in listed)
+        yield from (_set_to(choice, Topic.NEW_CHOICE) for choice in self.new_choices(column(path)))
+        if listed:
             return
         if isinstance(value, bool):
             yield _set_to(not value, Topic.CHOICE)
@@ -142,12 +157,32 @@ class Varier:
                 _set_to(seen, topic) for seen in spread(self._habits.seen(path), _OTHERS) if len(str(seen)) < 80
             )
 
-    def _listed(self, path: Path) -> list[Any]:
-        """The choices of a Literal."""
+    def _kinds_of(self, path: Path) -> list[Any]:
+        """The types that a value there may have. There are none inside a value of any type."""
         kinds = [self._rule.parameters[str(path[0])]]
         for step in path[1:]:
             kinds = [inner for kind in kinds for choice in choices(kind) for inner in _inside(choice, step)]
-        return [item for kind in kinds for one in choices(kind) if get_origin(one) is Literal for item in get_args(one)]
+        return kinds
+
+    def _conforms(self, path: Path, value: Any) -> bool:
+        kinds = self._kinds(path)
+        return not kinds or any(conforms(value, kind) for kind in kinds) or value in self.new_choices(column(path))
+
+    def _listed(self, path: Path) -> list[Any]:
+        """The choices of a Literal."""
+        kinds = (one for kind in self._kinds(path) for one in choices(kind))
+        return [item for one in kinds if get_origin(one) is Literal for item in get_args(one)]
+
+    def _new_choices(self, path: Path) -> list[str]:
+        """Those that the English names and no record has. A declared Literal has no others."""
+        listed = self._listed(path)
+        if not (self._rule.inferred if listed else self._habits.is_choice(path)):
+            return []
+        known = [choice for choice in [*listed, *self._habits.seen(path)] if isinstance(choice, str)]
+        if not known or "assistant" in known or any(map(moments.as_moment, known)):  # a role is not the rule's to name
+            return []
+        named = named_choices(self._rule.prose, field_name(path).rpartition(".")[2], known, self._literals)
+        return [choice for choice in named if not self._habits.has(choice)]
 
     def _number_changes(self, path: Path, value: float, others: list[tuple[Path, Any]]) -> Iterator[Change]:
         is_float = any(isinstance(seen, float) for seen in [value, *self._habits.seen(path)])
@@ -176,10 +211,15 @@ class Varier:
         pieces = {
             item: field_name(other)
             for other, item in spread([pair for pair in others if isinstance(pair[1], str)], _OTHERS)
-            if 0 < len(item) <= _PIECE and not self._listed(other)
+            if 0 < len(item) <= _PIECE and other[0] != path[0] and not self._listed(other)
         }
         counts = [*self._named.numbers, *(item for _, item in others if type(item) is int)]
         lengths = [int(count) for count in counts[:_OTHERS] if self._named.counts_text]
+        is_given = self._rule.reply != path[0] and (self._rule.reply is not None or self._habits.is_choice(path))
+        if self._natural and is_given:  # by the data set, which spells it right unless the rule expects otherwise
+            spoken_of = [topic for topic in (Topic.CASE, Topic.WHITESPACE) if sentence_on(topic, self._rule.prose)]
+            yield from (change for change in texts.any_text_changes(text) if change.topic in spoken_of)
+            return
         yield from texts.any_text_changes(text)
         if self._habits.is_choice(path):
             return
@@ -196,6 +236,11 @@ class Varier:
             for example in self._named.examples:
                 yield from texts.insertions(text, example, quoted(example), Topic.NAMED)
             return
+        for change in self._token_changes(text, pieces, lengths):
+            if not self._natural or path[0] == self._rule.reply or self._habits.allows_token(path, change.value):
+                yield change
+
+    def _token_changes(self, text: str, pieces: dict[str, str], lengths: list[int]) -> Iterator[Change]:
         yield from texts.token_changes(text, lengths)
         for piece, name in (pieces | {example: quoted(example) for example in self._named.examples}).items():
             if len(piece.split()) == 1:
@@ -236,6 +281,8 @@ class Varier:
         if self._habits.is_choice(path) or moments.as_moment(piece):
             return
         for other, text in others:
+            if other[0] == path[0]:
+                continue
             if isinstance(text, str) and len(text) > len(piece) and (pattern := texts.occurrences(text, piece)):
                 for topic, how, new in _rewordings(piece.strip(), self._named.examples):
                     both = replaced(replaced(record, path, new), other, new.join(pattern.split(text)))
@@ -295,7 +342,7 @@ def _inside(kind: Any, step: str | int) -> list[Any]:
 
 def _set_to(value: Any, topic: Topic) -> Change:
     shown = quoted(value) if isinstance(value, str) else str(value).lower()
-    return Change(value, topic, f"set to {shown}" if topic is Topic.CHOICE else "another record's", f"set to {shown}")
+    return Change(value, topic, "another record's" if topic is Topic.CONTENT else f"set to {shown}", f"set to {shown}")
 
 
 def _rearrangements(items: list[Any]) -> Iterator[Change]:
