@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from selfverify.api.diffing import diff as diff
+    from selfverify.api.probing import probe as probe
     from selfverify.api.reports import write_report as write_report
     from selfverify.api.scoring import score as score
     from selfverify.api.sets import SetResult as SetResult
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from selfverify.qaap.results import Audit as Audit
     from selfverify.qaap.results import Result as Result
     from selfverify.review.diff_results import Diff as Diff
+    from selfverify.review.probe.results import Finding as Finding
+    from selfverify.review.probe.results import ProbeResult as ProbeResult
     from selfverify.review.question import Question as Question
     from selfverify.runtime.listing import inventory as inventory
     from selfverify.scoring.pass_rates import ScoreSummary as ScoreSummary
@@ -52,6 +55,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.diffing": "diff",
+    "api.probing": "probe",
     "api.reports": "write_report",
     "api.scoring": "score",
     "api.sets": "synthesize_policy synthesize_rows SetResult",
@@ -68,6 +72,7 @@ _HOMES = {
     "qaap.pipeline": "Answer ask",
     "qaap.results": "Audit Result",
     "review.diff_results": "Diff",
+    "review.probe.results": "ProbeResult Finding",
     "review.question": "Question",
     "runtime.listing": "inventory",
     "scoring.pass_rates": "ScoreSummary",

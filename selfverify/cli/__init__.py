@@ -8,20 +8,21 @@ import sys
 
 import typer
 
-from selfverify.cli import answering, diffing, scoring, writing
+from selfverify.cli import answering, diffing, probing, scoring, writing
 from selfverify.cli.options import say
 from selfverify.errors import InputError, SelfverifyError
 
 COLLECT_AFTER = 50_000  # new objects; at Python's default, a tenth of a short run goes on collecting during imports
 
 app = typer.Typer(
-    help="Turn a rule written in English into a tested, sandboxed verifier, and answer questions with it.",
+    help="Find the replies that fool a checker, write a verifier from English, and answer questions from documents.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # it would print local variables, keys among them
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(probing.probe)
 app.command()(writing.new)
 app.command()(writing.synthesize)
 app.command()(writing.validate)
