@@ -100,7 +100,15 @@ def _conditions(section: Section) -> list[Condition]:
     return list(conditions.values())
 
 
-def usual_conditions(fact: dict[str, Field], offered: list[Condition]) -> list[Condition]:
+def all_conditions(english: Outline, fact: dict[str, Field], offered: list[Condition]) -> list[Condition]:
+    """The usual conditions and then the spec's own, unless it lists usual ones by name: then its list is the whole."""
+    usual = _usual_conditions(fact, offered)
+    known = {condition.name: condition for condition in (*offered, *usual)}
+    listed = [known.get(condition.sentence, condition) for condition in english.conditions]
+    return [*usual, *listed] if listed == english.conditions else listed
+
+
+def _usual_conditions(fact: dict[str, Field], offered: list[Condition]) -> list[Condition]:
     """A condition about a field is named after both, as in price_value_mentioned."""
     known = {condition.name: condition for condition in offered}
     about_fields = [
@@ -120,7 +128,10 @@ def _rules_for(field: Field) -> list[str]:
 
 
 def constraint_rules(document: SpecText, english: Outline, query: Field | None, fact: dict[str, Field]) -> list[Rule]:
-    """A rule for each condition and, last, one for the paragraph. Each takes the query's and the fact's values flat."""
+    """A rule for each condition, one for the paragraph, and one for the answer if Select computes that.
+
+    Each takes the query's and the fact's values flat.
+    """
     own_name = document.name.replace("-", "_")
     asked = {own_name: query} if query else {}
     if isinstance(query, RecordField):
@@ -139,7 +150,13 @@ def constraint_rules(document: SpecText, english: Outline, query: Field | None, 
         stated = {"answer": str} | stated
         values |= stated | {f"all_{name}": list[kind] for name, kind in stated.items()}  # type: ignore[valid-type]
     rule = _paragraph_rule(document, f"meets_{own_name}", values, english.paragraph, english.where)
-    return [*rules, rule.model_copy(update={"returns": _returns(document, {})})]
+    rules.append(rule.model_copy(update={"returns": _returns(document, {})}))
+    if "answer" in document.front:
+        if english.kind != "select":
+            raise document.error("answer", "answer is the type of what Select computes, and this spec has no Select.")
+        computed = {"returns": document.type("", "answer", {}), "examples_file": "examples.result.jsonl"}
+        rules.append(rule.model_copy(update={"name": f"{own_name}_result", **computed}))
+    return rules
 
 
 def _flat(fields: dict[str, Field]) -> dict[str, Any]:

@@ -151,11 +151,14 @@ def _constraint_type(document: SpecText, spec: Spec, library: _Library) -> dict[
         return declared | wiring | {"conditions": tuple(outline.conditions)}
 
     offered = english.outline(library.visit(english.GROUNDING, (document,))).conditions
-    rules = english.constraint_rules(document, outline, spec.query, spec.fact)
+    library.texts[spec.name] = library.texts.pop(spec.name)  # last, so that its Python builds on the others'
+    conditions = english.all_conditions(outline, spec.fact, offered)
+    own = [condition for condition in conditions if condition in outline.conditions]
+    rules = english.constraint_rules(document, outline._replace(conditions=own), spec.query, spec.fact)
     library.add_paragraphs(rules)
-    conditions = (*english.usual_conditions(spec.fact, offered), *outline.conditions)
     names = tuple(rule.name for rule in rules)
-    return declared | {outline.kind: names[-1], "conditions": conditions, "over_records": names}
+    choosing = dict(zip((outline.kind, "answer"), names[len(own) :], strict=False))
+    return declared | choosing | {"conditions": tuple(conditions), "over_records": names}
 
 
 def _pruned(spec: Spec, wired_in: SpecText) -> Spec:
