@@ -25,7 +25,8 @@ ModelName = Annotated[
     str | None,
     Option(
         "--model",
-        help="A model of the endpoint, a GGUF file, or a name for --model-command. Default: the embedded SmolLM2-1.7B.",
+        help="A model of the endpoint, a GGUF file, or a name for --model-command. Where a model is needed and none "
+        "is named, the embedded SmolLM2-1.7B.",
     ),
 ]
 ModelCommand = Annotated[
