@@ -30,7 +30,7 @@ Columns = Annotated[
     Option("--map", metavar="FIELD=COLUMN", help="Read a field from another column, or a path such as a.b[0].c."),
 ]
 Values = Annotated[
-    list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Give a field one value in every row.")
+    list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Give a field one value in every record.")
 ]
 
 
@@ -62,7 +62,7 @@ class _Progress:
     def __call__(self, done: int) -> None:
         if time.monotonic() - self._said > PROGRESS_SECONDS:
             self._said = time.monotonic()
-            say(f"{done:,} rows done")
+            say(f"{done:,} records done")
 
 
 @with_option_groups
@@ -81,7 +81,8 @@ def score(
     columns: Columns = None,
     values: Values = None,
     out: Annotated[
-        Path | None, Option("--out", "-o", metavar="FILE", help="Write rows and verdicts: .jsonl, .json, .csv or .tsv.")
+        Path | None,
+        Option("--out", "-o", metavar="FILE", help="Write records and verdicts: .jsonl, .json, .csv or .tsv."),
     ] = None,
     report: Report = None,
     fail_under: Annotated[

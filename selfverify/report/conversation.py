@@ -34,12 +34,18 @@ def turns_of(value: Any, marked: Collection[int] = ()) -> list[Turn] | None:
 
 
 def that_matter(turns: Sequence[Turn]) -> list[Turn]:
-    """The marked turns and those that lead up to them, or else the last few. A system prompt only if it is marked."""
+    """Each marked turn, the few before it and the user's last before it; with none marked, the last few.
+
+    A system prompt matters only if it is marked.
+    """
     marked = [turn.number for turn in turns if turn.is_marked]
     said = [turn for turn in turns if turn.is_marked or turn.role not in ("system", "developer")] or list(turns)
     if not marked:
         return said[-LAST_TURNS:]
-    return [turn for turn in said if any(0 <= number - turn.number <= TURNS_BEFORE for number in marked)]
+    wanted = {number - back for number in marked for back in range(TURNS_BEFORE + 1)}
+    asked = [turn.number for turn in said if turn.role == "user"]
+    wanted |= {max((at for at in asked if at < number), default=number) for number in marked}
+    return [turn for turn in said if turn.number in wanted]
 
 
 def excerpt(turns: Sequence[Turn]) -> list[Turn | str]:

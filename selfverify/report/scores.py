@@ -35,7 +35,7 @@ def errors(scored: ScoreSummary) -> str:
     for cause in scored.error_causes[:SHOWN_REASONS]:
         first = cause.examples[0]
         where = f"{scored.file}:{first.line}" if scored.place == "line" else f"{scored.file}, record {first.line}"
-        more = f" (and {counted(cause.count - 1, 'more row')} like it)" if cause.count > 1 else ""
+        more = f" (and {counted(cause.count - 1, 'more record')} like it)" if cause.count > 1 else ""
         lines.append(f"error: {where}: {first.detail}{more}")
     if others := scored.error_causes[SHOWN_REASONS:]:
         lines.append(f"and {counted(len(others), 'other cause')} of errors; --json lists them.")

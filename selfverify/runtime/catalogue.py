@@ -56,7 +56,7 @@ def label_range(spec: Spec) -> tuple[float, float] | None:
 
 
 class Catalogue:
-    """`verifier` is "reference", a Python file or a winner's folder; the default is the generated winner."""
+    """`verifier` is "reference", a Python file or a verifier's folder; the default is the locked one."""
 
     def __init__(self, verifier: str | Path | None, root: Root) -> None:
         if verifier not in (None, REFERENCE) and not Path(verifier or "").exists():

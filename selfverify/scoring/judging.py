@@ -80,7 +80,7 @@ class Judge:
 
 
 def needs_model(sentences: Sequence[str]) -> str:
-    return f'needs a model to judge "{sentences[0]:.200}". Name one with --model, or with model= in Python'
+    return f'needs a model (--model, or model= in Python) to judge: "{sentences[0]:.200}"'
 
 
 def ask_model(model: "Model", rule: str, sentences: Sequence[str], record: Mapping[str, Any]) -> tuple[Clause, ...]:
