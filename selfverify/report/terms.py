@@ -2,6 +2,7 @@
 
 STAGES = {
     "parse": "The question could not be turned into a query.",
+    "retrieval": "The passage that holds the answer was not read.",
     "extract": "No extracted fact holds the expected answer.",
     "check": "A fact held the expected answer, but Check dropped it.",
     "match": "A fact with the expected answer passed Check but was not chosen, or no answer was expected.",
@@ -10,6 +11,7 @@ STAGES = {
 }
 STATUSES = {
     "verified": "The answer meets the question, its own evidence states it, and no reading stands against it.",
+    "partial": "Text that was not read could change the answer.",
     "chosen": "The dates left several answers open, and the model chose among them.",
     "ambiguous": "Different answers fit equally well.",
     "unverified": "There is an answer, but its evidence does not fully support it.",
