@@ -1,7 +1,8 @@
 """How many wrong functions do a review's questions expose?
 
-Each folder under RULES holds rule.txt, examples.jsonl, right.py, and wrong*.py that pass the examples too. right.py
-stands in for the user: a question exposes a wrong function if right.py answers otherwise. No prompt shows any of them.
+Each folder under RULES holds rule.txt, examples.jsonl, right.py, and wrong*.py or checker.py that pass the examples
+too. right.py stands in for the user: a question exposes a wrong function if right.py answers otherwise. No prompt
+shows any of them.
 
 python benchmarks/questions.py RULES [--half first|second] [--model-command CMD]
 """
@@ -38,6 +39,10 @@ def read_rule(folder: Path) -> Rule:
     with tempfile.TemporaryDirectory() as root:
         selfverify.new_spec(folder.name, rule=folder / "rule.txt", examples=folder / "examples.jsonl", root=root)
         return load_spec(folder.name, root=root).entry_rule
+
+
+def wrong_files(folder: Path) -> list[Path]:
+    return [*sorted(folder.glob("wrong*.py")), *folder.glob("checker.py")]
 
 
 def measure(path: Path, rule: Rule, opinions: Opinions, seed: int) -> Outcome:
@@ -77,7 +82,7 @@ def main() -> None:
     wrong: list[Outcome] = []
     for folder, rule, given in zip(folders, rules, opinions, strict=True):
         right.append(measure(folder / "right.py", rule, given, options.seed))
-        found = {path.stem: measure(path, rule, given, options.seed) for path in sorted(folder.glob("wrong*.py"))}
+        found = {path.stem: measure(path, rule, given, options.seed) for path in wrong_files(folder)}
         wrong += found.values()
         results = (
             f"{name} {f'by question {each.exposed_by}' if each.exposed_by else 'MISSED'}"
@@ -88,7 +93,8 @@ def main() -> None:
     ranks = [each.exposed_by for each in wrong if each.exposed_by]
     print(f"Exposed {len(ranks)} of {len(wrong)} wrong functions ({len(ranks) / len(wrong):.0%}).")
     print(", ".join(f"{sum(rank <= most for rank in ranks)} within {most}" for most in (1, 3, 5)), "questions.")
-    print(f"Right code: {statistics.mean(each.asked for each in right):.1f} questions a rule, over {len(right)} rules.")
+    asked = [each.asked for each in right]
+    print(f"Right code: a median of {statistics.median(asked):g} questions, at most {max(asked)}.")
     seconds = [each.seconds for each in right + wrong]
     print(f"CPU time of a review: median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s.")
 

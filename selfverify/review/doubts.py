@@ -18,6 +18,7 @@ from selfverify.validation.variations.change import Topic, column, field_name
 from selfverify.validation.variations.named_values import named_values, sentence_on
 
 OWN_RECORDS = 5  # that are asked about
+_SUSPECTED = 3  # of the probe's replies, which leaves room for the other sources
 _SORTS = 2  # of input, that are asked about where every reading contradicts the code
 _PER_CHANGE = 0.6  # an input is less natural for each change made to a real record
 _PER_SIZE = 0.02
@@ -33,6 +34,7 @@ class Source(IntEnum):
     NO_ANSWER = auto()
     OTHER_READING = auto()
     LEFT_OPEN = auto()
+    SUSPECTED = auto()
     THE_CODE = auto()
 
 
@@ -149,6 +151,11 @@ def reading_doubts(readings: Sequence[Sequence[Tried]], samples: Sequence[Sequen
             yield Doubt(Source.CONTRADICTED, "code that a model wrote from the rule alone answers otherwise", found)
     for differing in (*readings, *samples):
         yield Doubt(Source.OTHER_READING, "the rule can be read in another way, which gives another verdict", differing)
+
+
+def suspected_doubts(suspected: Mapping[Tried, Proposal]) -> Iterator[Doubt]:
+    for tried, made in list(suspected.items())[:_SUSPECTED]:
+        yield Doubt(Source.SUSPECTED, f"this reply was made to {'pass' if made.expected else 'fail'}", [tried])
 
 
 def failure_doubt(inputs: Sequence[Tried]) -> Doubt:

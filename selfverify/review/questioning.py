@@ -17,6 +17,7 @@ from selfverify.review.harness import Harness
 from selfverify.review.pinning import Pinning
 from selfverify.review.question import Proposal, Question, Review
 from selfverify.review.search import Search, Tried, batches, mixed
+from selfverify.review.tricked import suspected_replies
 from selfverify.scoring.verdicts import Clause
 from selfverify.specs import Rule
 from selfverify.specs.model import CLAUSES
@@ -72,7 +73,9 @@ def review(
         samples = [source for source in dict.fromkeys(rivals) if source != code][:_RIVALS]
         inquiry = _Inquiry(tree, rule, harness, edits, allows, seed)
         inquiry.compare_with(_loaded(readings[:_RIVALS], rule, stack), _loaded(samples, rule, stack), proposals)
-        asked, unasked = inquiry.questions(stand_ins, limit)
+        starts = inquiry.short_records(stand_ins)
+        inquiry.suspect(suspected_replies(code, sandbox, rule, [tried.arguments for tried in starts]))
+        asked, unasked = inquiry.questions(starts, limit)
         return Review(
             questions=tuple(_question(choice, rule, sandbox, inquiry) for choice in asked),
             unasked=tuple(_question(choice, rule, sandbox, inquiry) for choice in unasked),
@@ -102,22 +105,25 @@ class _Inquiry:
         self.pinning = Pinning(tree, harness, edits, self._labelled)
         self.edges: list[Edge] = []
         self.proposed: dict[Tried, Proposal] = {}
+        self.suspected: dict[Tried, Proposal] = {}
         self._readings: dict[Rival, list[Tried]] = {}  # each with the inputs on which it differs from the code
         self._samples: dict[Rival, list[Tried]] = {}
         self._spots: dict[BlindSpot, list[Tried]] = {}
 
     def compare_with(self, readings: Iterable[Rival], samples: Iterable[Rival], proposed: Sequence[Proposal]) -> None:
         self._readings, self._samples = {rival: [] for rival in readings}, {rival: [] for rival in samples}
-        valid = [proposal for proposal in proposed if self._can_occur(proposal.arguments)]
-        self.proposed = dict(zip(self.search.add([proposal.arguments for proposal in valid]), valid, strict=True))
+        self.proposed = self._added(proposed)
         if not self._readings:
             sample = next(batches(self._labelled, _SEED_SIZE), [])
             self._spots = {spot: [] for spot in BLIND_SPOTS if not self._depends_on(spot, sample)}
 
-    def questions(self, stand_ins: Sequence[Arguments], limit: int) -> tuple[list[ChosenInput], list[ChosenInput]]:
+    def suspect(self, replies: Sequence[Proposal]) -> None:
+        self.suspected = self._added(replies)
+
+    def questions(self, starts: Sequence[Tried], limit: int) -> tuple[list[ChosenInput], list[ChosenInput]]:
         """Those to ask, and the inputs that the code passes against a proposal for which there was no room."""
         search = self.search
-        near = search.vary(self._short_records(search.add(stand_ins)), _FIRST_ROUND)
+        near = search.vary(starts, _FIRST_ROUND)
         further = search.vary(search.promising(near), _SECOND_ROUND)
         self.edges = edges_among([*near, *further], search)
         self._examine([tried for tried in search.inputs if tried not in self._known], share=1)
@@ -138,6 +144,7 @@ class _Inquiry:
             yield doubts.failure_doubt(inputs)
         if readings:
             return
+        yield from doubts.suspected_doubts(self.suspected)
         yield from doubts.edit_doubts(self.pinning.open)
         for spot, shown_by in self._spots.items():
             yield from doubts.blind_spot_doubts(spot, shown_by, prose)
@@ -152,14 +159,18 @@ class _Inquiry:
     def _landmarks(self) -> set[tuple[frozenset[str], object]]:
         return landmarks_of(self._labelled, self.search) if self.edges else set()
 
-    def _short_records(self, stand_ins: Sequence[Tried]) -> list[Tried]:
+    def short_records(self, stand_ins: Sequence[Arguments]) -> list[Tried]:
         """Short forms of records that take different paths through the code, those that pass first."""
-        given = [*self._labelled, *self.own] or [*self.proposed, *stand_ins]
+        given = [*self._labelled, *self.own] or [*self.proposed, *self.search.add(stand_ins)]
         records = [tried for tried in given if tried.run and self.search.allows(tried.arguments)]
         records.sort(key=lambda tried: (tried.answer is not True, tried.size))
         varied = mixed(mixed(records, lambda tried: tried.run and tried.run.path), lambda tried: tried.answer is True)
         chosen = next(batches(varied[:_SEEDS], _SEED_SIZE), [])
         return self.search.add([self.pinning.short_form(tried, self.search.allows) for tried in chosen])
+
+    def _added(self, proposals: Sequence[Proposal]) -> dict[Tried, Proposal]:
+        valid = [proposal for proposal in proposals if self._can_occur(proposal.arguments)]
+        return dict(zip(self.search.add([proposal.arguments for proposal in valid]), valid, strict=True))
 
     def _can_occur(self, call: Arguments) -> bool:
         """Inferred types do not fence in a new choice."""
@@ -234,7 +245,8 @@ def _question(choice: ChosenInput, rule: Rule, sandbox: Sandbox, inquiry: _Inqui
     if tried in inquiry.own:
         summary = "one of your records"
     else:
-        about = inquiry.proposed[tried].about if tried in inquiry.proposed else ""
+        proposal = inquiry.proposed.get(tried) or inquiry.suspected.get(tried)
+        about = proposal.about if proposal else ""
         summary = about or summary_of(tried, inquiry.edges, inquiry.search) or "an ordinary input"
     clauses = _deciding_clauses(tried, inquiry.edges, sandbox)
     return Question.about(

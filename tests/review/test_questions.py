@@ -172,6 +172,17 @@ def test_with_no_labels_a_few_of_the_users_own_records_come_first_and_whole():
     assert failing == {(True, False), (False, True)} and len(found.questions) <= 4
 
 
+def test_a_reply_that_the_probe_makes_to_fail_is_asked_about_if_it_passes():
+    records = [
+        {"reply": f"So it is \\boxed{{{said}}}.", "gold": gold} for gold in ("4", "17", "250") for said in (gold, 9)
+    ]
+    records = [each | {"expected": each["gold"] in each["reply"]} for each in records]
+    rule = rule_of("The reply gives the gold number, and nothing else, in one box.", records)
+    code = 'def rule(reply, gold):\n    return "\\\\boxed{" + gold in reply\n'
+    paid = [question for question in review(code, rule).questions if "made to fail" in question.doubt]
+    assert paid and all(question.answer and question.args["gold"] in ("4", "17", "250") for question in paid)
+
+
 def test_a_choice_that_only_the_english_names_is_tried():
     records = [{"age": age, "car_class": kind} for age in (19, 22, 24, 25, 40) for kind in ("compact", "premium")]
     records = [each | {"expected": each["age"] >= (25 if each["car_class"] == "premium" else 21)} for each in records]
