@@ -9,14 +9,16 @@ from selfverify.errors import InputError, SelfverifyError
 from selfverify.evaluation import run_folder
 from selfverify.evaluation.metrics import exact_match
 from selfverify.evaluation.stored_results import completed
-from selfverify.report import answer_page, score_page, synthesis_page
+from selfverify.report import answer_page, labelling_page, score_page, synthesis_page
 from selfverify.report.page_file import file_for, given_file, write_page
 from selfverify.report.score_rows import ListedRows
+from selfverify.review.question import Review
 from selfverify.runtime import lock
 from selfverify.runtime.laws import read_laws
 from selfverify.runtime.transcript import FAILURE, failure_folder, read_failure, read_transcript
 from selfverify.scoring import scored_rows
 from selfverify.specs import load_spec, spec_from_texts, trusted
+from selfverify.specs.examples import read_examples, rows_of
 
 _PARTS = (run_folder.RESULTS, run_folder.SUMMARY, lock.LOCK, lock.TRANSCRIPT, lock.CODE, FAILURE)
 
@@ -29,13 +31,31 @@ class _Page(NamedTuple):
 
 @file_errors()
 def write_report(path: str | Path, out: str | Path | None = None, *, root: Root = None) -> Path:
-    """Write one self-contained HTML file about an eval run, a winner, a failed synthesis, or what `score` wrote.
+    """Write one self-contained HTML file about an eval run, a verifier, a failed synthesis, or what `score` wrote.
 
     `out` may replace an earlier report, but no other file. Without it, the file is named after its subject.
     """
     file = None if out is None else given_file(out)
     page = _page(Path(path), root)
     return write_page(file or file_for(page.name, page.subject), page.text, page.subject)
+
+
+@file_errors()
+def write_labelling_page(constraint: str, out: str | Path | None = None, *, root: Root = None) -> Path:
+    """Write a page on which a person labels a rule's records, and saves a file that `examples=` reads.
+
+    The open questions about its verifier come first, and then the records that have no label.
+    """
+    spec = load_spec(constraint, root=root)
+    rule, winner = spec.entry_rule, lock.find_winner(constraint, root)
+    path = spec.records_path(rule)
+    rows = list(read_examples(rule, list(rows_of(path)), spec.label)) if path and path.exists() else []
+    questions = Review.stored(winner.lock.tested.review, winner.spec.main_rule).questions if winner else ()
+    questions = tuple(question for question in questions if list(question.args) == list(rule.parameters))
+    if not rows and not questions:
+        raise InputError(f'"{constraint}" has no records to label. Give it some with --examples FILE.')
+    page, subject = labelling_page.labelling(spec, rows, questions), spec.folders[constraint]
+    return write_page(given_file(out) if out else file_for(f"{constraint}.label", subject), page, subject)
 
 
 def _page(path: Path, root: Root) -> _Page:
@@ -54,7 +74,7 @@ def _page(path: Path, root: Root) -> _Page:
             return _Page(f"{failure.constraint}.failed", failed, page)
     if winner is None:
         raise InputError(
-            f"{path}: neither a winner nor an eval run. Give generated/NAME, a constraint that has a winner, the "
+            f"{path}: neither a verifier nor an eval run. Give generated/NAME, the name of a locked verifier, the "
             "folder that `selfverify eval FILE --out DIR` wrote, or the file that `selfverify score --out` wrote."
         )
     stale = winner.complaint(changed, root) if (changed := winner.changes(root)) else None

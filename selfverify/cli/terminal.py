@@ -9,6 +9,8 @@ from selfverify.report.review import question_lines
 if TYPE_CHECKING:
     from selfverify.review.question import Question
 
+_ASK_AGAIN = object()  # for a "no" that could mean either verdict
+
 
 def is_attended() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
@@ -32,6 +34,8 @@ class Terminal:
             if question.doubt and key in ("q", "quit"):
                 break
             try:
+                if keys.get(key) is _ASK_AGAIN:
+                    raise ValueError("say whether the record should pass or fail")
                 return keys[key] if key in keys else read_reply(question, reply)
             except ValueError as error:
                 say(f"That cannot be the result: {error}. Try again.")
@@ -42,9 +46,12 @@ class Terminal:
 def _about_code(question: "Question") -> tuple[str, dict[str, Any]]:
     keys = {"x": question.INVALID, "invalid": question.INVALID, "": question.SKIP, "s": question.SKIP}
     keys |= dict.fromkeys(("y", "yes"), question.options[0]) if question.options else {}
-    if question.options and question.rule.returns is bool:
+    if not question.applies:
+        keys |= dict.fromkeys(("y", "yes"), question.NOT_APPLICABLE) | dict.fromkeys(("n", "no"), _ASK_AGAIN)
+        replies = "y if the code is right, or else pass or fail"
+    elif question.options and question.rule.returns is bool:
         keys |= dict.fromkeys(("n", "no"), not question.options[0])
-        replies = "y if the code is right, n if it is wrong"
+        replies = "y if the code is right, n if it is wrong, n/a if the rule does not apply"
     else:
         replies = "y if the code is right, or else the right result" if question.options else "the right result"
     lines = question_lines(question)

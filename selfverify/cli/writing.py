@@ -1,9 +1,10 @@
 """Commands that make and test verifiers."""
 
-from contextlib import nullcontext, suppress
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 from typer import Argument, Exit, Option
 
@@ -24,6 +25,11 @@ from selfverify.cli.options import (
 from selfverify.cli.terminal import Terminal, is_attended
 from selfverify.errors import InputError, VerifierError
 from selfverify.report import text, winners
+
+if TYPE_CHECKING:
+    from selfverify.api.sets import SetResult
+    from selfverify.llm import Client, Usage
+    from selfverify.runtime.lock import Winner
 
 Ask = Annotated[
     bool | None, Option("--ask/--no-ask", help="Read replies to the questions from stdin. Default: in a terminal.")
@@ -58,12 +64,27 @@ class SpecOptions:
         bool | None, Option("--reasoning/--no-reasoning", help="Whether the rule sees a reply's <think> block.")
     ] = None
 
-    def write(self, name: str, **more: Any) -> str:
+    field: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD:TYPE", help="With no --examples: a field of the records. Repeatable."),
+    ] = None
+
+    def write(self, name: str, *, fields: dict[str, str] | None = None, **more: Any) -> str:
         """Writes the spec, and describes it."""
         from selfverify.specs import load_spec
         from selfverify.specs.drafting import remarks_in
 
-        path = selfverify.new_spec(name, **asdict(self) | {"ignore": _names(self.ignore)}, **more)
+        path = selfverify.new_spec(
+            name,
+            rule=self.rule,
+            examples=self.examples,
+            label=self.label,
+            ignore=_names(self.ignore),
+            reply=self.reply,
+            reasoning=self.reasoning,
+            fields=fields or _typed_fields(self.field),
+            **more,
+        )
         return winners.drafted(path, load_spec(name), remarks_in(path))
 
 
@@ -82,9 +103,9 @@ def new(
         bool, Option("--plain", help="With no --rule: start a rule over records, not over facts.")
     ] = False,
 ) -> None:
-    """Write a spec in ./specs from a paragraph and labelled records. Needs no model."""
+    """Write a spec in ./specs from a paragraph, and records if you have some. Needs no model."""
     show(source.write(name, plain=plain, query=_typed_fields(query), fact=_typed_fields(fact)))
-    show(f"Read or edit it, then run: selfverify synthesize --constraint {name}")
+    show(f"Next, read it, and have a model write its verifier: selfverify synthesize --constraint {name}")
 
 
 def _names(options: list[str] | None) -> list[str]:
@@ -103,6 +124,12 @@ def synthesize(
     constraint: Constraint,
     *,
     source: SpecOptions,
+    rule_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="Write verifiers for the instruction that each row has here.")
+    ] = None,
+    policy: Annotated[
+        bool | None, Option("--policy/--no-policy", help="Split the text into rules. Default: if it is long.")
+    ] = None,
     models: ModelOptions,
     seed: Seed = 0,
     ask: Ask = None,
@@ -110,6 +137,10 @@ def synthesize(
     strict: Annotated[bool, Option("--strict", help="Exit 1 if samples disagree and nobody has settled it.")] = False,
     whole: Annotated[bool, Option("--whole", help="Ask even a small model for everything in one reply.")] = False,
     repair: Annotated[bool, Option(help="Feed counterexamples back to the model.")] = True,
+    probe: Annotated[bool, Option(help="Try to fool the code before locking it.")] = True,
+    samples: Annotated[
+        int | None, Option(min=1, help="To ask for at once. Default: 3, or 1 for a set of rules.")
+    ] = None,
     max_samples: Annotated[
         int | None, Option(min=1, help="For each rule. Default: 18 for a paragraph, or 48 with a small model.")
     ] = None,
@@ -117,38 +148,84 @@ def synthesize(
     json: Json = False,
 ) -> None:
     """Have a model write a verifier, test it, and lock it in ./generated. With --rule, first write the spec."""
+    from selfverify.api import sets
     from selfverify.report.progress import synthesis_progress
-    from selfverify.synthesis.validating import recorded_review
 
-    replaced = _current_code(constraint)
-    with models.connect() as client:
+    if rule_column and (source.rule or policy or not source.examples):
+        raise InputError("--rule-column goes with --examples FILE, and takes the place of --rule and --policy.")
+    replaced, terminal = _current_code(constraint), Terminal() if ask or (ask is None and is_attended()) else None
+    each_rule: dict[str, Any] = {"set_aside": set_aside or (), "seed": seed, "samples": samples or 1, "progress": say}
+    with _counted(models) as client:
+        if rule_column and source.examples:
+            rows = sets.synthesize_rows(
+                constraint, client, examples=source.examples, column=rule_column, reply=source.reply, **each_rule
+            )
+            _show_set(rows, json=json)
         if source != SpecOptions():
-            say(source.write(constraint, update=True))
+            say(source.write(constraint, fields=_fields_by_model(constraint, source, client), update=True))
+        if policy or (policy is None and sets.is_policy(constraint)):
+            _show_set(sets.synthesize_policy(constraint, client, oracle=terminal, **each_rule), json=json)
+        with synthesis_progress() as (progress, paused):
+            winner = selfverify.synthesize(
+                constraint,
+                client,
+                seed=seed,
+                whole=whole,
+                repair=repair,
+                strict=strict,
+                set_aside=set_aside or (),
+                probe=probe,
+                samples=samples,
+                max_samples=max_samples,
+                max_tokens=max_tokens,
+                oracle=paused(terminal) if terminal else None,
+                progress=progress,
+            )
+    _show_winner(winner, replaced, client.usage, json=json)
+
+
+@contextmanager
+def _counted(models: ModelOptions) -> Iterator["Client"]:
+    """Says what the model was used for, however the work ends."""
+    with models.connect() as client:
         try:
-            with synthesis_progress() as (progress, paused):
-                winner = selfverify.synthesize(
-                    constraint,
-                    client,
-                    seed=seed,
-                    whole=whole,
-                    repair=repair,
-                    strict=strict,
-                    set_aside=set_aside or (),
-                    max_samples=max_samples,
-                    max_tokens=max_tokens,
-                    oracle=paused(Terminal()) if ask or (ask is None and is_attended()) else None,
-                    progress=progress,
-                )
+            yield client
         finally:
             if client.usage.calls or client.usage.cached:
                 say(text.usage(client.usage))
+
+
+def _fields_by_model(name: str, source: SpecOptions, model: "Client") -> dict[str, str] | None:
+    """For a new rule that comes with no records and no fields."""
+    from selfverify.api.sets import fields_for
+    from selfverify.specs import is_own
+    from selfverify.specs.drafting import rule_text
+
+    if source.rule is None or source.examples or source.field or is_own(name):
+        return None
+    return fields_for(rule_text(source.rule), model)
+
+
+def _show_set(result: "SetResult", *, json: bool) -> NoReturn:
     if json:
-        questions = [question.model_dump() for question in recorded_review(winner).questions]
-        show_json(winner.lock, folder=winner.folder, questions=questions, usage=client.usage.model_dump())
+        rules = [{"name": each.member.name, "state": each.state, "problem": each.problem} for each in result.outcomes]
+        show_json(locked=result.locked, rules=rules)
     else:
-        show(winners.winner(winner, recorded_review(winner)))
-        if replaced and replaced != (winner.code, winner.lock.hashes.spec):
-            _show_changes(constraint)
+        show(result.summary())
+    raise Exit(0 if result.locked else 1)
+
+
+def _show_winner(winner: "Winner", replaced: tuple[str, str] | None, usage: "Usage", *, json: bool) -> None:
+    from selfverify.synthesis.validating import recorded_review
+
+    review = recorded_review(winner)
+    if json:
+        questions = [question.model_dump() for question in review.questions]
+        show_json(winner.lock, folder=winner.folder, questions=questions, usage=usage.model_dump())
+        return
+    show(winners.winner(winner, review))
+    if replaced and replaced != (winner.code, winner.lock.hashes.spec):
+        _show_changes(winner.lock.constraint)
 
 
 def _current_code(constraint: str) -> tuple[str, str] | None:
@@ -168,19 +245,23 @@ def _show_changes(constraint: str) -> None:
     try:
         show("\n".join(["", *short_lines(selfverify.diff(constraint))]))
     except VerifierError as error:
-        say(f"warning: it cannot be compared with the winner before it. {error}")
+        say(f"warning: it cannot be compared with the verifier before it. {error}")
 
 
 def validate(
     file: Annotated[Path | None, Argument(help="A .py file or a saved chat reply; - reads stdin.")] = None,
     constraint: Annotated[str | None, Option("--constraint", "-c", metavar="NAME", help="The spec's name.")] = None,
-    adopt: Annotated[bool, Option("--adopt", help="Make FILE the winner if it passes.")] = False,
+    adopt: Annotated[bool, Option("--adopt", help="Lock FILE as the verifier if it passes.")] = False,
     author: Annotated[str | None, Option(metavar="WHO", help="Who wrote FILE, for the lock.")] = None,
-    relock: Annotated[bool, Option("--relock", help="Lock a stale winner again if it still passes.")] = False,
+    relock: Annotated[
+        bool, Option("--relock", help="Lock a verifier that is out of date again, if it passes.")
+    ] = False,
     same_meaning: Annotated[
         bool, Option("--same-meaning", help="With --relock: the English was reworded, and means what it meant.")
     ] = False,
-    mutants: Annotated[bool, Option("--mutants", help="Also measure the tests, on mutants of the reference.")] = False,
+    mutants: Annotated[
+        bool, Option("--mutants", help="Also count the deliberate mistakes that the tests catch.")
+    ] = False,
     ask: Ask = None,
     set_aside: SetAside = None,
     model: Annotated[str | None, Option("--model", help="A capable model, to help find the questions.")] = None,
@@ -190,16 +271,19 @@ def validate(
     seed: Seed = 0,
     json: Json = False,
 ) -> None:
-    """Test anyone's verifier, and show the inputs still in doubt. With no FILE, test your locked winners again."""
+    """Test anyone's verifier, and show the inputs still in doubt. With no FILE, test your locked ones again."""
+    from selfverify.api.sets import recheck_set
+    from selfverify.report.progress import if_slow
     from selfverify.runtime.lock import own_winner_names
     from selfverify.runtime.replies import read_reply
+    from selfverify.specs.sets import is_set
 
     if adopt != (author is not None) or (adopt and not file):
         raise InputError("To adopt a verifier, give all of FILE, --adopt and --author WHO.")
     if (file or relock) and not constraint:
         raise InputError("Say which spec to test against: --constraint NAME.")
     if file and relock:
-        raise InputError("--relock takes no FILE. To make FILE the winner, use --adopt --author WHO.")
+        raise InputError("--relock takes no FILE. To lock FILE, use --adopt --author WHO.")
     if same_meaning and not relock:
         raise InputError("--same-meaning goes with --relock.")
     if not constraint and not own_winner_names():
@@ -211,18 +295,28 @@ def validate(
         oracle = _reviewer(ask, constraint if not json else None)
         for name in [constraint] if constraint else own_winner_names():
             try:
-                if relock:
-                    result = selfverify.relock(name, seed=seed, same_meaning=same_meaning, set_aside=set_aside or ())
-                elif file and author is not None:
-                    code = read_reply(file)
-                    result = selfverify.adopt(
-                        code, name, author=author, set_aside=set_aside or (), seed=seed, model=client, oracle=oracle
-                    )
-                elif file:
-                    code = read_reply(file)
-                    result = selfverify.validate(code, name, seed=seed, mutants=mutants, model=client, oracle=oracle)
-                else:
-                    result = selfverify.retest(name, seed=seed, mutants=mutants, model=client, oracle=oracle)
+                if is_set(name) and not file:
+                    rechecked = recheck_set(name, seed=seed)
+                    problems += [] if rechecked.locked else [rechecked.summary()]
+                    (say if json else show)(rechecked.summary())
+                    continue
+                with nullcontext() if oracle else if_slow(f"Testing {name}."):
+                    if relock:
+                        result = selfverify.relock(
+                            name, seed=seed, same_meaning=same_meaning, set_aside=set_aside or ()
+                        )
+                    elif file and author is not None:
+                        code = read_reply(file)
+                        result = selfverify.adopt(
+                            code, name, author=author, set_aside=set_aside or (), seed=seed, model=client, oracle=oracle
+                        )
+                    elif file:
+                        code = read_reply(file)
+                        result = selfverify.validate(
+                            code, name, seed=seed, mutants=mutants, model=client, oracle=oracle
+                        )
+                    else:
+                        result = selfverify.retest(name, seed=seed, mutants=mutants, model=client, oracle=oracle)
             except VerifierError as error:
                 problems.append(str(error))
                 say(f"error: {error}")
@@ -257,12 +351,23 @@ def _reviewer(ask: bool | None, constraint: str | None) -> Terminal | None:
     return Terminal() if ask else None
 
 
+def label(
+    constraint: Constraint,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Default: NAME.label.report.html.")] = None,
+) -> None:
+    """Write a page on which you label a rule's records with the keyboard. Needs no model."""
+    from selfverify.api.reports import write_labelling_page
+
+    show(f"Wrote {write_labelling_page(constraint, out)}. Open it in a browser, label some records, and save.")
+    show(f"Next: selfverify synthesize --constraint {constraint} --examples {constraint}.labels.jsonl")
+
+
 def prompt(constraint: Constraint) -> None:
     """Print a prompt that asks a chat model or a coding agent for the whole verifier."""
     show(selfverify.one_shot_prompt(constraint))
 
 
 def list_specs(json: Json = False) -> None:
-    """Show the specs, the state of their winners, and the sandbox layers in force."""
+    """Show the rules, the state of their verifiers, and the sandbox layers in force."""
     found = selfverify.inventory()
     show_json(found) if json else show(winners.inventory(found))

@@ -1,16 +1,16 @@
-"""What a winner's lock shows and does not show, in plain words."""
+"""What a verifier's lock shows and does not show, in plain words."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from selfverify.report.code import CodeLine, functions
 from selfverify.report.text import counted
 
 if TYPE_CHECKING:
-    from selfverify.runtime.lock import Lock
+    from selfverify.runtime.lock import Labels, Lock, Sentence, Tally, Tested
     from selfverify.specs import Spec
 
 TESTED_AGAINST = {
@@ -19,6 +19,12 @@ TESTED_AGAINST = {
     "examples": "examples with known results",
     "agreement": "other samples of the model alone: no result was known beforehand",
     "untested": "nothing",
+}
+CHECKERS = {
+    "code": "Code",
+    "model": "Judged by your model, when you score",
+    "nothing": "Not checked",
+    "background": "Requires nothing",
 }
 AROUND_AN_EDIT = 4  # lines
 _SURVIVOR = re.compile(r"(\S+):(\d+) (\w+): (.*)  ->  (.*)", re.DOTALL)
@@ -46,35 +52,98 @@ def survivors(lock: Lock, spec: Spec, references: Mapping[str, str]) -> Iterator
         yield Survivor(file, int(line), function, before, after, english.get(function), near)
 
 
+def on_labels(labels: Labels | None) -> Iterator[str]:
+    if not labels:
+        return
+    records = counted(labels.agreed, "labelled record")
+    if labels.unknown:
+        yield f"It agrees with {'the' if labels.agreed == 1 or labels.deferred else 'all'} {records}."
+    elif labels.agreed:
+        shown = counted(labels.shown, "labelled record")
+        yield f"It agrees with the {shown} that the model saw, and the {labels.held_out} held out."
+    if labels.deferred:
+        yield (
+            f"The code passes {counted(labels.deferred, 'other record')} that you labelled as failing. "
+            "Nothing has shown that this is for a sentence that the code leaves out."
+        )
+
+
+def on_records(tally: Tally | None) -> Iterator[str]:
+    if not tally:
+        return
+    empty = f" ({tally.nothing_to_test:,} of them only because there was nothing to test)"
+    outside = f" The rule does not apply to the other {tally.not_applicable:,}."
+    yield (
+        f"Of your {counted(tally.records, 'record')}, the code passes {tally.passed:,}"
+        f"{empty if tally.nothing_to_test else ''} and fails {tally.failed:,}.{outside if tally.not_applicable else ''}"
+    )
+
+
+def on_sentences(sentences: Sequence[Sentence]) -> Iterator[str]:
+    """All that code is not known to check."""
+    for sentence in sentences:
+        if sentence.checked_by in ("model", "nothing"):
+            yield f'{checker(sentence)}: "{sentence.words}"' + (f" ({sentence.reason})" if sentence.reason else "")
+    if unconfirmed := sum(not sentence.confirmed for sentence in sentences):
+        yield (
+            f"The code does not quote {unconfirmed} of the rule's {counted(len(sentences), 'sentence')}, "
+            "so only your labels can show that it checks the whole rule."
+        )
+    elif sentences and all(sentence.checked_by in ("code", "background") for sentence in sentences):
+        yield "Code checks every requirement of the rule."
+
+
+def checker(sentence: Sentence) -> str:
+    if sentence.set_aside:
+        return "Not checked, and set aside"
+    return CHECKERS[sentence.checked_by] if sentence.confirmed else "Code, on its author's word"
+
+
+def on_inputs(evidence: str, inputs: Mapping[str, int], laws: int) -> Iterator[str]:
+    count = counted(sum(inputs.values()), "input")
+    if evidence == "reference":
+        yield f"It gives the same result as the reference on {count}" + (
+            f", and keeps {counted(laws, 'law')}." if laws else "."
+        )
+    elif evidence == "examples and agreement":
+        yield f"Other samples of the model give the same results on {count}."
+    elif evidence == "agreement":
+        yield f"No record is labelled. Of the model's samples, it has the most support on {count}."
+    elif evidence == "untested":
+        yield f"It ran on {count}. No record is labelled, so nothing shows that its results are right."
+
+
+def on_mistakes(strength: Mapping[str, Any]) -> Iterator[str]:
+    if planted := strength.get("mutants"):
+        yield (
+            f"The tests caught {strength['killed']:,} of {counted(planted, 'deliberate mistake')} in the reference."
+            + (" Each of the others changes no result, or shows a gap." if strength["killed"] < planted else "")
+        )
+
+
+def on_probe(tested: Tested) -> Iterator[str]:
+    if tested.repaired:
+        yield f"A model fooled earlier samples with {counted(tested.repaired, 'record')}, which this code gets right."
+    elif tested.probed:
+        yield "A model tried to fool it, and found nothing that a judge confirmed."
+
+
 def tested(lock: Lock, spec: Spec) -> Iterator[str]:
-    counts = lock.tested.inputs
-    each = ", ".join(f"{name} {count:,}" for name, count in counts.items())
-    inputs = counted(sum(counts.values()), "input") + (f" ({each})" if len(counts) > 1 else "")
-    labels = lock.tested.labels
-    if lock.evidence == "reference":
-        yield f"It gives the same result as the reference on {inputs}: examples, edge cases and random draws."
-    if labels and labels.unknown:
-        yield f"It agrees with all {counted(labels.unknown, 'labelled record')}."
-    elif labels:
-        yield (
-            f"It agrees with all {counted(labels.shown + labels.held_out, 'labelled record')}: {labels.shown:,} that "
-            f"the model was shown, and {labels.held_out:,} that it never saw."
-        )
-    elif lock.evidence != "reference" and (examples := sum(len(rule.labelled) for rule in spec.rules.values())):
+    facts = lock.tested
+    yield from on_labels(facts.labels)
+    examples = sum(len(rule.labelled) for rule in spec.rules.values())
+    if examples and not facts.labels and lock.evidence != "reference":
         yield f"It gives the stated result on the spec's {counted(examples, 'example')}."
-    if "agreement" in lock.evidence:
-        yield "Several samples of the model were run on the same inputs, and their results support this one."
-    if lock.evidence != "reference":
-        yield f"It was run in the sandbox on {inputs}, and each result had to be of the right type."
-    if (pinned := (lock.tested.review or {}).get("pinned")) and pinned["edits"]:
+    yield from on_records(facts.records)
+    yield from on_inputs(lock.evidence, facts.inputs, laws=0)
+    if lock.evidence == "examples":
+        yield f"It ran on {counted(sum(facts.inputs.values()), 'input')}, with results of the right type."
+    yield from on_probe(facts)
+    yield from on_mistakes(facts.mutation)
+    if (pinned := (facts.review or {}).get("pinned")) and pinned["edits"]:
         yield (
-            f"Of {counted(pinned['edits'], 'small edit')} of this code that change some result, such as < for <=, the "
-            f"labelled records would catch {pinned['told_apart']:,}."
-        )
-    if mutants := lock.tested.mutation.get("mutants"):
-        yield (
-            f"To measure the tests, {counted(mutants, 'small edit')} were made to the reference, one at a time. The "
-            f"tests caught {lock.tested.mutation.get('killed', 0):,}."
+            f"The labelled records caught {pinned['told_apart']:,} of {counted(pinned['edits'], 'deliberate mistake')} "
+            "in this code, such as < for <=."
         )
 
 
@@ -95,5 +164,7 @@ def not_tested(lock: Lock) -> Iterator[str]:
         yield f"The search for doubtful inputs was cut short or skipped: {review['skipped']}."
     if origin.reworded:
         yield "Today's wording. The English was changed after the code was written; its owner said it means the same."
-    if not lock.tested.laws:
+    if lock.evidence == "reference" and not lock.tested.laws:
         yield "Laws, which are properties that must hold for every input. The spec states none."
+    if lock.evidence != "reference" and not lock.tested.probed:
+        yield "Whether a model can fool it. To try, run selfverify probe with a model."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from selfverify.report.text import counted, printable
 if TYPE_CHECKING:
     from selfverify.synthesis.sampler import Progress
 
+SLOW_SECONDS = 5
 _STYLES = {"waiting": "dim", "working": "yellow", "accepted": "green", "failed": "red"}
 
 
@@ -37,16 +39,12 @@ def synthesis_progress() -> Iterator[tuple[Callable[[Progress], None], Callable[
         if not progress.counterexample and progress.step in steps and console.is_terminal:
             progress = progress.model_copy(update={"counterexample": steps[progress.step].counterexample})
         steps[progress.step] = progress
-        if progress.state == "waiting" or (progress.state == "working" and not progress.tries and not live.is_started):
-            if not console.is_terminal and progress.state == "working":
-                print(f"{progress.step}: working", file=sys.stderr, flush=True)
-        elif console.is_terminal:
+        has_begun = live.is_started or progress.tries or progress.is_stage
+        if console.is_terminal and has_begun:
             live.start()  # not before the first replies, so that a download keeps its own progress bar
             live.update(_table(list(steps.values()), console.height - 3), refresh=True)
-        else:
-            last = f"; last counterexample: {progress.counterexample:.300}" if progress.counterexample else ""
-            tries = f" after {counted(progress.tries, 'try', 'tries')}" if progress.tries else ""
-            print(printable(f"{progress.step}: {progress.state}{tries}{last}"), file=sys.stderr, flush=True)
+        elif line := _line(progress):
+            print(printable(line), file=sys.stderr, flush=True)
 
     def paused(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         def call(argument: Any) -> Any:
@@ -63,15 +61,42 @@ def synthesis_progress() -> Iterator[tuple[Callable[[Progress], None], Callable[
         live.stop()
 
 
+def _line(progress: Progress) -> str | None:
+    if progress.state != "working":
+        return None
+    if progress.is_stage:
+        return f"{progress.step}."
+    if not progress.tries:
+        return f"Asking the model for code: {progress.step}."
+    last = f" The last failure: {progress.counterexample:.300}" if progress.counterexample else ""
+    return f"Asking again, after {counted(progress.tries, 'sample')}.{last}"
+
+
+@contextmanager
+def if_slow(line: str) -> Iterator[None]:
+    """Says what is being done, once it has taken a few seconds."""
+    timer = threading.Timer(SLOW_SECONDS, print, [printable(line)], {"file": sys.stderr, "flush": True})
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 def _table(steps: list[Progress], height: int) -> Table:
     table = Table(box=None, expand=True)
-    for heading in ("rule", "state", "tries"):
+    for heading in ("step", "state", "samples"):
         table.add_column(heading, no_wrap=True)
-    table.add_column("last counterexample", no_wrap=True, ratio=1)
+    table.add_column("last failure", no_wrap=True, ratio=1)
     begun = sum(step.state != "waiting" for step in steps)
     for step in steps[max(0, begun - height) :][:height]:
         failure = Text(printable(" ".join((step.counterexample or "").split())), "dim")
-        table.add_row(Text(step.step), Text(step.state, _STYLES[step.state]), str(step.tries or ""), failure)
+        table.add_row(
+            Text(step.step),
+            Text(step.state.replace("accepted", "done"), _STYLES[step.state]),
+            str(step.tries or ""),
+            failure,
+        )
     return table
 
 

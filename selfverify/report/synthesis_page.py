@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from selfverify.report import evidence, tries
+from selfverify.report import conversation, evidence, tries
 from selfverify.report.code import CodeLine, functions, numbered
 from selfverify.report.html import render
 from selfverify.report.winners import NOT_PROOF
@@ -38,6 +38,8 @@ def synthesis(winner: Winner, tests: Tests, events: Sequence[Event], *, stale: s
         pairs=_pairs(spec, winner.code, with_steps=lock.origin.steps),
         against=evidence.TESTED_AGAINST[lock.evidence],
         tested=list(evidence.tested(lock, spec)),
+        checker=evidence.checker,
+        conversation=conversation,
         not_tested=list(evidence.not_tested(lock)),
         survivors=list(evidence.survivors(lock, spec, tests.references)),
         history=tries.history(spec, events),

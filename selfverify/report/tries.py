@@ -31,7 +31,7 @@ class TaskHistory(NamedTuple):
 
     name: str
     samples: int
-    passed: int
+    failed: int
     rejected: list[Try]  # without repeats
     answered: list[str]  # by the user, during the synthesis
 
@@ -39,7 +39,7 @@ class TaskHistory(NamedTuple):
 class History(NamedTuple):
     tasks: list[TaskHistory]
     samples: int
-    passed: int
+    failed: int
     causes: list[tuple[str, int]]  # the commonest first
 
 
@@ -50,7 +50,7 @@ def history(spec: Spec, events: Sequence[Event]) -> History:
             by_task.setdefault(event.rule, []).append(event)
     tasks = [_task(name, own, is_rule=name in spec.rules) for name, own in by_task.items()]
     causes = Counter(rejected.cause for task in tasks for rejected in task.rejected)
-    return History(tasks, sum(task.samples for task in tasks), sum(task.passed for task in tasks), causes.most_common())
+    return History(tasks, sum(task.samples for task in tasks), sum(task.failed for task in tasks), causes.most_common())
 
 
 def _task(name: str, events: Sequence[Event], *, is_rule: bool) -> TaskHistory:
@@ -60,12 +60,14 @@ def _task(name: str, events: Sequence[Event], *, is_rule: bool) -> TaskHistory:
             code = numbered(event.code) if event.code else []
             failure, blamed = _in_own_lines(event.failure, len(code), IMPORT_LINES if is_rule else 0)
             rejected.append(Try(_cause(event), failure, code, blamed))
-        for refuted in event.refuted:
-            failure = f"It contradicts the answer {event.answered}."
-            rejected.append(Try("contradicted an answer that the user gave", failure, numbered(refuted), set()))
+        if event.fooled_by:
+            cause, failure = "was fooled by a model", "\n".join(f"It must give {call:.600}" for call in event.fooled_by)
+        else:
+            cause, failure = "contradicted an answer that you gave", f"It contradicts the answer {event.answered}."
+        rejected += [Try(cause, failure, numbered(refuted), set()) for refuted in event.refuted]
     samples = [event for event in events if event.code is not None]
     answered = [event.answered for event in events if event.answered]
-    return TaskHistory(name, len(samples), sum(not event.failure for event in samples), rejected, answered)
+    return TaskHistory(name, len(samples), sum(bool(event.failure) for event in samples), rejected, answered)
 
 
 def _cause(event: Event) -> str:

@@ -5,7 +5,9 @@ from typing import Literal
 from selfverify._internal.base import Frozen, Root
 from selfverify.errors import InputError, VerifierError
 from selfverify.runtime.lock import find_winner, winner_names
+from selfverify.runtime.verifier import LEVELS
 from selfverify.specs import folders, is_own, load_spec
+from selfverify.specs.sets import current_set, is_set, read_set
 from selfverify_sandbox.host import probe
 
 
@@ -39,9 +41,27 @@ def inventory(*, root: Root = None) -> Inventory:
     return Inventory(specs=tuple(entries), sandbox=health.layers, sandbox_problems=tuple(problems))
 
 
+def _set_entry(name: str, root: Root) -> Entry:
+    """A set is as good as its weakest rule."""
+    rule_set = read_set(name, root)
+    kind = f"records, in {len(rule_set.members)} rules"
+    try:
+        current_set(name, root)
+    except VerifierError as error:
+        return Entry(name=name, own=True, kind=kind, state="stale", problem=str(error))
+    members = [_entry(member.name, rule_set.folder) for member in rule_set.members]
+    weakest = min(
+        members, key=lambda each: LEVELS.index(each.evidence_level) if each.state == "ok" else -1, default=None
+    )
+    own = {"name": name, "own": True, "kind": kind, "edits_pinned": None, "open_questions": None}
+    return weakest.model_copy(update=own) if weakest else Entry(name=name, own=True, kind=kind, state="no winner")
+
+
 def _entry(name: str, root: Root) -> Entry:
     own = is_own(name, root)
     try:
+        if is_set(name, root):
+            return _set_entry(name, root)
         winner = find_winner(name, root)
         if winner is None:
             kind = load_spec(name, root=root).kind

@@ -10,9 +10,11 @@ from pydantic import ValidationError
 
 from selfverify._internal.base import Frozen, Root, builtin_root, digest, explain, read_text
 from selfverify.errors import InputError, VerifierError
+from selfverify.records.types import same
 from selfverify.specs import Spec, is_own, load_spec, spec_from_texts, trusted
 from selfverify.specs.load import NAME, load_texts, record_hashes, spec_file
 from selfverify.specs.wording import wording
+from selfverify_sandbox.host import Refused, Sandbox, Unavailable
 
 FORMAT = 3  # earlier formats lack some of the fields that have defaults here
 FILE_BYTES = 16 << 20
@@ -63,10 +65,11 @@ class Sentence(Frozen):
     """One sentence of the rule, and what checks it. It is listed again for each further part that code leaves out."""
 
     text: str
-    checked_by: Checker  # a lock says "nothing" only of what the user has set aside
+    checked_by: Checker
     part: str | None = None  # the words that this is about, if code checks the rest
     reason: str = ""  # why code does not check it
     confirmed: bool = True  # False if the code neither quotes it nor says what it leaves out
+    set_aside: bool = False  # by the user. A lock has no other sentence that nothing checks
 
     @property
     def words(self) -> str:
@@ -79,6 +82,24 @@ class Labels(Frozen):
     shown: int = 0  # in some prompt
     held_out: int = 0  # in no prompt
     unknown: int = 0  # the code came from elsewhere, or was edited
+    deferred: int = 0  # and how many more it passes against their label, perhaps for a sentence that it leaves out
+
+    @property
+    def agreed(self) -> int:
+        return self.shown + self.held_out + self.unknown
+
+
+class Tally(Frozen):
+    """What the code says of the spec's records, labelled or not."""
+
+    records: int
+    passed: int
+    nothing_to_test: int  # of those that passed
+    not_applicable: int
+
+    @property
+    def failed(self) -> int:
+        return self.records - self.passed - self.not_applicable
 
 
 class Tested(Frozen):
@@ -88,6 +109,9 @@ class Tested(Frozen):
     warnings: tuple[str, ...]
     mutation: dict[str, Any]
     labels: Labels | None = None  # for a rule written as a paragraph
+    records: Tally | None = None  # for a true-or-false rule
+    probed: bool = False  # a model tried to fool it
+    repaired: int = 0  # records that fooled earlier samples, and that it gets right
     label_range: tuple[float, float] | None = None  # of a rule that returns a number
     review: dict[str, Any] | None = None  # the open questions, and how much of the code the labels pin down
 
@@ -146,11 +170,30 @@ class Winner(Frozen):
         now, steps = load_texts(self.lock.constraint, root=root), self.lock.origin.steps
         return wording(self.spec, own, steps=steps) != wording(now, own, steps=steps)
 
+    def contradicted_labels(self, root: Root = None) -> list[str]:
+        """Where the spec, as it is now, has a label that the code as it is now contradicts. It runs in the sandbox."""
+        is_partial = any(sentence.checked_by in ("model", "nothing") for sentence in self.lock.sentences)
+        try:
+            rule = load_spec(self.lock.constraint, root=root).main_rule
+            labels = [label for label in rule.labelled if label.expected or not is_partial]
+            with Sandbox(self.code) as sandbox:
+                calls = [label.arguments for label in labels] if rule.name in sandbox.functions else []
+                results = sandbox.map(rule.name, calls, give_up=True)
+        except (InputError, Refused, Unavailable):
+            return []  # testing it again will say what is wrong
+        return [label.where for label, got in zip(labels, results, strict=False) if not same(got, label.expected)]
+
     def complaint(self, changed: list[str], root: Root = None) -> str:
         name = self.lock.constraint
-        lead = f'The verifier for "{name}" is stale: {" and ".join(changed)} changed since it was locked. '
+        lead = f'The verifier for "{name}" is out of date: {" and ".join(changed)} changed since it was locked. '
         if CODE not in changed and self.is_reworded(root):
             return lead + reworded_advice(name)
+        if wrong := self.contradicted_labels(root):
+            more = f", and {len(wrong) - 1} more" if wrong[1:] else ""
+            return lead + (
+                f"Its code contradicts the label at {wrong[0]}{more}. "
+                f"To have it written again, run: selfverify synthesize --constraint {name}"
+            )
         return lead + f"To test it again and re-lock it, run: selfverify validate --constraint {name} --relock"
 
 
@@ -214,7 +257,7 @@ def read_winner(folder: Path, name: str | None = None) -> Winner:
     except (ValueError, InputError) as error:
         cause = explain(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
         raise VerifierError(
-            f"The winner in {folder} cannot be read: {cause}. Restore it, synthesize it again, or run: "
+            f"The verifier in {folder} cannot be read: {cause}. Restore it, synthesize it again, or run: "
             f"selfverify validate {folder / CODE} --constraint {name or folder.name} --adopt --author NAME"
         ) from None
 

@@ -40,7 +40,8 @@ class Event(Stored):
     # A small model's sample, after edits.
     mended: str | None = None
     edits: tuple[str, ...] = ()
-    # An answer by the user, and the samples that it ruled out.
+    # An answer by the user or the probe's findings, and the samples that were ruled out.
+    fooled_by: tuple[str, ...] = ()
     answered: str | None = None
     refuted: tuple[str, ...] = ()
 

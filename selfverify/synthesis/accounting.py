@@ -80,31 +80,45 @@ def account(spec: Spec, code: str, left_out: Sequence[LeftOut] | None) -> list[S
     return [*found, *(Sentence(text=text, checked_by="background") for text in _sentences(background))]
 
 
-def leaves_out(accounts: Sequence[Sentence]) -> bool:
-    """Whether a record may break the rule and still pass the code."""
-    return any(sentence.checked_by in ("model", "nothing") for sentence in accounts)
+def left_to_others(accounts: Sequence[Sentence]) -> list[Sentence]:
+    """Those that a record may break and still pass the code."""
+    return [sentence for sentence in accounts if sentence.checked_by in ("model", "nothing")]
+
+
+def for_the_code(rule: Rule, accounts: Sequence[Sentence]) -> Rule:
+    """The rule as the code answers for it, for a model that is to find the code's faults."""
+    if not (left_out := [f"- {sentence.words}" for sentence in left_to_others(accounts)]):
+        return rule
+    note = "\n".join(["These parts are checked elsewhere. Take them as met by every record:", *left_out])
+    return rule.model_copy(update={"prose": f"{rule.prose}\n\n{note}"})
 
 
 def with_set_aside(accounts: Sequence[Sentence], set_aside: SetAside) -> tuple[Sentence, ...]:
-    """UncheckedSentences if nothing checks some other sentence."""
-    numbers = {text: number for number, text in enumerate(dict.fromkeys(each.text for each in accounts), 1)}
-    names = [str(name).strip() for name in set_aside.names]
+    """A sentence that is set aside is not sent to a model either."""
+    numbers, names = _numbers(accounts), [str(name).strip() for name in set_aside.names]
 
-    def is_named(sentence: Sentence) -> bool:
-        return sentence.text in set_aside.before or any(
-            name == str(numbers[sentence.text]) if name.isdigit() else _holds(sentence.text, name) for name in names
-        )
+    def is_named(text: str) -> bool:
+        return any(name == str(numbers[text]) if name.isdigit() else _holds(text, name) for name in names)
 
-    if unchecked := [each for each in accounts if each.checked_by == "nothing" and not is_named(each)]:
+    aside = [each for each in left_to_others(accounts) if each.text in set_aside.before or is_named(each.text)]
+    return tuple(
+        each.model_copy(update={"checked_by": "nothing", "set_aside": True}) if each in aside else each
+        for each in accounts
+    )
+
+
+def require_checked(accounts: Sequence[Sentence]) -> None:
+    if unchecked := [each for each in accounts if each.checked_by == "nothing" and not each.set_aside]:
+        numbers = _numbers(accounts)
         listed = [f'  {numbers[each.text]}. "{each.words}": {each.reason}' for each in unchecked]
         options = " ".join(dict.fromkeys(f"--set-aside {numbers[each.text]}" for each in unchecked))
         advice = f"Reword the rule or change the code. Or, to lock it without them, run this again with: {options}"
         message = "\n".join(["Not locked: nothing checks these sentences of the rule.", *listed, advice])
         raise UncheckedSentences(message, dict.fromkeys(each.text for each in unchecked))
-    return tuple(
-        each.model_copy(update={"checked_by": "nothing"}) if each.checked_by == "model" and is_named(each) else each
-        for each in accounts
-    )
+
+
+def _numbers(accounts: Sequence[Sentence]) -> dict[str, int]:
+    return {text: number for number, text in enumerate(dict.fromkeys(each.text for each in accounts), 1)}
 
 
 def _sentences(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Choose each task's code: any that the reference accepts, or else the best supported, once the user has been asked."""
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from selfverify.errors import SynthesisError
@@ -15,7 +16,7 @@ from selfverify.synthesis.publish import Support
 from selfverify.synthesis.reviewing import reviewed_rule
 from selfverify.synthesis.sampler import Sampler
 from selfverify.synthesis.tasks import Plan, Task
-from selfverify.synthesis.votes import Votes, contradicting, of_one_account
+from selfverify.synthesis.votes import Votes, of_one_account
 from selfverify.validation.judge import Miss
 
 SUSPECT_ROUNDS = 3  # after which a model that keeps contradicting one label is taken at its word
@@ -28,15 +29,18 @@ class _Compared(NamedTuple):
 
 
 class Agreement:
-    def __init__(self, sampler: Sampler, interview: Interview) -> None:
-        self._sampler, self._suite, self._interview = sampler, sampler.suite, interview
+    def __init__(self, sampler: Sampler, interview: Interview, *, is_reworded: bool = False) -> None:
+        """`is_reworded` says that the English changed since the last lock, so that any label may be out of date."""
+        self._is_reworded = is_reworded
+        self._sampler, self._suite, self.interview = sampler, sampler.suite, interview
         self._heard = 0  # replies that the samples have been held to
+        self._asked_about: set[str] = set()  # code
         self._suspects: dict[str, Miss] = {}  # by the label's place
         self._compared: dict[str, _Compared] = {}  # by task
 
     @property
     def warnings(self) -> list[str]:
-        return [feedback.suspicion(miss) for miss in self._suspects.values()]
+        return [feedback.suspicion(miss) for miss in self._suspects.values() if not self._is_assumed(miss)]
 
     @property
     def rivals(self) -> list[str]:
@@ -58,6 +62,9 @@ class Agreement:
 
     def write(self, plan: Plan) -> str:
         """The verifier's code, once each task that has none is settled."""
+        for task in plan.tasks:
+            if not self._sampler.tries[task.name]:
+                self._sampler.report(task, "waiting")
         try:
             for task in plan.tasks:
                 if task.name not in plan.accepted:
@@ -78,7 +85,7 @@ class Agreement:
             votes.count(samples)
             disputes = votes.disputes(samples)
             for question in disputes:
-                if not self._is_left_to_review(question.rule) and self._interview.ask(question):
+                if not self._is_left_to_review(question.rule) and self.interview.ask(question):
                     break
             if not self._apply_replies(task):
                 break
@@ -88,16 +95,28 @@ class Agreement:
             self._require_variety(votes, best)
         return best
 
-    def consult(self, plan: Plan, review: Review) -> bool:
-        """Ask the review's questions. Says whether there were replies, so that the code must be chosen again."""
+    def consult(self, plan: Plan, code: str, review: Review) -> bool:
+        """Ask the questions about this code in one sitting. After any reply, the code must be chosen again."""
         rule = reviewed_rule(self._suite)
-        if rule is None or not self._is_left_to_review(rule):
+        if rule is None or not self._is_left_to_review(rule) or code in self._asked_about:
             return False
-        self._interview.ask_all(review.questions)
-        task = next(task for task in plan.tasks if rule.name in task.functions)
+        self._asked_about.add(code)
+        self.interview.ask_all(review.questions)
+        task = plan.task_of(rule.name)
         if has_replies := self._apply_replies(task):
             del plan.accepted[task.name]
         return has_replies
+
+    def send_back(self, plan: Plan, findings: Sequence[Example]) -> None:
+        """Hold all code to the probe's findings from now on."""
+        task = plan.task_of(findings[0].rule)
+        self.interview.assume(findings)
+        refuted = self._sampler.refute(task)
+        self._sampler.events.append(Event(rule=task.name, fooled_by=tuple(map(str, findings)), refuted=refuted))
+        del plan.accepted[task.name]
+
+    def _is_assumed(self, miss: Miss) -> bool:
+        return any(label.arguments == miss.arguments for label in self.interview.assumed)
 
     def _is_left_to_review(self, rule: Rule) -> bool:
         """A paragraph's code is reviewed, disputes included. Of any other rule, the smallest dispute is asked."""
@@ -114,21 +133,34 @@ class Agreement:
             if not attempts.passed and not self._doubt_the_tests(task):
                 break
         if not attempts.passed:
-            raise sampler.defeat(task)
+            raise sampler.defeat(task, self._advice(task))
         return attempts.passed
+
+    def _advice(self, task: Task) -> list[str]:
+        """About the labels that may be to blame for a defeat."""
+        spec, closest = self._suite.spec, self._sampler.attempts[task.name].closest()
+        missed = [miss.arguments for miss in closest.failure.misses] if closest and closest.failure else []
+        findings = [label for label in self.interview.assumed if label.arguments in missed]
+        return [
+            *(feedback.suspicion(miss) for _, miss in self._sampler.suspects(task) if not self._is_assumed(miss)),
+            *(feedback.unmet_finding(label, spec.rules[label.rule], spec.label) for label in findings),
+        ]
 
     def _doubt_the_tests(self, task: Task) -> bool:
         """Ask about a label that all samples contradict, or an input that stops them all. False to give up."""
-        suspects, rounds = self._sampler.suspects(task), self._sampler.rounds[task.name]
-        rules = self._suite.spec.rules
+        rules, rounds = self._suite.spec.rules, self._sampler.rounds[task.name]
+        may_be_outdated = self._is_reworded and rounds == 1 and not self.interview.assumed
+        suspects = self._sampler.suspects(task, any_number=may_be_outdated)
         for rule, miss in suspects:
-            if self._interview.ask(_about_label(rules[rule], miss)):
+            if self.interview.ask(_about_label(rules[rule], miss)):
                 self._suspects.pop(miss.where, None)
-            elif not any(reply.arguments == miss.arguments for reply in self._interview.replies):
+            elif not any(reply.arguments == miss.arguments for reply in self.interview.replies):
                 self._suspects[miss.where] = miss
         obstacle = self._sampler.attempts[task.name].obstacle()
         if obstacle is not None and rounds > 1 and self._suite.is_open(task.name):
-            self._interview.ask(Question.about(rules[task.name], obstacle, ()))
+            self.interview.ask(Question.about(rules[task.name], obstacle, ()))
+        if may_be_outdated and self._suspects:  # a repair would bend the code back to the old wording
+            raise SynthesisError(feedback.out_of_date(list(self._suspects.values())))
         if self._new_replies(task):
             self._sampler.retest(task)
             return True
@@ -137,13 +169,12 @@ class Agreement:
     def _apply_replies(self, task: Task) -> bool:
         """Rule out the samples that new replies contradict. Says whether there were any replies."""
         replies = self._new_replies(task)
-        if replies and (refuted := contradicting(task, self._sampler.attempts[task.name].passed, replies)):
+        if replies and (refuted := self._sampler.refute(task)):
             self._sampler.events[-1] = self._sampler.events[-1].model_copy(update={"refuted": refuted})
-            self._sampler.retest(task, refuted)
         return bool(replies)
 
     def _new_replies(self, task: Task) -> list[Example]:
-        replies, self._heard = self._interview.replies[self._heard :], len(self._interview.replies)
+        replies, self._heard = self.interview.replies[self._heard :], len(self.interview.replies)
         self._sampler.events += [Event(rule=task.name, answered=str(reply)) for reply in replies]
         return replies
 
@@ -153,7 +184,7 @@ class Agreement:
             telling = [results[at] for at, trial in votes.valid_trials(name) if self._suite.is_telling(name, trial)]
             if len(outcomes := set(map(show, telling))) < 2:
                 raise SynthesisError(
-                    f'No winner: the samples of "{name}" agree, but give {next(iter(outcomes), "nothing"):.60} on '
+                    f'Not locked: the samples of "{name}" agree, but give {next(iter(outcomes), "nothing"):.60} on '
                     f"every input tried, which shows nothing. At {rule.where}, declare inputs that reach another "
                     "result, or add an example with one."
                 )
@@ -163,7 +194,7 @@ class Agreement:
         disputed = [each for each in self._compared.values() if each.disputes]
         if fatal := [each.disputes[0] for each in disputed if strict or each.task.must_agree]:
             raise SynthesisError(
-                "No winner: samples disagree. Run this in a terminal to answer, or add each line below to the spec "
+                "Not locked: samples disagree. Run this in a terminal to answer, or add each line below to the spec "
                 "with the right result. If many inputs are invalid, declare the valid ones under inputs.\n"
                 + "\n".join(
                     f"{question.rule.where}: {question}\n    {self._line_to_add(question)}" for question in fatal
@@ -184,5 +215,5 @@ def _about_label(rule: Rule, miss: Miss) -> Question:
         miss.arguments,
         (miss.actual, miss.expected),
         summary=f"the record at {miss.where}",
-        doubt=f"its label, {show(miss.expected)}, which every sample contradicts",
+        doubt=f"every sample contradicts its label, {show(miss.expected)}",
     )

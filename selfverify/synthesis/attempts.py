@@ -55,14 +55,19 @@ class Attempts:
         ]
         return max(stops, key=stops.count) if stops and not self.passed else None
 
-    def suspects(self) -> list[tuple[str, Miss]]:
-        """The labels that every sample contradicts alike, though one is right on nearly all the rest. With the rule."""
+    def suspects(self, *, any_number: bool) -> list[tuple[str, Miss]]:
+        """The labels that every sample contradicts alike, each with its rule.
+
+        Unless `any_number` of labels may be wrong, some sample must be right on nearly all the rest.
+        """
         ran = [attempt for attempt in self.by_fingerprint.values() if attempt.failure and attempt.failure.misses]
         failures = [attempt.failure for attempt in ran if attempt.failure]
         if self.passed or sum(attempt.copies for attempt in ran) < 2:
             return []
         best = min(failures, key=lambda failure: len(failure.misses))
-        if len(best.misses) > NEAR_MISS or any(failure.passed_examples for failure in self.failures):
+        if (len(best.misses) > NEAR_MISS and not any_number) or any(
+            failure.passed_examples for failure in self.failures
+        ):
             return []
         return [
             (best.function or "", miss)

@@ -6,10 +6,11 @@ from typing import Any
 
 from selfverify._internal.base import Root
 from selfverify.errors import InputError
-from selfverify.records.types import conforms, parse_value, same, show, show_call
+from selfverify.records.spellings import does_not_apply
+from selfverify.records.types import conforms, parse_value, show, show_call
 from selfverify.records.values import read_plain
 from selfverify.review.question import Question
-from selfverify.specs import Example, load_spec
+from selfverify.specs import Example, Spec, load_spec
 from selfverify.specs.labelling import add_example
 from selfverify.specs.signatures import parse_python
 from selfverify.validation.suite import Suite
@@ -27,6 +28,7 @@ class Interview:
         self._counts: Counter[str] = Counter()
         self._asked: set[str] = set()
         self.replies: list[Example] = []
+        self.assumed: list[Example] = []  # labels that a model gave, on inputs that the user has not ruled on
 
     def left(self, rule: str) -> int:
         return QUESTIONS - self._counts[rule] if self._oracle else 0
@@ -41,25 +43,40 @@ class Interview:
         reply = self._oracle(question)
         if reply is Question.SKIP:
             return None
-        if (valid := reply is not Question.INVALID) and not conforms(reply, rule.returns):
+        valid, applies = reply is not Question.INVALID, reply is not Question.NOT_APPLICABLE
+        if valid and applies and not conforms(reply, rule.returns):
             raise InputError(f"{show(reply)} cannot be a result of {rule.signature}.")
-        example = Example(rule=rule.name, arguments=question.arguments, expected=reply if valid else None, valid=valid)
+        expected = reply if valid and applies else None
+        example = Example(rule=rule.name, arguments=question.arguments, expected=expected, valid=valid, applies=applies)
         add_example(self._suite.spec, example)
-        self._suite.learn(load_spec(self._suite.spec.name, root=self._root))
         self.replies.append(example)
+        self.assumed = [label for label in self.assumed if label.arguments != question.arguments]
+        self.assume([])
         return example
 
     def ask_all(self, questions: Sequence[Question]) -> None:
-        """Stops at a reply that contradicts the code."""
         for question in questions:
-            reply = self.ask(question)
-            if reply and reply.valid and not (question.options and same(question.options[0], reply.expected)):
-                return
+            self.ask(question)
+
+    def assume(self, labels: Sequence[Example]) -> None:
+        """Test code on these too, for this run alone. The user's reply about the same input takes a label's place."""
+        self.assumed += labels
+        spec = self.saved_spec()
+        rules = {
+            name: rule.model_copy(update={"examples": (*rule.examples, *(e for e in self.assumed if e.rule == name))})
+            for name, rule in spec.rules.items()
+        }
+        self._suite.learn(spec.model_copy(update={"rules": rules}))
+
+    def saved_spec(self) -> Spec:
+        return load_spec(self._suite.spec.name, root=self._root)
 
 
 def read_reply(question: Question, text: str) -> Any:
     """A paragraph's result as a label would spell it, and a signature's as an example would. Raises ValueError."""
     if question.rule.examples_file:
+        if question.rule.returns is bool and does_not_apply(text.strip()):
+            return Question.NOT_APPLICABLE
         return question.rule.reader.read_label(text.strip(), question.rule.returns)
     try:
         statement = parse_python(text.strip())

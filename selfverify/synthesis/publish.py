@@ -23,8 +23,10 @@ from selfverify.runtime.lock import (
     find_winner,
     save_winner,
 )
-from selfverify.synthesis.accounting import SetAside
+from selfverify.specs import Spec
+from selfverify.synthesis.accounting import SetAside, require_checked
 from selfverify.synthesis.held_out import record_id, with_records
+from selfverify.synthesis.trying import tally
 from selfverify.validation.judge import Judgement
 from selfverify.validation.strength import measure
 from selfverify.validation.suite import Suite
@@ -51,6 +53,8 @@ class Candidate(NamedTuple):
     support: Support
     sentences: tuple[Sentence, ...]
     warnings: Sequence[str] = ()
+    probed: bool = False
+    repaired: int = 0
 
 
 def evidence(suite: Suite, support: Support) -> Evidence:
@@ -74,8 +78,9 @@ def _require_a_test(suite: Suite) -> None:
 
 @file_errors()
 def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root) -> Winner:
-    code, suite, verdict, review, support, sentences, warnings = candidate
-    if (level := evidence(suite, support)) == "untested":
+    code, suite, verdict, review = candidate.code, candidate.suite, candidate.verdict, candidate.review
+    require_checked(candidate.sentences)
+    if (level := evidence(suite, candidate.support)) == "untested":
         _require_a_test(suite)
     key = f"{version('selfverify')} {suite.fingerprint}"  # the score belongs to the spec's tests, not to this code
     strength = Store.cached("strength").remember(key, lambda: measure(suite).model_dump_json())
@@ -83,9 +88,12 @@ def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root
         seed=suite.seed,
         inputs=verdict.tested,
         laws=verdict.laws,
-        warnings=(*verdict.warnings, *warnings, *_about_edits(origin)),
+        warnings=(*verdict.warnings, *candidate.warnings, *_about_edits(origin)),
         mutation=json.loads(strength),
-        labels=_labels(suite, origin),
+        labels=count_labels(suite.spec, verdict, origin),
+        records=tally(code, suite.spec),
+        probed=candidate.probed,
+        repaired=candidate.repaired,
         label_range=label_range(suite.spec),
         review=review.model_dump(mode="json") if review != Review() else None,
     )
@@ -100,7 +108,7 @@ def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root
         hashes=Hashes.of(suite.spec, code),
         tested=tested,
         counterexamples=counterexamples,
-        sentences=sentences,
+        sentences=candidate.sentences,
         spec=suite.spec.texts,
     )
     return save_winner(lock, code, transcript, root)
@@ -109,7 +117,7 @@ def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root
 def setting_aside(names: Sequence[str | int], constraint: str, root: Root) -> SetAside:
     winner = readable_winner(constraint, root)
     sentences = winner.lock.sentences if winner else ()
-    return SetAside(names, before=[sentence.text for sentence in sentences if sentence.checked_by == "nothing"])
+    return SetAside(names, before=[sentence.text for sentence in sentences if sentence.set_aside])
 
 
 def readable_winner(constraint: str, root: Root) -> Winner | None:
@@ -127,12 +135,17 @@ def _about_edits(origin: Origin) -> list[str]:
     return [warning] if origin.mended else []
 
 
-def _labels(suite: Suite, origin: Origin) -> Labels | None:
-    rules = with_records(suite.spec)
-    records = [record_id(rule.name, example.arguments) for rule in rules for example in rule.labelled]
-    if not records:
+def count_labels(spec: Spec, verdict: Judgement, origin: Origin | None = None) -> Labels | None:
+    deferred = [miss.arguments for miss in verdict.deferred]
+    agreed = [
+        record_id(rule.name, arguments)
+        for rule in with_records(spec)
+        for arguments in (*(example.arguments for example in rule.labelled), *rule.not_applicable)
+        if arguments not in deferred
+    ]
+    if not agreed and not deferred:
         return None
-    if origin.method == "adopted" or origin.edited or origin.mended:
-        return Labels(unknown=len(records))
-    shown = sum(record in origin.shown for record in records)
-    return Labels(shown=shown, held_out=len(records) - shown)
+    if origin is None or origin.method == "adopted" or origin.edited or origin.mended:
+        return Labels(unknown=len(agreed), deferred=len(deferred))
+    shown = sum(record in origin.shown for record in agreed)
+    return Labels(shown=shown, held_out=len(agreed) - shown, deferred=len(deferred))

@@ -6,7 +6,9 @@ from selfverify.errors import ModelError
 from selfverify.llm import Model, profile_of
 from selfverify.review.question import Proposal, Question, Review
 from selfverify.review.questioning import review
+from selfverify.runtime.lock import Sentence
 from selfverify.specs import Rule
+from selfverify.synthesis.accounting import for_the_code
 from selfverify.synthesis.held_out import HeldOut
 from selfverify.synthesis.interview import QUESTIONS
 from selfverify.synthesis.opinions import Opinions, second_opinions
@@ -34,31 +36,36 @@ class Reviewer:
         self,
         code: str,
         verdict: Judgement,
+        sentences: Sequence[Sentence],
         *,
         rivals: Sequence[str] = (),
         disputes: Sequence[Question] = (),
-        earlier: Sequence[Question] = (),
+        doubts: Sequence[Proposal] = (),
+        earlier: Review | None = None,
     ) -> Review:
-        """The `earlier` questions about this code come first, for as long as they are open."""
+        """The questions of an `earlier` review of this code stay until they are answered. Only a model adds to them."""
         if not self._is_wanted or not (rule := reviewed_rule(self._suite)):
             return Review()
-        self._opinions = self._opinions or self._ask_for_opinions(rule)
+        self._opinions = self._opinions or self._ask_for_opinions(for_the_code(rule, sentences))
         doubtful = [question.arguments for question in disputes if question.rule.name == rule.name]
         doubtful += [raised.arguments for raised in verdict.raised if raised.function == rule.name and raised.arguments]
         found = review(
             code,
-            self._suite.inputs.with_records(rule),
-            rivals=[*(rival for rival in rivals if f"def {rule.name}(" in rival), *self._opinions.readings],
-            proposed=[*(Proposal(arguments=arguments) for arguments in doubtful), *self._opinions.cases],
+            rule,
+            rivals=[rival for rival in rivals if f"def {rule.name}(" in rival],
+            readings=self._opinions.readings,
+            stand_ins=self._suite.inputs.stand_ins(rule),
+            proposed=[*doubts, *(Proposal(arguments=arguments) for arguments in doubtful), *self._opinions.cases],
             allows=lambda arguments: self._suite.inputs.allows(rule.name, arguments),
             seed=self._suite.seed,
         )
-        answered = [example.arguments for example in rule.examples]
-        still_open = [
-            item for item in earlier if item.arguments not in answered and list(item.args) == list(rule.parameters)
-        ]
-        new = [item for item in found.questions if all(item.args != other.args for other in still_open)]
-        return found.model_copy(update={"questions": tuple(still_open + new)[:QUESTIONS]})
+        if earlier is None:
+            return found
+        answered = [*(example.arguments for example in rule.examples), *rule.not_applicable]
+        still_open = [item for item in (*earlier.questions, *earlier.unasked) if item.arguments not in answered]
+        new = [item for item in found.questions if self._model and all(item.args != old.args for old in still_open)]
+        questions = (*still_open, *new)
+        return found.model_copy(update={"questions": questions[:QUESTIONS], "unasked": tuple(still_open[QUESTIONS:])})
 
     def _ask_for_opinions(self, rule: Rule) -> Opinions:
         """A signature's sentence leans on other rules, so only a paragraph can be read alone."""

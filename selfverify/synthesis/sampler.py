@@ -1,9 +1,10 @@
 """Ask a model for code, round after round, within a budget, and keep a transcript."""
 
 import ast
+import contextlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from selfverify._internal.base import Frozen, digest
@@ -14,25 +15,29 @@ from selfverify.runtime.lock import Origin
 from selfverify.runtime.replies import parse
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event
 from selfverify.synthesis import feedback
+from selfverify.synthesis.accounting import account, declared, left_to_others
 from selfverify.synthesis.attempts import Attempt, Attempts, fingerprint
 from selfverify.synthesis.held_out import HeldOut
 from selfverify.synthesis.prompts import with_repair
 from selfverify.synthesis.tasks import WHOLE, Approach, Plan, Task
-from selfverify.validation.judge import Failure, Miss, judge
+from selfverify.synthesis.trying import judge_with_model
+from selfverify.validation.judge import Failure, Judgement, Miss
 from selfverify.validation.suite import Suite
 
 State = Literal["waiting", "working", "accepted", "failed"]
 
+FRESH_INPUTS = "fresh inputs"  # what a transcript calls the last test
 TEMPERATURES = (0.7, 0.7, 0.8, 0.8, 0.9, 0.9, 1.0)  # by round; the last repeats
 
 
 class Progress(Frozen):
-    """Where one rule, or a later stage, stands."""
+    """Where one task, or a later stage, stands."""
 
     step: str
     state: State
     tries: int = 0
     counterexample: str | None = None
+    is_stage: bool = False
 
 
 class Limits(NamedTuple):
@@ -96,36 +101,50 @@ class Sampler:
         for attempt in self.attempts[task.name].by_fingerprint.values():
             if attempt.code and (codes is None or attempt.code in codes):
                 attempt.failure = self._judge(task, attempt.code)
-        if codes:
+
+    def refute(self, task: Task) -> tuple[str, ...]:
+        """Hold the code that passed to new labels, and give that which fails. The next round is then a repair."""
+        passed = self.attempts[task.name].passed
+        self.retest(task, [attempt.code for attempt in passed])
+        if refuted := tuple(attempt.code for attempt in passed if attempt.failure):
             self._refuted.add(task.name)
+        return refuted
+
+    def test(self, code: str, suite: Suite, functions: Sequence[str], *, shrink: bool = False) -> Judgement:
+        """A sample need not explain a failing label that may rest on what it says that it leaves out."""
+        left_out = left_to_others(account(suite.spec, code, declared(code) or []))
+        return judge_with_model(code, suite, functions, left_out, self.model, shrink=shrink)
 
     def take_back(self, plan: Plan, failure: Failure) -> None:
         """Add a counterexample to the tests, with what it passes to each rule, and reopen the task that now fails."""
+        self.events.append(Event(rule=FRESH_INPUTS, failure=str(failure)))
         if failure.function and failure.arguments is not None:
             self.suite.remember(failure.function, failure.arguments)
             for rule, arguments in self.suite.trace(failure.function, failure.arguments):
                 self.suite.remember(rule, arguments)
         for task in plan.tasks:
-            if judge(task.complete(plan.accepted[task.name]), self.suite, task.functions).failure:
+            if self.test(task.complete(plan.accepted[task.name]), self.suite, task.functions).failure:
                 self.retest(task)
                 del plan.accepted[task.name]
                 return
         raise SynthesisError(
-            f"No winner: each rule passes its own tests, but the assembled verifier does not.\n\n{failure}\n\n"
+            f"Not locked: each rule passes its own tests, but the assembled verifier does not.\n\n{failure}\n\n"
             "The rules or their wiring disagree with the entry points in reference.py or the laws in properties.py."
         )
 
-    def suspects(self, task: Task) -> list[tuple[str, Miss]]:
+    def suspects(self, task: Task, *, any_number: bool = False) -> list[tuple[str, Miss]]:
         """The labels that may be wrong, since all samples contradict them. Each comes with its rule's name."""
         rules = [name for name in self.suite.spec.record_rules if self.suite.is_open(name)]
-        return [(rule, miss) for rule, miss in self.attempts[task.name].suspects() if rule in rules]
+        return [
+            (rule, miss) for rule, miss in self.attempts[task.name].suspects(any_number=any_number) if rule in rules
+        ]
 
     def origin(self, plan: Plan) -> Origin:
         return Origin(
             method=plan.method,
             model=self.model.name,
             seed=self.suite.seed,
-            tries=self.tries,
+            tries=dict(self.tries),
             generated_tokens=self.tokens,
             steps=plan.uses_steps,
             shown=tuple(sorted(self.held_out.shown)),
@@ -133,7 +152,7 @@ class Sampler:
         )
 
     def _judge(self, task: Task, code: str, *, shrink: bool = False) -> Failure | None:
-        failure = judge(task.complete(code), self.suite, task.functions, shrink=shrink).failure
+        failure = self.test(task.complete(code), self.suite, task.functions, shrink=shrink).failure
         if failure and failure.function and failure.arguments is not None and (failure.passed_examples or shrink):
             self.suite.remember(failure.function, failure.arguments)
         return failure
@@ -173,22 +192,30 @@ class Sampler:
     def _smallest(self, task: Task, attempt: Attempt) -> Failure | None:
         return self._judge(task, attempt.code, shrink=True) or attempt.failure
 
-    def defeat(self, task: Task) -> SynthesisError:
+    def defeat(self, task: Task, advice: Sequence[str] = ()) -> SynthesisError:
         self.report(task, "failed")
         attempts, tries, name = self.attempts[task.name], self.tries[task.name], self.suite.spec.name
         closest = attempts.closest()
         if closest is None or (failure := self._smallest(task, closest)) is None:
             cause = str(attempts.failures[-1]) if attempts.failures else "The token budget was spent."
-            return SynthesisError(f'No winner: "{task.name}" is unsolved after {tries} samples. {cause}')
+            return SynthesisError(f'Not locked: "{task.name}" is unsolved after {tries} samples. {cause}')
         subject = name if task.name == WHOLE else task.name
         imports, _, _ = task.complete(closest.code).partition(closest.code)  # its failure counts these lines too
-        return SynthesisError(feedback.defeat(subject, tries, imports + closest.code, failure, self._advice(task)))
+        return SynthesisError(
+            feedback.defeat(subject, tries, imports + closest.code, failure, [*advice] or [self._advice()])
+        )
 
-    def _advice(self, task: Task) -> list[str]:
-        return [feedback.suspicion(miss) for _, miss in self.suspects(task)] or [
-            "If the attempt is a fair reading of the spec, the spec is unclear: reword it, or add this example. "
+    def _advice(self) -> str:
+        return (
+            "If the attempt is a fair reading of the rule, the rule is unclear: reword it, or correct this label. "
             "Or raise --max-samples."
-        ]
+        )
+
+    @contextlib.contextmanager
+    def stage(self, doing: str) -> Iterator[None]:
+        self.progress(Progress(step=doing, state="working", is_stage=True))
+        yield
+        self.progress(Progress(step=doing, state="accepted", is_stage=True))
 
     def report(self, task: Task, state: State) -> None:
         failures = self.attempts[task.name].failures if state != "accepted" else []

@@ -59,6 +59,9 @@ class Plan:
     uses_steps: bool
     accepted: dict[str, str] = field(default_factory=dict)  # code, by task
 
+    def task_of(self, function: str) -> Task:
+        return next(task for task in self.tasks if function in task.functions)
+
 
 def in_one_reply(suite: Suite, profile: Profile, held_out: HeldOut) -> Plan:
     task = Task(

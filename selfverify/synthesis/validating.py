@@ -8,16 +8,25 @@ from selfverify.errors import InputError, VerifierError
 from selfverify.llm import Model, profile_of
 from selfverify.review.question import Question, Review
 from selfverify.runtime import lock as locks
-from selfverify.runtime.lock import Evidence, Hashes, Origin, Sentence, Winner
+from selfverify.runtime.lock import Evidence, Hashes, Labels, Origin, Sentence, Tally, Winner
 from selfverify.runtime.replies import code_in
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event, as_lines
 from selfverify.specs import folders, load_spec
 from selfverify.specs.wiring import Wiring
 from selfverify.synthesis.accounting import account, declared, read_by_model, with_set_aside
 from selfverify.synthesis.interview import Interview, Oracle
-from selfverify.synthesis.publish import Candidate, Support, evidence, publish, readable_winner, setting_aside
+from selfverify.synthesis.publish import (
+    Candidate,
+    Support,
+    count_labels,
+    evidence,
+    publish,
+    readable_winner,
+    setting_aside,
+)
 from selfverify.synthesis.reviewing import Reviewer
-from selfverify.validation.judge import Judgement, judge
+from selfverify.synthesis.trying import judge_with_model, tally
+from selfverify.validation.judge import Judgement
 from selfverify.validation.strength import Strength, measure
 from selfverify.validation.suite import Suite
 from selfverify_sandbox import wire
@@ -31,6 +40,8 @@ class Validation(Frozen):
     verdict: Judgement
     review: Review = Review()  # of code that passed, where there is no reference
     sentences: tuple[Sentence, ...] = ()  # of the rule, each with what checks it
+    labels: Labels | None = None
+    records: Tally | None = None
     replies: int = 0  # that were saved as labelled records
     strength: Strength | None = None
     locked: Path | None = None  # the winner's folder, if one was written
@@ -59,7 +70,7 @@ def validate(
     A capable `model` helps to find the questions. An `oracle` is asked them, and its replies are saved into the spec.
     """
     code, suite = code_in(text), _suite(constraint, seed, root)
-    return _validate(code, suite, _account(suite, code, model), root, mutants=mutants, model=model, oracle=oracle)
+    return _validate(code, suite, _account(suite, code, model, root), root, mutants=mutants, model=model, oracle=oracle)
 
 
 def retest(
@@ -83,7 +94,8 @@ def retest(
         model=model,
         oracle=oracle,
         agreed=agreed,
-        earlier=recorded_review(winner).questions,
+        earlier=_earlier_review(winner),
+        is_unchanged=True,
     )
     if not (result.replies and result.passed):
         return result
@@ -112,8 +124,8 @@ def adopt(
     reworded = replaced is not None and is_old_code and (replaced.lock.origin.reworded or replaced.is_reworded(root))
     origin = Origin(method="adopted", author=author.strip(), reworded=reworded)
     header = Event(format=TRANSCRIPT_FORMAT, constraint=constraint, author=author)
-    result = _validate(code, suite, _account(suite, code, model), root, model=model, oracle=oracle)
-    return _lock(code, suite, result, origin, as_lines([header, Event(reply=text)]), root, set_aside)
+    result = _validate(code, suite, _account(suite, code, model, root, set_aside), root, model=model, oracle=oracle)
+    return _lock(code, suite, result, origin, as_lines([header, Event(reply=text)]), root)
 
 
 def relock(
@@ -148,14 +160,19 @@ def relock(
     # The samples agreed on this code, and on the rules as they were then worded.
     agreed = _was_agreed(winner, suite) and not has_new_code and not is_reworded
     is_same_rule = not has_new_code and Hashes.of(suite.spec, winner.code).spec == winner.lock.hashes.spec
-    earlier = recorded_review(winner).questions if is_same_rule else ()
-    sentences = (is_same_rule and winner.lock.sentences) or _account(suite, winner.code, None)
+    earlier = _earlier_review(winner) if is_same_rule else None
+    kept = with_set_aside(winner.lock.sentences, setting_aside(set_aside, constraint, root)) if is_same_rule else ()
+    sentences = kept or _account(suite, winner.code, None, root, set_aside)
     result = _validate(winner.code, suite, sentences, root, agreed=agreed, earlier=earlier)
-    return _lock(winner.code, suite, result, origin, _transcript(winner), root, set_aside)
+    return _lock(winner.code, suite, result, origin, _transcript(winner), root)
 
 
 def recorded_review(winner: Winner) -> Review:
     return Review.stored(winner.lock.tested.review, winner.spec.main_rule)
+
+
+def _earlier_review(winner: Winner) -> Review | None:
+    return recorded_review(winner) if winner.lock.tested.review else None
 
 
 def _was_agreed(winner: Winner, suite: Suite) -> bool:
@@ -182,12 +199,14 @@ def _suite(constraint: str, seed: int, root: Root) -> Suite:
     return suite
 
 
-def _account(suite: Suite, code: str, model: Model | None) -> list[Sentence]:
+def _account(
+    suite: Suite, code: str, model: Model | None, root: Root, set_aside: Sequence[str | int] = ()
+) -> tuple[Sentence, ...]:
     """A capable model reads code that gives no account of itself. A reference tests the whole rule."""
     left_out, spec = [] if suite.reference.complete else declared(code), suite.spec
     if left_out is None and model and not profile_of(model).needs_steps and spec.kind == "plain" and spec.paragraph:
         left_out = read_by_model(spec.entry_rule, code, model)
-    return account(spec, code, left_out)
+    return with_set_aside(account(spec, code, left_out), setting_aside(set_aside, spec.name, root))
 
 
 def _validate(
@@ -200,17 +219,25 @@ def _validate(
     model: Model | None = None,
     oracle: Oracle | None = None,
     agreed: bool = False,
-    earlier: Sequence[Question] = (),
+    earlier: Review | None = None,
+    is_unchanged: bool = False,
 ) -> Validation:
+    """`is_unchanged` says that the `earlier` review had the same labels, so that there is no need to search again."""
     reviewer, interview = Reviewer(suite, model), Interview(suite, oracle, root)
-    while True:  # replies change the tests, and the questions that remain
-        heard, review = len(interview.replies), Review()
-        verdict = judge(code, suite, suite.functions, shrink=True)
-        if verdict.failure is None:
-            review = reviewer.review(code, verdict, earlier=earlier)
-            interview.ask_all(review.questions)
-        if len(interview.replies) == heard:
-            break
+    left_out = [sentence for sentence in sentences if sentence.checked_by == "model" or sentence.set_aside]
+
+    def tested() -> tuple[Judgement, Review]:
+        verdict = judge_with_model(code, suite, suite.functions, left_out, model, shrink=True)
+        if verdict.failure:
+            return verdict, Review()
+        if earlier and is_unchanged and not model and not interview.replies:
+            return verdict, earlier
+        return verdict, reviewer.review(code, verdict, sentences, earlier=earlier)
+
+    verdict, review = tested()
+    interview.ask_all(review.questions)
+    if interview.replies:  # they change the tests, and the questions that remain
+        verdict, review = tested()
     if (failure := verdict.failure) and failure.function and failure.arguments is not None:
         suite.remember(failure.function, failure.arguments)
     return Validation(
@@ -219,27 +246,18 @@ def _validate(
         verdict=verdict.model_copy(update={"warnings": (*verdict.warnings, *reviewer.warnings)}),
         review=review,
         sentences=tuple(sentences),
+        labels=None if verdict.failure else count_labels(suite.spec, verdict),
+        records=None if verdict.failure else tally(code, suite.spec),
         replies=len(interview.replies),
         strength=measure(suite) if mutants else None,
     )
 
 
-def _lock(
-    code: str,
-    suite: Suite,
-    result: Validation,
-    origin: Origin,
-    transcript: str,
-    root: Root,
-    set_aside: Sequence[str | int] = (),
-) -> Validation:
+def _lock(code: str, suite: Suite, result: Validation, origin: Origin, transcript: str, root: Root) -> Validation:
     if not result.passed:
         return result
     support = Support.AGREED if "agreement" in result.evidence else Support.ALONE
-    sentences = with_set_aside(result.sentences, setting_aside(set_aside, suite.spec.name, root))
     winner = publish(
-        Candidate(code, suite, result.verdict, result.review, support, sentences), origin, transcript, root=root
+        Candidate(code, suite, result.verdict, result.review, support, result.sentences), origin, transcript, root=root
     )
-    return result.model_copy(
-        update={"locked": winner.folder, "sentences": sentences, "strength": Strength(**winner.lock.tested.mutation)}
-    )
+    return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})

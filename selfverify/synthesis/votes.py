@@ -1,14 +1,14 @@
 """Compare the samples that pass: where they disagree, and which has the most support."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from selfverify.records.types import same
 from selfverify.review.question import Question
-from selfverify.specs import Example, Spec
+from selfverify.specs import Spec
 from selfverify.specs.model import CLAUSES
-from selfverify.synthesis.accounting import account, declared, leaves_out
+from selfverify.synthesis.accounting import account, declared, left_to_others
 from selfverify.synthesis.attempts import Attempt
 from selfverify.synthesis.tasks import Task
 from selfverify.validation.suite import Suite, Trial
@@ -25,10 +25,15 @@ class Votes:
 
     def count(self, samples: Sequence[Attempt]) -> None:
         """Run those that have not been run."""
-        for code, sandbox in _loaded(self._task, [sample for sample in samples if sample.code not in self._results]):
-            self._results[code] = {
-                rule: sandbox.map(rule, [trial.arguments for trial in trials]) for rule, trials in self.trials.items()
-            }
+        if not (codes := [sample.code for sample in samples if sample.code not in self._results]):
+            return
+        with Sandbox("") as sandbox:
+            for code in codes:
+                sandbox.swap(self._task.complete(code))
+                self._results[code] = {
+                    rule: sandbox.map(rule, [trial.arguments for trial in trials])
+                    for rule, trials in self.trials.items()
+                }
 
     def results(self, code: str, rule: str) -> list[Any]:
         return self._results[code][rule]
@@ -71,24 +76,5 @@ def of_one_account(samples: Sequence[Attempt], spec: Spec) -> list[Attempt]:
     groups: dict[frozenset[str], list[Attempt]] = {}
     for sample in samples:
         sentences = account(spec, sample.code, declared(sample.code))
-        groups.setdefault(frozenset(each.text for each in sentences if leaves_out([each])), []).append(sample)
+        groups.setdefault(frozenset(each.text for each in left_to_others(sentences)), []).append(sample)
     return groups[max(groups, key=lambda left_out: (sum(sample.votes for sample in groups[left_out]), len(left_out)))]
-
-
-def contradicting(task: Task, samples: Sequence[Attempt], replies: Sequence[Example]) -> tuple[str, ...]:
-    """The code of the samples that give another result than some reply."""
-    wrong = []
-    for code, sandbox in _loaded(task, samples):
-        results = [(sandbox.map(reply.rule, [reply.arguments])[0], reply) for reply in replies if reply.valid]
-        if not all(same(result, reply.expected) for result, reply in results):
-            wrong.append(code)
-    return tuple(wrong)
-
-
-def _loaded(task: Task, samples: Sequence[Attempt]) -> Iterator[tuple[str, Sandbox]]:
-    """Each sample's code in turn, in one worker."""
-    if samples:
-        with Sandbox("") as sandbox:
-            for sample in samples:
-                sandbox.swap(task.complete(sample.code))
-                yield sample.code, sandbox

@@ -18,6 +18,8 @@ def test_a_synthesis_shows_english_code_and_rejected_tries(view, budget):
     rule = page.inner_text(".rule:has-text('Really')")
     assert "<b>Really</b>" in rule and AFFORDABLE.strip() in rule
     assert re.fullmatch(r"1\s+raised an error", page.inner_text(".causes").strip())
+    assert "2 of 6" in page.inner_text(".tries summary") and "2 of 8" in page.inner_text(".card[href='#tries']")
+    assert "No questions were sought" in page.inner_text("#questions")
     page.click(".tries summary")
     assert wrong in page.inner_text(".try") and "(line 3). The right result is" in page.inner_text(".failure")
     assert page.inner_text(".try .blamed[data-line='3']").strip() == "return price + text"
@@ -58,7 +60,7 @@ def test_an_adopted_or_edited_winner_says_so(view, budget):
     adopt(Path("specs/budget/reference.py").read_text() + WIRED, "budget", author="<i>someone</i>")
     assert "<i>someone</i>, and adopted" in view("budget").inner_text("#origin")
     write(own_copy("time") / "verifier.py", "def (")
-    assert "is stale" in view("time").inner_text(".warning")
+    assert "out of date" in view("time").inner_text(".warning")
 
 
 WIRED = """
@@ -75,4 +77,13 @@ def test_the_page_of_an_adopted_rule(view):
     page = view("brief")
     assert RULE.format(3) in page.inner_text(".pair >> nth=0") and "def brief" in page.inner_text(".pair >> nth=0")
     assert "3 labelled records" in page.inner_text("#tested") and "has no label" in page.inner_text("#not-tested")
-    assert "Why it is in doubt" in page.inner_text(".question >> nth=0") and "Far too" in page.text_content(".examples")
+    assert "Is that right?" in page.inner_text(".question >> nth=0") and "Far too" in page.text_content(".examples")
+    assert page.locator("#missed li").count() and page.locator("#sentences + table tr").count() == 2
+
+
+def test_edited_code_is_not_said_to_agree_with_the_labels(view):
+    adopt_brief(3)
+    code = Path("generated/brief/verifier.py")
+    write(code, code.read_text().replace("words <= 3", "words <= 9"))
+    page = view("brief")
+    assert "labels.jsonl:3" in page.inner_text(".warning") and "agree" not in page.inner_text("main")

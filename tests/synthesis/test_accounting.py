@@ -92,3 +92,38 @@ def test_code_that_gives_no_account_is_searched(rule, expected):
 def test_a_misquotation_is_never_dropped():
     code = leaving_out(("courtesy", "model", ""))
     assert [each.words for each in account(brief(), code, declared(code)) if each.checked_by == "model"] == ["courtesy"]
+
+
+def judging(code):
+    """Writes this code, and finds a reply rude if it has "idiot"."""
+
+    def script(request):
+        if not request.json_schema:
+            return code
+        kept = "idiot" not in request.messages[-1].content
+        return {"sentences": [{"number": 1, "why": "its tone", "turn": None, "kept": kept}]}
+
+    return Scripted(script)
+
+
+def test_a_label_may_rest_on_a_judged_sentence_if_the_model_finds_that_broken():
+    brief("The reply is polite, and under 5 words.", LABELS | {"You idiot.": False})
+    lock = synthesize("brief", judging(leaving_out(POLITE)), review=False).lock
+    assert (lock.tested.labels.agreed, lock.tested.labels.deferred) == (4, 0)
+    assert selfverify.retest("brief").labels.deferred == 1
+
+    lax = leaving_out(POLITE).replace("< 5", "< 50")
+    with pytest.raises(selfverify.SynthesisError, match="so very much"):
+        synthesize("brief", judging(lax), review=False, samples=1, max_samples=1)
+
+
+def test_a_sentence_that_the_code_forgets_excuses_no_label():
+    brief("The reply is under 5 words. The reply must name the order.", LABELS | {"No idea.": False})
+    assert not selfverify.validate(CODE, "brief").passed
+
+
+def test_a_rule_that_code_cannot_check_at_all_is_locked_as_judged():
+    brief("The reply is polite.", {"Thank you.": None})
+    code = "LEFT_OUT = [('The reply is polite.', 'model', '')]\ndef brief(reply):\n    return True"
+    lock = synthesize("brief", judging(code), review=False, samples=1).lock
+    assert (lock.judged, lock.evidence) == (("The reply is polite.",), "untested")

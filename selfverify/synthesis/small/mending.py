@@ -45,7 +45,7 @@ class MendingSampler(Sampler):
         if not self.attempts[task.name].passed:
             self._mend(task)
 
-    def suspects(self, task: Task) -> list[tuple[str, Miss]]:
+    def suspects(self, task: Task, *, any_number: bool = False) -> list[tuple[str, Miss]]:
         """A small model's samples often share a mistake, so theirs is no reason to doubt a label."""
         return []
 
@@ -54,14 +54,14 @@ class MendingSampler(Sampler):
         edits = tuple(edit for attempt in used if not attempt.copies for edit in self._edits[attempt.code])
         return super().origin(plan).model_copy(update={"mended": edits})
 
-    def _advice(self, task: Task) -> list[str]:
+    def _advice(self) -> str:
         name = self.suite.spec.name
-        return [
+        return (
             "This model is small, and writes few rules right. Bring a capable one with --model and OPENAI_API_KEY, "
             "with --base-url, or with --model-command and any chat program. Or paste `selfverify prompt --constraint "
             f"{name}` into a chat window, and give the reply to `selfverify validate REPLY --constraint {name} "
             "--adopt --author WHO`."
-        ]
+        )
 
     def _mend(self, task: Task) -> bool:
         """Says whether any edited sample passes."""
