@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from selfverify.api.diffing import diff as diff
     from selfverify.api.probing import probe as probe
+    from selfverify.api.reports import write_labelling_page as write_labelling_page
     from selfverify.api.reports import write_report as write_report
     from selfverify.api.scoring import score as score
     from selfverify.api.sets import SetResult as SetResult
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from selfverify.errors import SelfverifyError as SelfverifyError
     from selfverify.errors import SpecError as SpecError
     from selfverify.errors import SynthesisError as SynthesisError
+    from selfverify.errors import UncheckedSentences as UncheckedSentences
     from selfverify.errors import VerifierError as VerifierError
     from selfverify.evaluation.audits import audit as audit
     from selfverify.evaluation.metrics import Summary as Summary
@@ -56,10 +58,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.diffing": "diff",
     "api.probing": "probe",
-    "api.reports": "write_report",
+    "api.reports": "write_report write_labelling_page",
     "api.scoring": "score",
     "api.sets": "synthesize_policy synthesize_rows SetResult",
-    "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError",
+    "errors": "InputError ModelError SelfverifyError SpecError SynthesisError VerifierError UncheckedSentences",
     "evaluation.audits": "audit",
     "evaluation.metrics": "Summary",
     "evaluation.runs": "evaluate",

@@ -24,6 +24,7 @@ app = typer.Typer(
 )
 app.command()(probing.probe)
 app.command()(writing.new)
+app.command()(writing.label)
 app.command()(writing.synthesize)
 app.command()(writing.validate)
 app.command()(diffing.diff)

@@ -32,7 +32,7 @@ def test_workers_give_the_results_of_one_process():
     path = many(800)
     one, two = (cli("verify", path, "--workers", workers) for workers in (1, 2))
     assert (one.returncode, one.stdout, one.stderr) == (two.returncode, two.stdout, two.stderr)
-    assert len(one.stdout.splitlines()) == 807 and "is stale" in one.stderr
+    assert len(one.stdout.splitlines()) == 807 and "is out of date" in one.stderr
     assert evaluate(path, out="one") == evaluate(path, out="two", workers=2)
     assert Path("one/results.jsonl").read_bytes() == Path("two/results.jsonl").read_bytes()
     assert not multiprocessing.active_children()
