@@ -144,13 +144,13 @@ def _field_type(field: Any) -> str:
 
 
 def _of_records(pair: VerifierPair, spec: Spec, given: Comparison | None) -> list[Comparison]:
-    own = spec.entry_rule
+    own, inputs = spec.entry_rule, Inputs(spec)
     comparisons = [pair.on_labels(own), *([given] if given else [])]
     starts = [
         *(difference.args for comparison in comparisons for difference in comparison.differences[:SHOWN]),
-        *map(own.reader.as_record, records_of(own)),
+        *map(own.reader.as_record, records_of(own) or inputs.stand_ins(own)),
     ]
-    allows = partial(Inputs(spec).allows, own.name) if own.parameters.keys() == pair.rule.parameters.keys() else bool
+    allows = partial(inputs.allows, own.name) if own.parameters.keys() == pair.rule.parameters.keys() else bool
     return [*comparisons, pair.on_generated(starts, allows)]
 
 

@@ -76,14 +76,15 @@ def turn(cause: Cause) -> str:
 
 
 def cause_line(cause: Cause) -> str:
-    side = "It fails on" if cause.after == "fails" else "It failed on"
-    return f"{turn(cause)}." + (f" {side}: {cut(cause.clause, _VALUE)}" if cause.clause else "")
+    if not cause.clause:
+        return f"{turn(cause)}."
+    return turn(cause) + (": " if cause.after == "fails" else ". It used to fail: ") + cut(cause.clause, _VALUE)
 
 
 def _comparison_lines(comparison: Comparison) -> list[str]:
     lines, listed = [], 0
     for cause, count, differences in groups(comparison)[:_CAUSES]:
-        lines.append(f"{cause_line(cause)} ({count:,})")
+        lines.append(f"{count:,} x {cause_line(cause)}")
         for difference in differences[:_LISTED]:
             lines += [f"  {line}" for line in _difference_lines(difference)]
             listed += 1
@@ -104,14 +105,16 @@ def _difference_lines(difference: Difference) -> list[str]:
     lines += [f"  {line}" for line in record_lines(difference.args, after.turns or before.turns, _VALUE)]
     if not difference.cause.clause:
         return [*lines, f"  Before: {outcome(before)}. Now: {outcome(after)}."]
-    reason = after.reason or before.reason or ""
-    return lines if reason == difference.cause.clause else [*lines, f"  Why: {_particulars(reason, difference.cause)}"]
+    why = particulars(after) or particulars(before)
+    return [*lines, f"  Why: {why}"] if why else lines
 
 
-def _particulars(reason: str, cause: Cause) -> str:
-    """Without the clause that the heading has already given, where there is only one."""
-    rest = reason.removeprefix(f"{cause.clause} (")
-    return cut(reason if rest == reason else rest.removesuffix(")"), _VALUE)
+def particulars(given: Outcome) -> str:
+    """The reason for a failure, without the clause that its heading has already given, where there is only one."""
+    reason = given.reason or ""
+    if len(given.unmet) == 1 and reason.count(given.unmet[0]) == 1:
+        reason = reason.removeprefix(given.unmet[0]).removeprefix(" (").removesuffix(")")
+    return cut(reason, _VALUE)
 
 
 class WordChange(NamedTuple):

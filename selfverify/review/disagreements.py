@@ -92,7 +92,7 @@ def _unlike(group: Sequence[Tried], edges: Sequence[Edge], search: Search) -> li
         key: Hashable
         if edge:
             kind, key = f"a boundary of {edge.field}", (edge.field, edge.landmark or before.answer[0] is True)
-        elif tried.topic and not (tried.topic is Topic.BOUNDARY and _field(tried, None) in bounded):
+        elif tried.topic and not (tried.topic in (Topic.BOUNDARY, Topic.CALENDAR) and _field(tried, None) in bounded):
             kind, key = tried.topic.value, (_field(tried, None), tried.topic)
         else:
             continue
@@ -101,7 +101,8 @@ def _unlike(group: Sequence[Tried], edges: Sequence[Edge], search: Search) -> li
     if not unlike:
         tried = min(group, key=lambda tried: (tried.depth, tried.size))
         return [Disagreement(tried.arguments, tried.answer[0], tried.answer[1], "an ordinary input", "the content")]
-    return list({each.summary: each for each in unlike.values()}.values())
+    distinct = {repr(each.arguments): each for each in unlike.values()}
+    return list({each.summary: each for each in distinct.values()}.values())
 
 
 def _field(tried: Tried, edge: Edge | None) -> str:
