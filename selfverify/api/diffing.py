@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from selfverify._internal.base import Root, file_errors
 from selfverify.errors import InputError, VerifierError
@@ -15,7 +15,6 @@ from selfverify.qaap.results import Result
 from selfverify.records.files import read_records
 from selfverify.records.types import fields_of, records_in, type_name
 from selfverify.records.values import as_json
-from selfverify.report import diff_page
 from selfverify.report.page_file import given_file, write_page
 from selfverify.review.diff_results import (
     SHOWN,
@@ -33,6 +32,7 @@ from selfverify.runtime import lock
 from selfverify.runtime.catalogue import Program
 from selfverify.scoring.rules import RuleVerifier
 from selfverify.specs import Spec, load_spec
+from selfverify.specs.sets import RuleSet, current_set, is_set
 from selfverify.specs.wording import wording
 from selfverify.validation.inputs import Inputs
 from selfverify.validation.suite import Suite
@@ -40,6 +40,14 @@ from selfverify.validation.variations.habits import records_of
 from selfverify_sandbox.host import Failed, Refused, Sandbox, Unavailable
 
 _DRAWS = 200
+
+
+class _Given(NamedTuple):
+    """More records to compare on, and how to read them."""
+
+    path: Path
+    columns: Mapping[str, str] | None
+    values: Mapping[str, Any] | None
 
 
 @file_errors()
@@ -52,37 +60,88 @@ def diff(
     report: str | Path | None = None,
     root: Root = None,
 ) -> Diff:
-    """What changed with the last winner: in the English, in the fields and in the verdicts.
+    """What changed with the last verifier: in the English, in the fields and in the verdicts.
 
     Verdicts are compared on the labelled records, on the records or cases in the file `on`, and on small generated
     inputs. Records are read as `score` reads them, with its `columns` and `values`. `report` gets an HTML page.
-    Raises VerifierError if there is no earlier winner.
+    Raises VerifierError if there is no earlier verifier.
     """
-    page = given_file(report) if report else None
-    spec = load_spec(constraint, root=root).runnable()
-    after, before = lock.find_winner(spec.name, root), lock.previous_winner(spec.name, root)
-    if after is None:
-        raise lock.missing(spec.name)
-    if before is None:
-        raise VerifierError(f'"{spec.name}" has had only one verifier, so there is no earlier one to compare it with.')
+    page, path = given_file(report) if report else None, None if on is None else Path(on)
+    if (columns or values) and path is None:
+        raise InputError("--map and --set say how to read the records of --on, and there are none.")
+    given = _Given(path, columns, values) if path else None
+    if is_set(constraint, root):
+        found, pairs = _of_set(current_set(constraint, root), given)
+    else:
+        spec = load_spec(constraint, root=root).runnable()
+        after, before = lock.find_winner(spec.name, root), lock.previous_winner(spec.name, root)
+        if after is None:
+            raise lock.missing(spec.name)
+        if before is None:
+            raise _no_earlier(spec.name)
+        found, pairs = _of_winners(spec, before, after, given, root), [(before, after)]
+    if page:
+        from selfverify.report.diff_page import differences
+
+        write_page(page, differences(found, pairs))
+    return found
+
+
+def _no_earlier(name: str) -> VerifierError:
+    return VerifierError(f'No verifier of "{name}" has been replaced, so there is no earlier one to compare it with.')
+
+
+def _of_set(rules: RuleSet, given: _Given | None) -> tuple[Diff, list[tuple[lock.Winner, lock.Winner]]]:
+    """Each rule whose verifier has been replaced, against its own earlier one."""
+    if given and rules.kind == "rows":
+        raise InputError(f'"{rules.name}" has rules for each row, which --on cannot compare. Score the file instead.')
+    diffs, pairs = [], []
+    for member in rules.members:
+        before, after = lock.previous_winner(member.name, rules.folder), lock.find_winner(member.name, rules.folder)
+        if before and after:
+            diffs.append(_of_winners(load_spec(member.name, root=rules.folder), before, after, given, rules.folder))
+            pairs.append((before, after))
+    if not diffs:
+        raise _no_earlier(rules.name)
+    joined = Diff(
+        constraint=rules.name,
+        before=", ".join(dict.fromkeys(each.before for each in diffs)),
+        after=", ".join(dict.fromkeys(each.after for each in diffs)),
+        same_code=all(each.same_code for each in diffs),
+        english=tuple(part.model_copy(update={"part": each.constraint}) for each in diffs for part in each.english),
+        fields=tuple(dict.fromkeys(change for each in diffs for change in each.fields)),
+        comparisons=tuple(
+            part.model_copy(update={"rule": each.constraint}) for each in diffs for part in each.comparisons
+        ),
+    )
+    return joined, pairs
+
+
+def _of_winners(spec: Spec, before: lock.Winner, after: lock.Winner, given: _Given | None, root: Root) -> Diff:
     old, new = before.spec, after.spec
     if len({old.kind, new.kind, spec.kind}) > 1:
         raise VerifierError(f'"{spec.name}" has become another kind of spec, so its verifiers take different inputs.')
-    if (columns or values) and (on is None or spec.kind != "plain"):
-        raise InputError("--map and --set say how to read the records of --on, and there are none.")
-    path = None if on is None else Path(on)
     if spec.kind == "plain":
         with _verifier(before, root) as earlier, _verifier(after, root) as later:
             pair = VerifierPair(earlier.binding().values_only(), later.binding().values_only())
-            given = pair.on_file(path, later.binding(columns, values).values_only()) if path else None
-            comparisons = _of_records(pair, spec, given)
+            on_file = (
+                None
+                if given is None
+                else pair.on_file(given.path, later.binding(given.columns, given.values).values_only())
+            )
+            comparisons = _of_records(pair, spec, on_file)
+    elif given and (given.columns or given.values):
+        raise InputError(f'--map and --set are for a rule over records, and "{spec.name}" is compared on cases.')
     else:
         own = spec.folders[spec.name] / "cases.jsonl"
-        files: dict[Source, Path | None] = {"labelled": own if own.exists() else None, "given": path}
+        files: dict[Source, Path | None] = {
+            "labelled": own if own.exists() else None,
+            "given": given.path if given else None,
+        }
         comparisons = [_of_cases(source, file, before, after, root) for source, file in files.items() if file]
         with _loaded(before, "earlier") as old_code, _loaded(after, "current") as new_code:
             comparisons.append(_of_entry_points(spec, old_code, new_code))
-    found = Diff(
+    return Diff(
         constraint=spec.name,
         before=str(before.lock.origin),
         after=str(after.lock.origin),
@@ -91,9 +150,6 @@ def diff(
         fields=tuple(_field_changes(old, new)),
         comparisons=tuple(comparisons),
     )
-    if page:
-        write_page(page, diff_page.differences(found, before, after))
-    return found
 
 
 def _verifier(winner: lock.Winner, root: Root) -> RuleVerifier:

@@ -1,4 +1,4 @@
-"""The command that shows what changed with the last winner."""
+"""The command that shows what changed with the last verifier."""
 
 from pathlib import Path
 from typing import Annotated
@@ -21,7 +21,7 @@ def diff(
     report: Report = None,
     json: Json = False,
 ) -> None:
-    """Show where the winner differs from the one before it, beside the change in the English."""
+    """Show where the verifier differs from the one before it, beside the change in the English."""
     found = selfverify.diff(
         constraint, on=on, columns=pairs("--map", columns), values=pairs("--set", values), report=report
     )

@@ -58,9 +58,18 @@ def short_lines(diff: Diff) -> list[str]:
 
 
 def headline(diff: Diff) -> str:
+    if rules := {each.rule for each in diff.comparisons if each.rule}:
+        changed = {each.rule for each in diff.comparisons if each.changed}
+        return (
+            f'"{diff.constraint}" has {counted(len(rules), "replaced verifier")}. Verdicts changed for {len(changed)}.'
+        )
     *first, last = map(_count, diff.comparisons)
     counts = f"{', '.join(first)} and {last}" if first else last
     return f'The new verifier for "{diff.constraint}" gives another verdict on {counts}.'
+
+
+def source(comparison: Comparison) -> str:
+    return SOURCES[comparison.source] + (f" of {comparison.rule}" if comparison.rule else "")
 
 
 def against_labels(comparison: Comparison) -> str:
@@ -154,7 +163,7 @@ def field_line(change: FieldChange) -> str:
 
 
 def _count(comparison: Comparison) -> str:
-    return f"{comparison.changed:,} of {comparison.compared:,} {SOURCES[comparison.source]}"
+    return f"{comparison.changed:,} of {comparison.compared:,} {source(comparison)}"
 
 
 def outcome(given: Outcome) -> str:

@@ -61,6 +61,7 @@ class Cause(Frozen):
 
 class Comparison(Frozen):
     source: Source
+    rule: str | None = None  # which one, where many rules go by one name
     compared: int = 0
     changed: int = 0
     differences: tuple[Difference, ...] = ()  # in a file's order; of generated inputs, a few unlike each other

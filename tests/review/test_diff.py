@@ -1,4 +1,5 @@
 import json
+import shutil
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from selfverify import diff
 from selfverify.report.diff import diff_lines, marked_words, short_lines
 from selfverify.runtime import lock
 from selfverify.specs import load_spec
+from selfverify.specs.sets import Member, RuleSet
 
 
 def order(days, **more):
@@ -171,6 +173,17 @@ def test_a_constraint_type_is_compared_on_cases_and_on_its_entry_points(budget):
     given, generated = diff("budget", on=write("cases.jsonl", lines(*cases))).comparisons
     assert (given.compared, given.changed) == (2, 1) and given.differences[0].before.answer["answers"] == ["Oak"]
     assert generated.changed and {each.summary for each in generated.differences} == {"match"}
+
+
+def test_a_policy_is_compared_rule_by_rule(tightened):
+    folder = Path("generated/policy")
+    for part in ("specs", "generated"):
+        shutil.copytree(Path(part, "refund"), folder / part / "refund")
+    members = (Member(name="refund", title="Refunds"),)
+    RuleSet(name="policy", kind="policy", source="any", members=members, folder=folder).save()
+    found = diff("policy", on=write("more.jsonl", lines(order(20))), report="policy.html")
+    assert [(each.rule, each.changed) for each in found.comparisons[:2]] == [("refund", 1), ("refund", 1)]
+    assert "refund" in Path("policy.html").read_text() and any("of refund" in line for line in diff_lines(found))
 
 
 def test_with_no_earlier_winner_it_says_so():
