@@ -61,7 +61,7 @@ class _RecordInputs:
 class Inputs:
     def __init__(self, spec: Spec) -> None:
         self._spec, self._values = spec, TypedValues(spec)
-        self._records = functools.cache(lambda name: _RecordInputs(self.with_records(spec.rules[name])))
+        self._records = functools.cache(lambda name: _RecordInputs(self._with_records(spec.rules[name])))
 
     def allows(self, function: str, arguments: Arguments) -> bool:
         """Whether a rule's arguments lie within what the spec declares, and what the wiring can pass."""
@@ -72,7 +72,7 @@ class Inputs:
             return False
         return all(self._values.allows(name, value) for name, value in given.items())
 
-    def with_records(self, rule: Rule) -> Rule:
+    def _with_records(self, rule: Rule) -> Rule:
         """The rule itself, if it has a real input. Otherwise it gets drawn ones."""
         return rule.model_copy(update={"unlabelled": (*rule.unlabelled, *self.stand_ins(rule))})
 
