@@ -147,7 +147,7 @@ def tested(lock: Lock, spec: Spec) -> Iterator[str]:
         )
 
 
-def not_tested(lock: Lock) -> Iterator[str]:
+def not_tested(lock: Lock, spec: Spec) -> Iterator[str]:
     origin, labels, review = lock.origin, lock.tested.labels, lock.tested.review or {}
     if lock.evidence == "reference":
         yield "Whether the reference says what the English says. A mistake that the code shares with it would pass."
@@ -162,9 +162,11 @@ def not_tested(lock: Lock) -> Iterator[str]:
         yield f"{unreached:,} of the code's {pinned['branches']:,} branches, which no labelled record reaches."
     if review.get("skipped"):
         yield f"The search for doubtful inputs was cut short or skipped: {review['skipped']}."
+    if spec.kind == "plain" and spec.paragraph and not lock.sentences:
+        yield "Whether the code checks every sentence. This lock is older than that test: lock it again with --relock."
     if origin.reworded:
         yield "Today's wording. The English was changed after the code was written; its owner said it means the same."
     if lock.evidence == "reference" and not lock.tested.laws:
         yield "Laws, which are properties that must hold for every input. The spec states none."
-    if lock.evidence != "reference" and not lock.tested.probed:
+    if spec.kind == "plain" and lock.evidence != "reference" and not lock.tested.probed:
         yield "Whether a model can fool it. To try, run selfverify probe with a model."

@@ -40,7 +40,7 @@ def synthesis(winner: Winner, tests: Tests, events: Sequence[Event], *, stale: s
         tested=list(evidence.tested(lock, spec)),
         checker=evidence.checker,
         conversation=conversation,
-        not_tested=list(evidence.not_tested(lock)),
+        not_tested=list(evidence.not_tested(lock, spec)),
         survivors=list(evidence.survivors(lock, spec, tests.references)),
         history=tries.history(spec, events),
         not_proof=NOT_PROOF,

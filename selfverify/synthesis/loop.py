@@ -9,7 +9,7 @@ from selfverify.llm import Model, profile_of
 from selfverify.runtime import transcript
 from selfverify.runtime.lock import Winner
 from selfverify.specs import load_spec
-from selfverify.synthesis.accounting import SetAside, account, declared, require_checked, with_set_aside
+from selfverify.synthesis.accounting import SetAside, require_checked, settled_account
 from selfverify.synthesis.agreement import Agreement
 from selfverify.synthesis.interview import Interview, Oracle
 from selfverify.synthesis.probing import Prober
@@ -84,7 +84,7 @@ def _write(
     fresh = None  # serves until some code fails it
     while True:
         code = agreement.write(plan)
-        sentences = with_set_aside(account(suite.spec, code, declared(code)), set_aside)
+        sentences = settled_account(suite, code, set_aside)
         require_checked(sentences)
 
         with sampler.stage("Testing it on fresh inputs"):

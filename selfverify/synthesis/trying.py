@@ -10,6 +10,7 @@ from selfverify.runtime.lock import Sentence, Tally
 from selfverify.scoring.grading import RuleGrader
 from selfverify.scoring.judging import REQUESTS_AT_ONCE, ask_model
 from selfverify.specs import Spec
+from selfverify.synthesis.accounting import LEFT_OUT, is_unreadable
 from selfverify.validation.judge import Failure, Judgement, Miss, judge
 from selfverify.validation.suite import Suite
 
@@ -27,6 +28,9 @@ def judge_with_model(
 
     If a model judges all such sentences, it must fail that record. Otherwise the record stays `deferred`.
     """
+    if is_unreadable(code):
+        form = 'a literal list of (words, who, reason), where who is "model", "nothing" or "background"'
+        return Judgement(failure=Failure(problem=f"defines {LEFT_OUT}, but not as {form}"))
     verdict = judge(code, suite, functions, shrink=shrink, in_part=bool(left_out))
     is_judged = all(sentence.checked_by == "model" for sentence in left_out)
     if verdict.failure or not verdict.deferred or not is_judged or not model or profile_of(model).needs_steps:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from selfverify._internal.base import Frozen, Root, digest, read_text
 from selfverify.errors import InputError, VerifierError
-from selfverify.llm import Model, profile_of
+from selfverify.llm import Model
 from selfverify.review.question import Question, Review
 from selfverify.runtime import lock as locks
 from selfverify.runtime.lock import Evidence, Hashes, Labels, Origin, Sentence, Tally, Winner
@@ -13,7 +13,7 @@ from selfverify.runtime.replies import code_in
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event, as_lines
 from selfverify.specs import folders, load_spec
 from selfverify.specs.wiring import Wiring
-from selfverify.synthesis.accounting import account, declared, read_by_model, with_set_aside
+from selfverify.synthesis.accounting import settled_account, with_set_aside
 from selfverify.synthesis.interview import Interview, Oracle
 from selfverify.synthesis.publish import (
     Candidate,
@@ -70,7 +70,8 @@ def validate(
     A capable `model` helps to find the questions. An `oracle` is asked them, and its replies are saved into the spec.
     """
     code, suite = code_in(text), _suite(constraint, seed, root)
-    return _validate(code, suite, _account(suite, code, model, root), root, mutants=mutants, model=model, oracle=oracle)
+    sentences = settled_account(suite, code, setting_aside((), constraint, root), reader=model)
+    return _validate(code, suite, sentences, root, mutants=mutants, model=model, oracle=oracle)
 
 
 def retest(
@@ -124,7 +125,9 @@ def adopt(
     reworded = replaced is not None and is_old_code and (replaced.lock.origin.reworded or replaced.is_reworded(root))
     origin = Origin(method="adopted", author=author.strip(), reworded=reworded)
     header = Event(format=TRANSCRIPT_FORMAT, constraint=constraint, author=author)
-    result = _validate(code, suite, _account(suite, code, model, root, set_aside), root, model=model, oracle=oracle)
+    before = replaced.lock.sentences if replaced and is_old_code and not reworded and not model else ()
+    sentences = settled_account(suite, code, setting_aside(set_aside, constraint, root), reader=model, before=before)
+    result = _validate(code, suite, sentences, root, model=model, oracle=oracle)
     return _lock(code, suite, result, origin, as_lines([header, Event(reply=text)]), root)
 
 
@@ -161,8 +164,11 @@ def relock(
     agreed = _was_agreed(winner, suite) and not has_new_code and not is_reworded
     is_same_rule = not has_new_code and Hashes.of(suite.spec, winner.code).spec == winner.lock.hashes.spec
     earlier = _earlier_review(winner) if is_same_rule else None
-    kept = with_set_aside(winner.lock.sentences, setting_aside(set_aside, constraint, root)) if is_same_rule else ()
-    sentences = kept or _account(suite, winner.code, None, root, set_aside)
+    aside = setting_aside(set_aside, constraint, root)
+    if is_same_rule and winner.lock.sentences:
+        sentences = with_set_aside(winner.lock.sentences, aside)
+    else:
+        sentences = settled_account(suite, winner.code, aside, before=winner.lock.sentences)
     result = _validate(winner.code, suite, sentences, root, agreed=agreed, earlier=earlier)
     return _lock(winner.code, suite, result, origin, _transcript(winner), root)
 
@@ -197,16 +203,6 @@ def _suite(constraint: str, seed: int, root: Root) -> Suite:
             known = suite.counterexamples.setdefault(function, [])
             known += [arguments for arguments in map(wire.loads, inputs) if arguments not in known]
     return suite
-
-
-def _account(
-    suite: Suite, code: str, model: Model | None, root: Root, set_aside: Sequence[str | int] = ()
-) -> tuple[Sentence, ...]:
-    """A capable model reads code that gives no account of itself. A reference tests the whole rule."""
-    left_out, spec = [] if suite.reference.complete else declared(code), suite.spec
-    if left_out is None and model and not profile_of(model).needs_steps and spec.kind == "plain" and spec.paragraph:
-        left_out = read_by_model(spec.entry_rule, code, model)
-    return with_set_aside(account(spec, code, left_out), setting_aside(set_aside, spec.name, root))
 
 
 def _validate(
@@ -257,7 +253,8 @@ def _lock(code: str, suite: Suite, result: Validation, origin: Origin, transcrip
     if not result.passed:
         return result
     support = Support.AGREED if "agreement" in result.evidence else Support.ALONE
-    winner = publish(
-        Candidate(code, suite, result.verdict, result.review, support, result.sentences), origin, transcript, root=root
-    )
+    candidate = Candidate(code, suite, result.verdict, result.review, support, result.sentences)
+    if (before := readable_winner(suite.spec.name, root)) and before.lock.hashes.code == digest(code):
+        candidate = candidate._replace(probed=before.lock.tested.probed, repaired=before.lock.tested.repaired)
+    winner = publish(candidate, origin, transcript, root=root)
     return result.model_copy(update={"locked": winner.folder, "strength": Strength(**winner.lock.tested.mutation)})

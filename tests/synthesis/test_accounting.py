@@ -65,6 +65,16 @@ def test_adopted_code_is_read_by_the_model_if_there_is_one():
     assert checkers(adopt(CODE, "brief", author="A", model=model, set_aside=[2]).sentences)[:2] == ["model", "nothing"]
     assert selfverify.retest("brief").sentences == current_winner("brief").lock.sentences
 
+    write("generated/brief/verifier.py", f"# Edited.\n{CODE}")
+    assert selfverify.relock("brief").locked and current_winner("brief").lock.judged == ("polite",)
+
+
+def test_an_account_may_use_names_but_must_be_readable():
+    brief()
+    assert declared(f"TONE = 'polite'\nLEFT_OUT = [(TONE, 'model', '')]\n{CODE}") == [("polite", "model", "")]
+    for account_given in ("[('polite', 'a judge', '')]", "list()", "['polite']"):
+        assert "LEFT_OUT" in str(selfverify.validate(f"LEFT_OUT = {account_given}\n{CODE}", "brief").verdict.failure)
+
 
 def test_code_for_one_sentence_is_not_adopted_as_a_whole_policy():
     brief(" ".join(["The reply is under 5 words.", *(f"Clause {letter}x holds." for letter in "abcdef")]))

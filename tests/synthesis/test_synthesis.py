@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from conftest import AFFORDABLE, IS_PRICED, Scripted, knows_budget, own_copy, write
+import selfverify
+from conftest import AFFORDABLE, IS_PRICED, Scripted, completion, knows_budget, own_copy, write
 from selfverify import SynthesisError, synthesize
 from selfverify.runtime.lock import current_winner, read_winner, save_winner
 from selfverify.specs import load_spec
@@ -117,3 +118,12 @@ def test_names_and_layout_do_not_make_a_sample_new():
     )
     assert fingerprint("def f(a):\n  return a + 1") == fingerprint("def f(a):\n  b = a + 1\n  return b")
     assert fingerprint(AFFORDABLE) != fingerprint(OFF_BY_ONE)
+
+
+def test_only_code_that_parses_and_defines_the_function_is_cached(budget, server):
+    server.play = [completion("def is_priced(price) > 0 garbled")]
+    with selfverify.connect("m", base_url=server.url) as model:
+        for _ in range(2):
+            with pytest.raises(SynthesisError):
+                synthesize("budget", model, max_samples=1)
+    assert len(server.seen) == 2
