@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from selfverify.cli import answering, diffing, probing, scoring, writing
+from selfverify.cli import answering, diffing, probing, scoring, validating, writing
 from selfverify.cli.options import say
 from selfverify.errors import InputError, SelfverifyError
 
@@ -26,10 +26,10 @@ app.command()(probing.probe)
 app.command()(writing.new)
 app.command()(writing.label)
 app.command()(writing.synthesize)
-app.command()(writing.validate)
+app.command()(validating.validate)
 app.command()(diffing.diff)
 app.command()(writing.prompt)
-app.command("list")(writing.list_specs)
+app.command("list")(validating.list_specs)
 app.command()(scoring.score)
 app.command()(scoring.export)
 app.command()(answering.verify)

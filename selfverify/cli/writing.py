@@ -1,22 +1,19 @@
-"""Commands that make and test verifiers."""
+"""Commands that write a spec and have its verifier written."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import selfverify
 from selfverify.cli.options import (
-    BaseUrl,
     Constraint,
     Json,
-    ModelCommand,
     ModelOptions,
     Seed,
-    Timeout,
     say,
     show,
     show_json,
@@ -248,109 +245,6 @@ def _show_changes(constraint: str) -> None:
         say(f"warning: it cannot be compared with the verifier before it. {error}")
 
 
-def validate(
-    file: Annotated[Path | None, Argument(help="A .py file or a saved chat reply; - reads stdin.")] = None,
-    constraint: Annotated[str | None, Option("--constraint", "-c", metavar="NAME", help="The spec's name.")] = None,
-    adopt: Annotated[bool, Option("--adopt", help="Lock FILE as the verifier if it passes.")] = False,
-    author: Annotated[str | None, Option(metavar="WHO", help="Who wrote FILE, for the lock.")] = None,
-    relock: Annotated[
-        bool, Option("--relock", help="Lock a verifier that is out of date again, if it passes.")
-    ] = False,
-    same_meaning: Annotated[
-        bool, Option("--same-meaning", help="With --relock: the English was reworded, and means what it meant.")
-    ] = False,
-    mutants: Annotated[
-        bool, Option("--mutants", help="Also count the deliberate mistakes that the tests catch.")
-    ] = False,
-    ask: Ask = None,
-    set_aside: SetAside = None,
-    model: Annotated[str | None, Option("--model", help="A capable model, to help find the questions.")] = None,
-    base_url: BaseUrl = None,
-    model_command: ModelCommand = None,
-    timeout: Timeout = 600,
-    seed: Seed = 0,
-    json: Json = False,
-) -> None:
-    """Test anyone's verifier, and show the inputs still in doubt. With no FILE, test your locked ones again."""
-    from selfverify.api.sets import recheck_set
-    from selfverify.report.progress import if_slow
-    from selfverify.runtime.lock import own_winner_names
-    from selfverify.runtime.replies import read_reply
-    from selfverify.specs.sets import is_set
-
-    if adopt != (author is not None) or (adopt and not file):
-        raise InputError("To adopt a verifier, give all of FILE, --adopt and --author WHO.")
-    if (file or relock) and not constraint:
-        raise InputError("Say which spec to test against: --constraint NAME.")
-    if file and relock:
-        raise InputError("--relock takes no FILE. To lock FILE, use --adopt --author WHO.")
-    if same_meaning and not relock:
-        raise InputError("--same-meaning goes with --relock.")
-    if not constraint and not own_winner_names():
-        raise InputError("There is no verifier in ./generated. To test a built-in one, give --constraint NAME.")
-    wants_model = model or base_url or model_command
-    results, problems = [], []
-    models = ModelOptions(model, base_url, model_command, timeout=timeout)
-    with models.connect() if wants_model else nullcontext() as client:
-        oracle = _reviewer(ask, constraint if not json else None)
-        for name in [constraint] if constraint else own_winner_names():
-            try:
-                if is_set(name) and not file:
-                    rechecked = recheck_set(name, seed=seed)
-                    problems += [] if rechecked.locked else [rechecked.summary()]
-                    (say if json else show)(rechecked.summary())
-                    continue
-                with nullcontext() if oracle else if_slow(f"Testing {name}."):
-                    if relock:
-                        result = selfverify.relock(
-                            name, seed=seed, same_meaning=same_meaning, set_aside=set_aside or ()
-                        )
-                    elif file and author is not None:
-                        code = read_reply(file)
-                        result = selfverify.adopt(
-                            code, name, author=author, set_aside=set_aside or (), seed=seed, model=client, oracle=oracle
-                        )
-                    elif file:
-                        code = read_reply(file)
-                        result = selfverify.validate(
-                            code, name, seed=seed, mutants=mutants, model=client, oracle=oracle
-                        )
-                    else:
-                        result = selfverify.retest(name, seed=seed, mutants=mutants, model=client, oracle=oracle)
-            except VerifierError as error:
-                problems.append(str(error))
-                say(f"error: {error}")
-                continue
-            results.append(result)
-            if not json:
-                show(winners.validation(result, winner=not file))
-            if file and result.replies and not result.locked:
-                _warn_of_stale_winner(name)
-    passed = not problems and all(result.passed for result in results)
-    if json:
-        questions = [question.model_dump() for result in results for question in result.questions]
-        show_json(passed=passed, questions=questions, results=[item.model_dump() for item in results], errors=problems)
-    raise Exit(0 if passed else 1)
-
-
-def _warn_of_stale_winner(name: str) -> None:
-    """Replies about other code are saved into the spec, which the locked winner then no longer matches."""
-    from selfverify.runtime.lock import find_winner
-
-    with suppress(VerifierError):
-        if (winner := find_winner(name)) and (changed := winner.changes()):
-            say(f"warning: {winner.complaint(changed)}")
-
-
-def _reviewer(ask: bool | None, constraint: str | None) -> Terminal | None:
-    """Unbidden, `validate` asks only about one named paragraph, so that a script run from a terminal never waits."""
-    from selfverify.specs import is_own, load_spec
-
-    if ask is None and constraint and is_attended() and is_own(constraint):
-        ask = load_spec(constraint).paragraph is not None
-    return Terminal() if ask else None
-
-
 def label(
     constraint: Constraint,
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: NAME.label.report.html.")] = None,
@@ -365,9 +259,3 @@ def label(
 def prompt(constraint: Constraint) -> None:
     """Print a prompt that asks a chat model or a coding agent for the whole verifier."""
     show(selfverify.one_shot_prompt(constraint))
-
-
-def list_specs(json: Json = False) -> None:
-    """Show the rules, the state of their verifiers, and the sandbox layers in force."""
-    found = selfverify.inventory()
-    show_json(found) if json else show(winners.inventory(found))

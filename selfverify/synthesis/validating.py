@@ -125,7 +125,7 @@ def adopt(
     reworded = replaced is not None and is_old_code and (replaced.lock.origin.reworded or replaced.is_reworded(root))
     origin = Origin(method="adopted", author=author.strip(), reworded=reworded)
     header = Event(format=TRANSCRIPT_FORMAT, constraint=constraint, author=author)
-    before = replaced.lock.sentences if replaced and is_old_code and not reworded and not model else ()
+    before = replaced.lock.sentences if replaced and is_old_code and not model else ()
     sentences = settled_account(suite, code, setting_aside(set_aside, constraint, root), reader=model, before=before)
     result = _validate(code, suite, sentences, root, model=model, oracle=oracle)
     return _lock(code, suite, result, origin, as_lines([header, Event(reply=text)]), root)
