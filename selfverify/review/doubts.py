@@ -98,11 +98,12 @@ def own_record_doubts(
     text = "other code for the same rule gives this record another verdict"
     disputed = ([tried for tried in differing if tried in own] for differing in rivals)
     doubts = [Doubt(Source.OWN_RECORD, text, found, weight=OWN_RECORDS) for found in disputed if found]
+    by_path = len(labelled) < OWN_RECORDS  # code with no clauses has too many paths to ask about them all
     outcomes: dict[Hashable, tuple[str, list[Tried]]] = {}
     for tried in records:
-        for key, text in _outcomes(tried):
+        for key, text in _outcomes(tried, by_path):
             outcomes.setdefault(key, (text, []))[1].append(tried)
-    seen = {key for tried in labelled for key, _ in _outcomes(tried)}
+    seen = {key for tried in labelled for key, _ in _outcomes(tried, by_path)}
     for key, (text, found) in sorted(outcomes.items(), key=lambda item: item[1][1][0].answer is not True):
         if key not in seen:
             fewest = min(len(tried.run.unmet) for tried in found if tried.run)  # or a label could have another cause
@@ -111,7 +112,7 @@ def own_record_doubts(
     return doubts[:OWN_RECORDS]
 
 
-def _outcomes(tried: Tried) -> Iterator[tuple[Hashable, str]]:
+def _outcomes(tried: Tried, by_path: bool) -> Iterator[tuple[Hashable, str]]:
     if not (run := tried.run):
         return
     if run.scope == "does not apply":
@@ -122,8 +123,10 @@ def _outcomes(tried: Tried) -> Iterator[tuple[Hashable, str]]:
         yield True, "no labelled record passes"
     elif run.unmet:
         yield from ((sentence, "no labelled record fails for this reason") for sentence in run.unmet)
-    else:
+    elif by_path:
         yield (run.branches,), "no labelled record takes this way through the code"
+    elif run.answer is False:
+        yield False, "no labelled record fails"
 
 
 def proposal_doubts(proposed: Mapping[Tried, Proposal]) -> Iterator[Doubt]:

@@ -26,6 +26,7 @@ from selfverify.specs import Rule
 from selfverify.specs.model import LABEL
 from selfverify.validation.edits.slips import literals_of
 
+BUDGET = 24_000  # the size of all the generated inputs
 _STAND_INS = 16
 _PROBLEMS = 10
 
@@ -120,6 +121,7 @@ class VerifierPair:
             reader.read(rows).arguments,
             literals=[text for each in (self._after, self._before) for text in _literals(each)],
             cause=cause,
+            budget=BUDGET,
             allows=allows,
         )
         found = (_difference(known[repr(each.arguments)], each.summary) for each in searched.found[:SHOWN])

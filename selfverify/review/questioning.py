@@ -170,7 +170,12 @@ class _Inquiry:
 
     def _added(self, proposals: Sequence[Proposal]) -> dict[Tried, Proposal]:
         valid = [proposal for proposal in proposals if self._can_occur(proposal.arguments)]
-        return dict(zip(self.search.add([proposal.arguments for proposal in valid]), valid, strict=True))
+        added: dict[Tried, Proposal] = {}
+        for tried, proposal in zip(self.search.add([proposal.arguments for proposal in valid]), valid, strict=True):
+            is_dispute = proposal.expected is not None and not same(proposal.expected, tried.answer)
+            if tried not in added or is_dispute:  # an input may be proposed twice, and a dispute must not be lost
+                added[tried] = proposal
+        return added
 
     def _can_occur(self, call: Arguments) -> bool:
         """Inferred types do not fence in a new choice."""

@@ -14,6 +14,11 @@ from selfverify.specs import load_spec
 from selfverify.specs.sets import Member, RuleSet
 
 
+@pytest.fixture(autouse=True)
+def fewer_inputs(monkeypatch):
+    monkeypatch.setattr("selfverify.review.pair.BUDGET", 3000)
+
+
 def order(days, **more):
     delivered = date(2024, 3, 1) + timedelta(days=3 * days)
     return {"delivered": str(delivered), "requested": str(delivered + timedelta(days=days))} | more

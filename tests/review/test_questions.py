@@ -41,6 +41,12 @@ def rule(reply):
 """
 
 
+@pytest.fixture(autouse=True)
+def fewer_inputs(monkeypatch):
+    for name, size in {"_FIRST_ROUND": 8000, "_SECOND_ROUND": 2000, "_LAST_ROUND": 1000}.items():
+        monkeypatch.setattr(f"selfverify.review.questioning.{name}", size)
+
+
 def rule_of(paragraph, records):
     selfverify.new_spec("rule", rule=paragraph, examples=write("records.jsonl", lines(*records)))
     return load_spec("rule").entry_rule
@@ -157,7 +163,7 @@ def test_with_a_models_readings_only_what_they_leave_open_is_asked(window):
 
 def test_every_input_that_passes_against_a_proposal_is_reported(window):
     cases = [Proposal(arguments=window.reader.read_one(order(n)), expected=False) for n in range(10, 17)]
-    found = review(WINDOW, window, readings=[WINDOW], proposed=cases, limit=3)
+    found = review(WINDOW, window, readings=[WINDOW], proposed=[*cases, cases[0].arguments], limit=3)
     assert len(found.questions) == 3 and sorted(map(gap, found.questions + found.unasked)) == list(range(10, 17))
     assert "4 more" in "\n".join(review_lines(found))
 
