@@ -41,11 +41,6 @@ def _from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and as_cell(cell[1:]) == cell else cell
 
 
-def column_key(name: str) -> str:
-    """A name in snake case, to look up fixed keys. Other marks stay, so that a data set's `_id` is not its `id`."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
 def read_table(file: IO[str], path: Path, *, columns: Collection[str], limit: int) -> Iterator[TableRow]:
     """The rows under the header. A short row lacks its last keys. `limit` bounds a line and a cell."""
     csv.field_size_limit(max(csv.field_size_limit(), limit))
