@@ -63,7 +63,7 @@ def headline(diff: Diff) -> str:
         return (
             f'"{diff.constraint}" has {counted(len(rules), "replaced verifier")}. Verdicts changed for {len(changed)}.'
         )
-    *first, last = map(_count, diff.comparisons)
+    *first, last = map(_count, [each for each in diff.comparisons if each.compared] or diff.comparisons)
     counts = f"{', '.join(first)} and {last}" if first else last
     return f'The new verifier for "{diff.constraint}" gives another verdict on {counts}.'
 

@@ -18,6 +18,7 @@ from selfverify.records.types import choices, same, type_name
 from selfverify.records.values import BadValue, CutOff, as_json, is_blank
 from selfverify.review.diff_results import KEPT, NOT_APPLICABLE, SHOWN, Cause, Comparison, Difference, Outcome, Source
 from selfverify.review.disagreements import disagreements
+from selfverify.review.question import cited
 from selfverify.scoring.binding import Binding
 from selfverify.scoring.files import RecordFile
 from selfverify.scoring.rubric import Rubric
@@ -198,7 +199,7 @@ def _outcome(verdict: Verdict) -> Outcome:
     return Outcome(
         answer=False,
         unmet=tuple(dict.fromkeys(clause.sentence for clause in unmet)),
-        reason=verdict.reason,
+        reason=cited(unmet),
         turns=tuple(clause.turn for clause in unmet if clause.turn is not None),
     )
 

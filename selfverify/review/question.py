@@ -1,6 +1,6 @@
 """What a review takes and gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
@@ -8,6 +8,7 @@ from pydantic import Field
 from selfverify._internal.base import Frozen
 from selfverify.records.types import show, show_call
 from selfverify.records.values import as_json, read_plain
+from selfverify.scoring.verdicts import Clause
 from selfverify.specs import Rule
 
 
@@ -76,6 +77,16 @@ class Review(Frozen):
         data = data or {}
         lists = {key: [_stored_question(each, rule) for each in data.get(key, ())] for key in ("questions", "unasked")}
         return cls.model_validate({**data, **lists})
+
+
+def cited(clauses: Iterable[Clause]) -> str:
+    """Each sentence once, with all its particulars. A sentence comes once for each turn that it is tested on."""
+    particulars: dict[str, list[str]] = {}
+    for clause in clauses:
+        particulars.setdefault(clause.sentence, []).extend(filter(None, [clause.particulars]))
+    return "; ".join(
+        f"{sentence} ({'; '.join(found)})" if found else sentence for sentence, found in particulars.items()
+    )
 
 
 def _stored_question(data: Mapping[str, Any], rule: Rule) -> Question:

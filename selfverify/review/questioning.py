@@ -15,7 +15,7 @@ from selfverify.review.boundaries import Edge, edges_among, landmarks_of, summar
 from selfverify.review.doubts import ChosenInput, Doubt, Source, choose
 from selfverify.review.harness import Harness
 from selfverify.review.pinning import Pinning
-from selfverify.review.question import Proposal, Question, Review
+from selfverify.review.question import Proposal, Question, Review, cited
 from selfverify.review.search import Search, Tried, batches, mixed
 from selfverify.review.tricked import suspected_replies
 from selfverify.scoring.verdicts import Clause
@@ -142,7 +142,7 @@ class _Inquiry:
         yield from doubts.reading_doubts(readings, samples)
         if not self._harness.timed_out:  # else an input with no answer may just not have been tried
             yield doubts.failure_doubt(inputs)
-        if readings:
+        if readings or (self.own and not self._labelled):  # with no label yet, every part of the code is in doubt
             return
         yield from doubts.suspected_doubts(self.suspected)
         yield from doubts.edit_doubts(self.pinning.open)
@@ -260,7 +260,7 @@ def _question(choice: ChosenInput, rule: Rule, sandbox: Sandbox, inquiry: _Inqui
         [] if isinstance(answer, Failed) else [answer],
         summary=_one_line(summary, _SUMMARY),
         doubt=choice.doubt.text,
-        sentence=_one_line("; ".join(dict.fromkeys(map(str, clauses))), _SENTENCE) or choice.doubt.sentence,
+        sentence=_one_line(cited(clauses), _SENTENCE) or choice.doubt.sentence,
         error=answer.reason if isinstance(answer, Failed) else None,
         applies=not (tried.run and tried.run.scope == "does not apply"),
         turns=sorted({clause.turn for clause in clauses if clause.turn is not None}),

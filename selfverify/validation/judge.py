@@ -241,9 +241,7 @@ class _Test:
                 f"{len(self._excused)} of {len(self.trials)}. Such a record would be an error, never a pass."
             )
         if rule and rule.inferred and self._suite.is_open(function):
-            if not rule.labelled:
-                yield f"No record of {function} is labelled, so nothing shows that its verdicts are the ones you mean."
-            elif len(outcomes := {show(example.expected) for example in rule.labelled}) < 2:
+            if len(outcomes := {show(example.expected) for example in rule.labelled}) == 1:
                 yield f"All the records of {function} are labelled {outcomes.pop():.60}, which shows little."
             return
         known = [trial for trial in self.trials if trial.expected is not UNKNOWN]

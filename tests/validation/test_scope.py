@@ -56,7 +56,7 @@ def test_a_failure_that_code_for_a_part_cannot_explain_is_left_to_the_caller():
 
 def test_records_with_no_labels_are_still_run():
     suite = suite_of(*((is_refund, amounts, None) for is_refund, amounts, _ in RECORDS))
-    assert judge(CODE, suite).failure is None and judge(CODE, suite).warnings
+    assert judge(CODE, suite).failure is None
     assert judge(CODE.replace("    return all(", "    amounts[0]\n    return all("), suite).failure.arguments == (
         True,
         [],
