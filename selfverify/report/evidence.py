@@ -77,6 +77,8 @@ def on_records(tally: Tally | None) -> Iterator[str]:
         f"Of your {counted(tally.records, 'record')}, the code passes {tally.passed:,}"
         f"{empty if tally.nothing_to_test else ''} and fails {tally.failed:,}.{outside if tally.not_applicable else ''}"
     )
+    if not tally.failed:
+        yield "None of them fails, so nothing shows that the code catches a real fault."
 
 
 def on_sentences(sentences: Sequence[Sentence]) -> Iterator[str]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from selfverify.report import evidence
-from selfverify.report.review import review_lines
+from selfverify.report import conversation, evidence
+from selfverify.report.review import record_lines, review_lines
 from selfverify.report.text import counted, table
 
 if TYPE_CHECKING:
@@ -94,12 +94,18 @@ def _failed(result: Validation) -> list[str]:
     others = [miss.where for miss in failure.misses if miss.where != failure.where]
     return [
         f"{result.constraint}: FAIL",
-        f"input:    {failure.call}",
+        *_input(failure.call, result.failing_record or {}),
         *([f"from:     {failure.where}"] if failure.where else []),
         *([f"expected: {failure.expected}"] if failure.expected else []),
         f"actual:   {failure.problem.removeprefix('returns ')}",
         *(f"It also contradicts the label at {where}." for where in others),
     ]
+
+
+def _input(call: str, record: dict[str, Any]) -> list[str]:
+    if any(map(conversation.turns_of, record.values())):
+        return ["input:", *(f"  {line}" for line in record_lines(record, width=300))]
+    return [f"input:    {call}"]
 
 
 def _mistakes(strength: dict[str, Any]) -> list[str]:

@@ -10,6 +10,7 @@ from selfverify.review.question import Question, Review
 from selfverify.runtime.transcript import Event
 from selfverify.specs import Example, Rule
 from selfverify.synthesis import feedback
+from selfverify.synthesis.accounting import declared
 from selfverify.synthesis.attempts import Attempt
 from selfverify.synthesis.interview import Interview
 from selfverify.synthesis.publish import Support
@@ -91,8 +92,8 @@ class Agreement:
                 break
         self._compared[task.name] = _Compared(task, samples, disputes)
         best = votes.best(samples)
-        if not disputes and task.must_agree:
-            self._require_variety(votes, best)
+        if not disputes:
+            self._require_variety(task, votes, best)
         return best
 
     def consult(self, plan: Plan, code: str, review: Review) -> bool:
@@ -178,11 +179,16 @@ class Agreement:
         self._sampler.events += [Event(rule=task.name, answered=str(reply)) for reply in replies]
         return replies
 
-    def _require_variety(self, votes: Votes, code: str) -> None:
+    def _require_variety(self, task: Task, votes: Votes, code: str) -> None:
+        """Code that gives one result on every input is a check that cannot fail, unless there is a reason.
+
+        Real records may all be alike, which the user is told, and a model may have the rest of the rule to judge.
+        """
         for name in votes.trials:
             rule, results = self._suite.spec.rules[name], votes.results(code, name)
             telling = [results[at] for at, trial in votes.valid_trials(name) if self._suite.is_telling(name, trial)]
-            if len(outcomes := set(map(show, telling))) < 2:
+            is_excused = not task.must_agree and bool(rule.labelled or rule.unlabelled or declared(code))
+            if len(outcomes := set(map(show, telling))) < 2 and not is_excused:
                 raise SynthesisError(
                     f'Not locked: the samples of "{name}" agree, but give {next(iter(outcomes), "nothing"):.60} on '
                     f"every input tried, which shows nothing. At {rule.where}, declare inputs that reach another "

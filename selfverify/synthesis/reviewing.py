@@ -63,9 +63,10 @@ class Reviewer:
             return found
         answered = [*(example.arguments for example in rule.examples), *rule.not_applicable]
         still_open = [item for item in (*earlier.questions, *earlier.unasked) if item.arguments not in answered]
-        new = [item for item in found.questions if self._model and all(item.args != old.args for old in still_open)]
-        questions = (*still_open, *new)
-        return found.model_copy(update={"questions": questions[:QUESTIONS], "unasked": tuple(still_open[QUESTIONS:])})
+        sought = (*found.questions, *found.unasked) if self._model else ()
+        merged = (*still_open, *(item for item in sought if all(item.args != old.args for old in still_open)))
+        passes = tuple(item for item in merged[QUESTIONS:] if item.answer is True)
+        return found.model_copy(update={"questions": merged[:QUESTIONS], "unasked": passes})
 
     def _ask_for_opinions(self, rule: Rule) -> Opinions:
         """A signature's sentence leans on other rules, so only a paragraph can be read alone."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from selfverify._internal.base import Frozen, Root, digest, read_text
 from selfverify.errors import InputError, VerifierError
@@ -40,6 +41,7 @@ class Validation(Frozen):
     verdict: Judgement
     review: Review = Review()  # of code that passed, where there is no reference
     sentences: tuple[Sentence, ...] = ()  # of the rule, each with what checks it
+    failing_record: dict[str, Any] | None = None  # the failure's input, by field
     labels: Labels | None = None
     records: Tally | None = None
     replies: int = 0  # that were saved as labelled records
@@ -234,14 +236,18 @@ def _validate(
     interview.ask_all(review.questions)
     if interview.replies:  # they change the tests, and the questions that remain
         verdict, review = tested()
+    failing_record = None
     if (failure := verdict.failure) and failure.function and failure.arguments is not None:
         suite.remember(failure.function, failure.arguments)
+        if rule := suite.spec.record_rules.get(failure.function):
+            failing_record = rule.reader.as_record(failure.arguments)
     return Validation(
         constraint=suite.spec.name,
         evidence=evidence(suite, Support.AGREED if agreed else Support.ALONE),
         verdict=verdict.model_copy(update={"warnings": (*verdict.warnings, *reviewer.warnings)}),
         review=review,
         sentences=tuple(sentences),
+        failing_record=failing_record,
         labels=None if verdict.failure else count_labels(suite.spec, verdict),
         records=None if verdict.failure else tally(code, suite.spec),
         replies=len(interview.replies),

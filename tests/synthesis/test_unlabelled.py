@@ -79,3 +79,18 @@ def test_a_rewording_lists_every_label_that_is_out_of_date_and_asks_for_no_repai
 
     synthesize("ships", model, review=False, oracle=lambda question: question.options[0])
     assert sum(not example.expected for example in load_spec("ships").entry_rule.labelled) == 4
+
+
+def test_a_paragraph_alone_is_enough_but_not_for_code_that_cannot_fail():
+    new_spec("short", rule="The reply has at most 3 characters.")
+    with pytest.raises(SynthesisError, match="True on every input"):
+        synthesize("short", Scripted(lambda request: "def short(reply):\n    return True"), probe=False)
+    winner = synthesize("short", Scripted(lambda request: "def short(reply):\n    return len(reply) <= 3"))
+    assert winner.lock.evidence == "agreement" and winner.lock.tested.review["questions"]
+
+
+def test_a_failing_transcript_is_shown_as_a_conversation():
+    chat = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    new_spec("calm", rule="Nobody shouts.", examples=write("t.jsonl", lines({"transcript": chat, "expected": True})))
+    done = cli("validate", write("v.py", "def calm(transcript):\n    return False"), "-c", "calm")
+    assert done.returncode == 1 and "assistant: Hello" in done.stdout
