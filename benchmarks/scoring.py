@@ -26,6 +26,7 @@ import psutil
 
 import selfverify
 from selfverify.report.text import table
+from selfverify_sandbox.host import Sandbox
 
 BATCH_ROWS = 100  # about all of a rule's test records. Repeats would flatter a batch, whose equal failures share work
 ROUNDS, ROUND_SECONDS = 5, 0.2  # the median round counts. A child's CPU time is read in steps of 0.01 s
@@ -110,14 +111,16 @@ def batch_costs(folder: Path, code: Path, root: Path) -> Costs:
     records = list(map(json.loads, test_lines(folder, BATCH_ROWS)))  # no two share a string, which pickle would spot
     name, defined = folder.name, runpy.run_path(str(code))
     function, added = defined[name], "" if "rule_clauses" in defined else CLAUSES.format(name=name)
-    (root / "timed.py").write_text(code.read_text(encoding="utf-8") + added, encoding="utf-8")
-    with selfverify.load(name, verifier=root / "timed.py", root=root) as rule:
+    source = code.read_text(encoding="utf-8") + added
+    (root / "timed.py").write_text(source, encoding="utf-8")
+    with selfverify.load(name, verifier=root / "timed.py", root=root) as rule, Sandbox(source) as sandbox:
         calls = [rule.grader.rule.reader.read_one(record) for record in records]
-        if [verdict.value for verdict in rule.batch(records)] != list(itertools.starmap(function, calls)):
+        results = zip(rule.batch(records), itertools.starmap(function, calls), strict=True)
+        if any(verdict.applies and verdict.value != bare for verdict, bare in results):
             sys.exit(f"{name}: the verdicts differ from the bare function's")
         works: list[Callable[[], object] | None] = [
             lambda: list(itertools.starmap(function, calls)),
-            lambda: rule.grader.verifier.attempt(name, calls),
+            lambda: sandbox.map(name, calls),
             lambda: rule.batch(records, reasons=False),
             lambda: rule.batch(records),
             ifeval_work(name, records),

@@ -19,6 +19,7 @@ APPLIES = "rule_applies"
 """The optional function that says whether a rule applies to a record at all."""
 DETAIL_CHARACTERS = 300
 
+_decoder = json.JSONDecoder()
 _CLAUSES_FIRST = """
 
 from json import dumps as selfverify_json
@@ -71,7 +72,7 @@ def read_clauses(text: str) -> tuple[Clause, ...] | None:
     """None if the code gave anything but a list of (sentence, met, detail), each perhaps with a turn."""
     clauses = []
     try:
-        for sentence, met, detail, *more in json.loads(text):
+        for sentence, met, detail, *more in _decoder.raw_decode(text)[0]:
             if type(sentence) is not str or type(met) is not bool or type(detail) is not str:
                 return None
             turn = more[0] if more and type(more[0]) is int and more[0] >= 0 else None

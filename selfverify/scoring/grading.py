@@ -138,8 +138,10 @@ class RuleGrader:
 
     def _by_clauses(self, text: str) -> Verdict:
         """Clauses that are malformed, or are all met, explain nothing and earn nothing."""
-        clauses = read_clauses(text) or ()
-        return self._whole_rule_failed if all(clause.met for clause in clauses) else by_clauses(clauses)
+        for clause in (clauses := read_clauses(text) or ()):
+            if not clause.met:
+                return by_clauses(clauses)
+        return self._whole_rule_failed
 
     def _looked_into(self, calls: Sequence[Arguments], verdicts: list[Verdict]) -> list[Verdict]:
         if not self.verifier.defines(CLAUSES):
