@@ -58,6 +58,8 @@ def on_labels(labels: Labels | None) -> Iterator[str]:
     records = counted(labels.agreed, "labelled record")
     if labels.unknown:
         yield f"It agrees with {'the' if labels.agreed == 1 or labels.deferred else 'all'} {records}."
+    elif labels.held_out and not labels.shown:
+        yield f"It agrees with your {records}. The model saw none of those labels."
     elif labels.agreed:
         shown = counted(labels.shown, "labelled record")
         yield f"It agrees with the {shown} that the model saw, and the {labels.held_out} held out."
@@ -92,7 +94,7 @@ def on_sentences(sentences: Sequence[Sentence]) -> Iterator[str]:
             "so only your labels can show that it checks the whole rule."
         )
     elif sentences and all(sentence.checked_by in ("code", "background") for sentence in sentences):
-        yield "Code checks every requirement of the rule."
+        yield "No sentence of the rule is left out of the code, as far as its author says."
 
 
 def checker(sentence: Sentence) -> str:

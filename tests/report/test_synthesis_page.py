@@ -78,7 +78,7 @@ def test_the_page_of_an_adopted_rule(view):
     assert RULE.format(3) in page.inner_text(".pair >> nth=0") and "def brief" in page.inner_text(".pair >> nth=0")
     assert "3 labelled records" in page.inner_text("#tested") and "has no label" in page.inner_text("#not-tested")
     assert "Is that right?" in page.inner_text(".question >> nth=0") and "Far too" in page.text_content(".examples")
-    assert page.locator("#missed li").count() and page.locator("#sentences + table tr").count() == 2
+    assert page.locator("#missed li").count() and page.locator("#sentences ~ table:not(.causes) tr").count() == 2
 
 
 def test_edited_code_is_not_said_to_agree_with_the_labels(view):
