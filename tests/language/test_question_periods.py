@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from selfverify import InputError
-from selfverify.language.dates.mentions import read_bound, read_month
+from selfverify.language.dates.mentions import find_dates, read_bound, read_month
 from selfverify.language.dates.period import Period
 from selfverify.language.dates.question_period import asked_period
 
@@ -301,3 +301,57 @@ def test_any_words_give_a_reading_or_a_clear_error(words, joint):
         return
     assert not asked.period or (asked.period.is_ordered and asked.reading)
     assert not (joint and "1990" in words and not {"years", "last"} & set(words)) or asked.reading or asked.unread
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *(f"Which version fixed {name}?" for name in ("BUG-2023-38545", "cve-2021-2294", "DSA-2011-1", "PEP 2026")),
+        *(f"Who uploaded {name}?" for name in ("tzdata 2021.3-1", "version 2020.10.1", "1.2.2021-1")),
+        *("Who designed the Nokia 2110?", "Who wrote 1984?", "Who wrote the novel 1984?"),
+        *("Who directed Blade Runner 2049?", 'Who directed "2001: A Space Odyssey"?'),
+    ],
+)
+def test_an_identifier_or_a_name_is_no_date_and_stays_whole(question):
+    asked = asked_period(question, TODAY)
+    assert (asked.period, asked.timeless, asked.unread) == (None, question, ())
+    dated = asked_period(f"{question[:-1]} in 2019?", TODAY)
+    assert (dated.period, dated.timeless, dated.unread) == (period("2019"), question, ())
+
+
+def test_digits_that_may_end_a_name_are_left_in_it_and_reported():
+    asked = asked_period("When was Windows 2000 released?", TODAY)
+    assert (asked.period, asked.timeless) == (None, "When was Windows 2000 released?")
+    assert '"in 2000"' in asked.unread[0]
+
+
+OCCASIONS = """
+from 1934 until his retirement in 1950 | from 1934 until she retired in 1950 = 1934..1950
+from her graduation in 1934 to her death in 1950 | from Ann Lee's arrival in 1934 to 1950 = 1934..1950
+between her graduation in 1934 and the outbreak of war in 1939 = 1934..1939
+"""
+
+
+@pytest.mark.parametrize(("words", "expected"), table(OCCASIONS))
+def test_a_range_may_date_its_ends_by_what_happened_then(words, expected):
+    for question, timeless in ((words, ""), (f"Who led it {words}?", "Who led it?"), (f"{words}, who?", "who?")):
+        asked = asked_period(question, TODAY)
+        assert (asked.period, asked.timeless, asked.unread) == (period(expected), timeless, ())
+
+
+@pytest.mark.parametrize(
+    "background",
+    ["after serving as mayor from 1990 to 1994", "having left Oslo in 1990", "long after the mill burned down in 1950"],
+)
+def test_the_period_of_a_subordinate_clause_is_background(background):
+    for question in (f"Where did Ann live in 2001, {background}?", f"{background}, where did Ann live in 2001?"):
+        asked = asked_period(question, TODAY)
+        assert (asked.period, asked.unread) == (period("2001"), ())
+
+
+@pytest.mark.parametrize(
+    "written", ["Mon, 03 May 2021 10:00:00 +0200", "Mon May  3 10:00:00 2021 +0200", "Mon May 3 10:00:00 UTC 2021"]
+)
+def test_an_entry_of_a_log_has_one_date(written):
+    entry = f"tzdata (2021.3-1) fixes CVE-2019-3822 and RHSA-2020:1234. Closes: #1021\n -- Ann Lee  {written}"
+    assert [(found.start, found.end) for found in find_dates(entry)] == [("2021-05-03", "2021-05-03")]

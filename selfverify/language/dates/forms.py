@@ -152,6 +152,7 @@ def _day_month_year(calendar: Calendar, day: str, month: str, year: str) -> Cale
 
 
 @_form(rf"({MONTH})[ -]?(?:the )?({DAY})(?:[ ,]+(?:of )?|-)({YEAR}){_TIME}")
+@_form(rf"({MONTH}) +(\d\d?) \d\d:\d\d:\d\d(?: (?-i:[A-Z]{{3,4}}))? (\d{{4}})(?: [+-]\d{{4}})?")  # as in logs
 def _month_day_year(calendar: Calendar, month: str, day: str, year: str) -> CalendarSpan:
     return _day(calendar.year(year), month, day)
 

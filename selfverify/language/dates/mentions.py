@@ -1,6 +1,6 @@
 """Find dates in text, as people write them. Code reads dates far more reliably than a small model does.
 
-A date is found by its form (`date_forms`, `relative_dates`). The words before it may then narrow it (`date_parts`), or
+A date is found by its form (`forms`, `relative`). The words before it may then narrow it (`parts`), or
 give the start of a range, as "3 to" does in "3 to 9 May 2021".
 
 dateparser and Microsoft's Recognizers-Text were tried. Both misread "the last quarter of 2016" with no sign of
@@ -16,6 +16,7 @@ from selfverify._internal.iso_dates import narrow, widen
 from selfverify.errors import InputError
 from selfverify.language.dates import spans
 from selfverify.language.dates.forms import FIRST_WORD, FORMS, NOT_ONE_PERIOD, Reader
+from selfverify.language.dates.identifiers import is_in_identifier
 from selfverify.language.dates.parts import PARTS
 from selfverify.language.dates.relative import RELATIVE_FORMS
 from selfverify.language.dates.spans import CalendarSpan
@@ -102,7 +103,7 @@ def _by_form(text: str, calendar: Calendar) -> list[_Found]:
     taken = bytearray(len(text))
     for read, match in _matches(text, calendar):
         at, until = match.span()
-        if any(taken[at:until]):
+        if any(taken[at:until]) or is_in_identifier(text, at, until):
             continue
         value: CalendarSpan | Unreadable | None
         try:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from selfverify._internal.iso_dates import narrow
 from selfverify.errors import InputError
 from selfverify.language.dates.forms import NOT_ONE_PERIOD
+from selfverify.language.dates.identifiers import year_or_name
 from selfverify.language.dates.mentions import Mention, find_dates
 from selfverify.language.dates.period import PartialDate, Period
 from selfverify.language.dates.spans import is_gap
@@ -49,6 +50,10 @@ _TRAIL = re.compile(
 _RANGE_JOINT = re.compile(rf",?{TO}(?:the )?(?:year |{WEEKDAY},? )?", re.IGNORECASE)
 _LIST_JOINT = re.compile(r"(?:,|,? (?:and|or|&)) (?:in |on |the )?", re.IGNORECASE)
 _BETWEEN = re.compile(r"between (?:the )?(?:years? )?\Z", re.IGNORECASE)
+# A range may date its ends by what happened then: "from 1934 until his retirement in 1950".
+_OCCASION = r"(?:his|her|its|their|the|he|she|it|they|(?:\w+ )?\w+['’]s) (?:[^\W\d][\w'’-]* ){1,6}?(?:in|on) "
+_RANGE_OPENS = re.compile(rf"\b(?:(?P<during>between)|(?P<from>from|since)) (?:{_OCCASION})?\Z", re.IGNORECASE)
+_UNTIL_OCCASION = re.compile(rf",? (?:(?:up )?(?:to|until|till)|through|(?P<and>and)) (?:{_OCCASION})?", re.IGNORECASE)
 _ORIGIN = r"(?:born|founded|established|built|formed|created|opened|launched|released|published|chartered|incorporated)"
 _AFTER_ORIGIN = re.compile(rf"\b{_ORIGIN} (?:(?:in|by|at) (?:[^\W\d]+ ){{1,3}})?\Z", re.IGNORECASE)
 _AFTER_PARTICIPLE = re.compile(r"\b(?:of|at|for) the \w+ \w+ed \Z|\bdating \Z")  # "mayor of the town flooded in 1953"
@@ -58,6 +63,11 @@ _NAMED_BY_ORIGIN = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE_OPENS = re.compile(r"\w(?<!\bin)(?<!\bon)(?<!\bat)(?<!\bto)(?<!\bfor),? (?:that|which|who|whose|where)\b")
+_SUBORDINATE_CLAUSE = re.compile(
+    r"(?:\b(?:after|before|since|while|when|once|despite) (?:he|she|it|they|\w+ing)|\b(?:having|(?:al)?though|because)"
+    r"|^(?:long |just )?(?:after|before|following)) [^,]*\Z",
+    re.IGNORECASE,
+)
 _NEXT_SENTENCE_ASKS = re.compile(r"[.;] (?:Wh\w+|How)\b")
 
 
@@ -97,10 +107,23 @@ def asked_period(question: str, today: date, fiscal_year_start: int = 1) -> Aske
     """InputError if the asked date is ambiguous or impossible."""
     mentions = find_dates(question, today, fiscal_year_start)
     phrases = [_phrase(question, dates) for dates in _joined(question, mentions)]
+    names = {
+        phrase: verdict
+        for phrase in phrases
+        if re.fullmatch(r"\d{4}", question[phrase.at : phrase.until])
+        and (verdict := year_or_name(question, phrase.at, phrase.until, today.year)) != "year"
+    }
+    phrases = [phrase for phrase in phrases if phrase not in names]
     claims = {phrase: _claim(question, phrase, phrases) for phrase in phrases}
     asked = _asked(question, claims)
     unread = [f'"{words}" looks like a date, and was not understood' for words in stray_dates(question, mentions)]
     reading, period = [], Period()
+    for phrase, verdict in names.items():
+        digits = question[phrase.at : phrase.until]
+        if verdict == "unsure" and not asked:
+            unread.append(f'"{digits}" was taken for part of a name. If it is a year, write "in {digits}"')
+        else:
+            reading.append(f'"{digits}" is part of a name')
     for phrase, claim in claims.items():
         words = question[phrase.at : phrase.until].strip()
         if phrase in asked:
@@ -149,7 +172,8 @@ def _joined(question: str, mentions: list[Mention]) -> list[Mention]:
     for mention in mentions:
         gap = question[found[-1].until : mention.at] if found else "no date before"
         is_listed = _LIST_JOINT.fullmatch(gap) and not (gap.startswith(", ") and gap[2:4] in ("in", "on"))
-        if not is_listed and not _RANGE_JOINT.fullmatch(gap):
+        is_range = _RANGE_JOINT.fullmatch(gap) or (found and _ends_a_range(question[: found[-1].at], gap))
+        if not is_listed and not is_range:
             found.append(mention)
             continue
         first = found.pop()
@@ -163,8 +187,14 @@ def _joined(question: str, mentions: list[Mention]) -> list[Mention]:
     return found
 
 
+def _ends_a_range(before: str, gap: str) -> bool:
+    opening, joint = _RANGE_OPENS.search(before), _UNTIL_OCCASION.fullmatch(gap)
+    return bool(opening and joint and bool(opening["during"]) == bool(joint["and"]))
+
+
 def _phrase(question: str, dates: Mention) -> _Phrase:
-    lead, trail = _LEAD.search(question[: dates.at]), _TRAIL.match(question, dates.until)
+    before, trail = question[: dates.at], _TRAIL.match(question, dates.until)
+    lead = (_RANGE_OPENS.search(before) if dates.is_range else None) or _LEAD.search(before)
     bound = lead.lastgroup if lead else None
     written, lead_word = question[dates.at : dates.until], lead[0].split()[0].lower() if lead else ""
     has_own_end = dates.is_range and re.search(r" (?:until|till|to|through) ", written)
@@ -208,7 +238,8 @@ def _is_settled(question: str, phrase: _Phrase, claims: dict[_Phrase, _Claim], a
 
 def _is_background(before: str) -> bool:
     """Whether the words since the previous date make the next one part of a description."""
-    if _AFTER_PARTICIPLE.search(before) or (_CLAUSE_OPENS.search(before) and not before.endswith(", ")):
+    is_in_clause = _CLAUSE_OPENS.search(before) or _SUBORDINATE_CLAUSE.search(before)
+    if _AFTER_PARTICIPLE.search(before) or (is_in_clause and not before.endswith(", ")):
         return True
     is_main_verb = re.search(rf"\b(?:was|were|been|got) {_ORIGIN}\b", before, re.IGNORECASE)
     return bool(_AFTER_ORIGIN.search(before)) and not is_main_verb

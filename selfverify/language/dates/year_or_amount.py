@@ -13,7 +13,8 @@ def _before(pattern: str) -> re.Pattern[str]:
 
 
 _MONEY_OR_LABEL = _before(
-    r"[$€£¥₹#] ?|\b(?:USD|EUR|GBP|no\.|number|room|flight|route|model|page|suite|unit|order|invoice|ticket|ISO|RFC) "
+    r"[$€£¥₹#] ?|\b(?:USD|EUR|GBP|no\.|number|room|flight|route|model|page|suite|unit|order|invoice|ticket|ISO|RFC"
+    r"|PEP|bug|version|build|port|error) "
 )
 _LIMIT = _before(
     r"\b(?:(?<!take )(?<!took )over|under|above|below|exceed\w*|surpass\w*|nearly|almost|exactly|(?:total|excess) of"
