@@ -20,6 +20,8 @@ ASKED: dict[str, Any] = {
     "as_of": YEAR,
     "count": YEAR,
     "ordinal": -3,
+    "tally": {"of": "events"},
+    "duration": {"unit": "any", "since": "Item 7", "until": "Item 9"},
     "when": {"side": "start"},
     "relative": {"signal": "after", "anchor": "Item 7"},
     "number": {"over": "5 km"},

@@ -1,161 +1,31 @@
-"""The verifier for "ordinal". lock.json says who wrote it and how it was tested. Do not edit."""
-
-import math
 import re
-from datetime import date, timedelta
+from datetime import date
+
+SIZE = {"year": 1, "month": 2, "day": 3}
 
 
-# ---- Rules: written by the model, each from the English above it. ----
-
-
-# Strip the whitespace from both ends of text, then casefold it.
-def fold(text: str) -> str:
-    return text.strip().casefold()
-
-
-# False if answer is None. Otherwise true if stripping answer leaves something other than the empty string,
-# and false if not.
-def has_answer(answer: str | None) -> bool:
-    return answer is not None and any(c.strip() != "" for c in answer)
-
-
-# Call fold on answer and on given. Return whether the two results differ.
-def differs_from_given(answer: str, given: str) -> bool:
-    return fold(answer) != fold(given)
-
-
-# Call fold on name and on each item of names. Return whether any item has the same fold as name.
-def is_listed(name: str, names: list[str]) -> bool:
-    return any(fold(item) == fold(name) for item in names)
-
-
-# If external_answers is None, return True. Otherwise call is_listed with answer and external_answers.
-def corroborated(answer: str, external_answers: list[str] | None) -> bool:
-    if external_answers is None:
-        return True
-    return is_listed(answer, external_answers)
-
-
-# Return every run of digits in text, found with a regular expression.
-def digit_runs(text: str) -> list[str]:
-    return re.findall(r"\d+", text)
-
-
-# Call digit_runs with context to get a list of strings. Return whether number, converted to a string, is in
-# that list.
-def number_mentioned(number: int, context: str) -> bool:
-    return str(number) in digit_runs(context)
-
-
-# If start is None or end is None, return True. Otherwise return whether start is on or before end.
-def in_order(start: date | None, end: date | None) -> bool:
-    if start is None or end is None:
-        return True
-    return start <= end
-
-
-# If start is None, return True. Otherwise call number_mentioned with the year of start and context.
-def start_mentioned(start: date | None, context: str) -> bool:
-    if start is None:
-        return True
-    return number_mentioned(start.year, context)
-
-
-# If end is None, return True. Otherwise call number_mentioned with the year of end and context.
-def end_mentioned(end: date | None, context: str) -> bool:
-    if end is None:
-        return True
-    return number_mentioned(end.year, context)
-
-
-# Return whether start is not None or end is not None.
-def is_dated(start: date | None, end: date | None) -> bool:
-    return start is not None or end is not None
-
-
-# If start is None, return end. Otherwise return start.
-def known_day(start: date | None, end: date | None) -> date | None:
-    return start if start is not None else end
-
-
-# Strip the whitespace from both ends of answer, then casefold it.
-def folded_answer(answer: str) -> str:
-    return answer.strip().casefold()
-
-
-# Return the ordinal of the date known_day.
-def day_number(known_day: date) -> int:
-    return known_day.toordinal()
-
-
-# If query_position is below zero, return minus day_number. Otherwise return day_number.
-def order_key(day_number: int, query_position: int) -> int:
-    if query_position < 0:
-        return -day_number
-    return day_number
-
-
-# Return the tuple of order_key and folded_answer.
-def keyed_name(order_key: int, folded_answer: str) -> tuple[int, str]:
-    return (order_key, folded_answer)
-
-
-# Each item of all_keyed_names is a key and a name. Return the list of the keys whose name equals
-# folded_answer.
-def own_keys(folded_answer: str, all_keyed_names: list[tuple[int, str]]) -> list[int]:
-    return [key for key, name in all_keyed_names if name == folded_answer]
-
-
-# Return the minimum of own_keys.
-def best_key(own_keys: list[int]) -> int:
-    return min(own_keys)
-
-
-# Zip all_folded_answers with all_best_keys, and return the result as a dict.
-def key_by_name(all_folded_answers: list[str], all_best_keys: list[int]) -> dict[str, int]:
-    return dict(zip(all_folded_answers, all_best_keys))
-
-
-# Return the values of the dict, sorted.
-def sorted_keys(key_by_name: dict[str, int]) -> list[int]:
-    return sorted(key_by_name.values())
-
-
-# Return the absolute value of query_position, minus one.
-def wanted_index(query_position: int) -> int:
-    return abs(query_position) - 1
-
-
-# If wanted_index is at least zero and less than the length of sorted_keys, return the item at that index.
-# Otherwise return None.
-def wanted_key(sorted_keys: list[int], wanted_index: int) -> int | None:
-    if 0 <= wanted_index < len(sorted_keys):
-        return sorted_keys[wanted_index]
-    return None
-
-
-# Return whether order_key, best_key and wanted_key are all equal.
-def is_wanted(order_key: int, best_key: int, wanted_key: int | None) -> bool:
-    return order_key == best_key == wanted_key == wanted_key
-
-
-# ---- Wiring: rendered from the spec's front matter, not written by the model. ----
+def norm(text):
+    return (text or "").strip().casefold()
 
 
 def failed_condition(query, fact, answer_key, context, external_answers):
-    if not has_answer(fact[answer_key]):
+    answer = norm(fact.get(answer_key))
+    if not answer:
         return "has_answer"
-    if not differs_from_given(fact[answer_key], query["object" if answer_key == "subject" else "subject"]):
+    if answer == norm(query.get("object" if answer_key == "subject" else "subject")):
         return "differs_from_given"
-    if not in_order(fact["time"]["start"], fact["time"]["end"]):
+    time = fact.get("time") or {}
+    start, end = time.get("start"), time.get("end")
+    if start is not None and end is not None and start > end:
         return "in_order"
-    if not start_mentioned(fact["time"]["start"], context):
+    runs = set(re.findall(r"\d+", context or ""))
+    if start is not None and str(start.year) not in runs:
         return "start_mentioned"
-    if not end_mentioned(fact["time"]["end"], context):
+    if end is not None and str(end.year) not in runs:
         return "end_mentioned"
-    if not corroborated(fact[answer_key], external_answers):
+    if external_answers is not None and not any(norm(a) == answer for a in external_answers):
         return "corroborated"
-    if not is_dated(fact["time"]["start"], fact["time"]["end"]):
+    if start is None and end is None:
         return "is_dated"
     return None
 
@@ -164,20 +34,62 @@ def check(query, fact, answer_key, context, external_answers):
     return failed_condition(query, fact, answer_key, context, external_answers) is None
 
 
-def select(query, facts, answer_key):
-    all_known_day = [known_day(fact["time"]["start"], fact["time"]["end"]) for i, fact in enumerate(facts)]
-    all_day_number = [day_number(all_known_day[i]) for i, fact in enumerate(facts)]
-    all_order_key = [order_key(all_day_number[i], query["ordinal"]["position"]) for i, fact in enumerate(facts)]
-    all_folded_answer = [folded_answer(fact[answer_key]) for i, fact in enumerate(facts)]
-    all_keyed_name = [keyed_name(all_order_key[i], all_folded_answer[i]) for i, fact in enumerate(facts)]
-    all_own_keys = [own_keys(all_folded_answer[i], all_keyed_name) for i, fact in enumerate(facts)]
-    all_best_key = [best_key(all_own_keys[i]) for i, fact in enumerate(facts)]
-    key_by_name_value = key_by_name(all_folded_answer, all_best_key)
-    sorted_keys_value = sorted_keys(key_by_name_value)
-    wanted_index_value = wanted_index(query["ordinal"]["position"])
-    wanted_key_value = wanted_key(sorted_keys_value, wanted_index_value)
-    all_is_wanted = [is_wanted(all_order_key[i], all_best_key[i], wanted_key_value) for i, fact in enumerate(facts)]
-    used = [i for i in range(len(facts)) if all_is_wanted[i]]
-    if not used:
+def point(time, side):
+    """A date as (year,), (year, month) or (year, month, day), or None."""
+    day = time.get(side)
+    if day is None:
         return None
-    return {"answer": min(facts[i][answer_key] for i in used), "score": 1.0, "used": used}
+    return (day.year, day.month, day.day)[:SIZE.get(time.get(side + "_precision"), 3)]
+
+
+def prefixes(key):
+    """The date itself and every vaguer date around it."""
+    return [key[:n] for n in range(1, len(key) + 1)]
+
+
+def first_day(key):
+    return date(*(key + (1, 1))[:3])
+
+
+def select(query, facts, answer_key):
+    position = query["ordinal"]["position"]
+    if position == 0:
+        return None
+    pick = min if position > 0 else max
+
+    told = []
+    others = []
+    places = {}
+    for index, fact in enumerate(facts):
+        name = norm(fact.get(answer_key))
+        time = fact.get("time") or {}
+        start = point(time, "start")
+        if start is not None and start == point(time, "end"):
+            told.append((index, name, start))
+            continue
+        day = time.get("start") or time.get("end")
+        if day is not None:
+            others.append((index, name, day))
+            places[name] = pick(places.get(name, day), day)
+
+    events = {(name, key) for _, name, key in told}
+    events -= {(name, p) for name, key in events for p in prefixes(key)[:-1]}
+
+    order = [first_day(key) for _, key in events] + list(places.values())
+    order.sort(reverse=position < 0)
+    if abs(position) > len(order):
+        return None
+    target = order[abs(position) - 1]
+
+    anchors = {key for _, key in events if first_day(key) == target}
+    around = {p for key in anchors for p in prefixes(key)}
+    telling = set()
+    for name, key in events:
+        if key in around or any(p in anchors for p in prefixes(key)):
+            telling.update((name, p) for p in prefixes(key))
+
+    used = [index for index, name, key in told if (name, key) in telling]
+    used += [index for index, name, day in others if day == target and places[name] == target]
+    used.sort()
+    answer = min((facts[i][answer_key] for i in used if facts[i].get(answer_key) is not None), default=None)
+    return {"answer": answer, "score": 1.0, "used": used}

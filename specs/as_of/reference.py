@@ -4,20 +4,12 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from specs.dated.reference import latest
+    from specs.dated.reference import Record, chosen
 
 
-def covers(first_day: date, asked_last: date, last_day: date) -> bool:
-    return first_day <= asked_last <= last_day
-
-
-def covering_start(covers: bool, first_day: date) -> date:
-    return first_day if covers else date.min
-
-
-def latest_start(all_covering_starts: list[date]) -> date:
-    return latest(all_covering_starts)
-
-
-def in_force(covers: bool, first_day: date, latest_start: date) -> bool:
-    return covers and first_day == latest_start
+def select(query: Record, facts: list[Record], answer_key: str) -> Record | None:
+    day = query["as_of"]["end"] or date.max
+    periods = [(fact["time"]["start"] or date.min, fact["time"]["end"] or date.max) for fact in facts]
+    starts = {at: start for at, (start, end) in enumerate(periods) if start <= day <= end}
+    newest = max(starts.values(), default=None)
+    return chosen([at for at, start in starts.items() if start == newest], facts, answer_key)

@@ -1,23 +1,35 @@
-"""Reference semantics of the usual conditions on fields of a plain type."""
+"""Reference semantics of the usual conditions that `time` does not have."""
 
+import re
 from datetime import date
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from specs.location.reference import name_mentioned
-    from specs.text.reference import number_mentioned
+    from specs.text.reference import fold, number_mentioned
 
 
-def context_values(context_numerals: list[str]) -> list[float]:
-    return [float(numeral) for numeral in context_numerals]
+def has_amount(amount: float | None) -> bool:
+    return amount is not None
 
 
-def value_mentioned(value: float | None, context_values: list[float]) -> bool:
-    return value is None or abs(value) in context_values
+def numerals(text: str) -> list[str]:
+    return re.findall(r"\d+(?:\.\d+)?", text.replace(",", ""))
+
+
+def amount_mentioned(written: str, context: str) -> bool:
+    return written in numerals(context)
+
+
+def value_mentioned(value: float | None, context: str) -> bool:
+    return value is None or abs(value) in map(float, numerals(context))
 
 
 def words_mentioned(value: str | None, context: str) -> bool:
-    return value is None or name_mentioned(value, context)
+    return value is None or fold(value) in fold(context)
+
+
+def places_mentioned(places: list[str], context: str) -> bool:
+    return all(words_mentioned(place, context) for place in places)
 
 
 def year_mentioned(value: date | None, context: str) -> bool:

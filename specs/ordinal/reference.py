@@ -1,43 +1,37 @@
 """Reference semantics of `ordinal`."""
 
 from datetime import date
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from specs.dated.reference import Record, chosen, distinct_events, is_event, lies_inside
+    from specs.text.reference import fold
 
 
-def day_number(known_day: date) -> int:
-    return known_day.toordinal()
+def select(query: Record, facts: list[Record], answer_key: str) -> Record | None:
+    position = query["ordinal"]["position"]
+    events = distinct_events(facts, answer_key)
+    first = min if position > 0 else max
+    lasting: dict[str, date] = {}
+    for fact in facts:
+        if not is_event(fact["time"]):
+            answer, day = fold(fact[answer_key]), fact["time"]["start"] or fact["time"]["end"]
+            lasting[answer] = first(day, lasting.get(answer, day))
+    order = sorted([days[0] for _, days in events] + list(lasting.values()))
+    if not 0 < abs(position) <= len(order):
+        return None
+    wanted_day = order[position - 1 if position > 0 else position]
+    on_that_day = [days for _, days in events if days[0] == wanted_day]
+    wanted = [
+        (answer, days)
+        for answer, days in events
+        if any(lies_inside(days, other) or lies_inside(other, days) for other in on_that_day)
+    ]
 
+    def is_wanted(own: str, time: Record) -> bool:
+        if is_event(time):
+            return any(answer == own and lies_inside(days, (time["start"], time["end"])) for answer, days in wanted)
+        return bool((time["start"] or time["end"]) == lasting[own] == wanted_day)
 
-def order_key(day_number: int, query_position: int) -> int:
-    return -day_number if query_position < 0 else day_number
-
-
-def keyed_name(order_key: int, folded_answer: str) -> tuple[int, str]:
-    return order_key, folded_answer
-
-
-def own_keys(folded_answer: str, all_keyed_names: list[tuple[int, str]]) -> list[int]:
-    return [key for key, name in all_keyed_names if name == folded_answer]
-
-
-def best_key(own_keys: list[int]) -> int:
-    return min(own_keys)
-
-
-def key_by_name(all_folded_answers: list[str], all_best_keys: list[int]) -> dict[str, int]:
-    return dict(zip(all_folded_answers, all_best_keys, strict=True))
-
-
-def sorted_keys(key_by_name: dict[str, int]) -> list[int]:
-    return sorted(key_by_name.values())
-
-
-def wanted_index(query_position: int) -> int:
-    return abs(query_position) - 1
-
-
-def wanted_key(sorted_keys: list[int], wanted_index: int) -> int | None:
-    return sorted_keys[wanted_index] if 0 <= wanted_index < len(sorted_keys) else None
-
-
-def is_wanted(order_key: int, best_key: int, wanted_key: int | None) -> bool:
-    return order_key == best_key == wanted_key
+    used = [at for at, fact in enumerate(facts) if is_wanted(fold(fact[answer_key]), fact["time"])]
+    return chosen(used, facts, answer_key)

@@ -139,3 +139,39 @@ def test_location_follows_only_the_hierarchy_that_the_text_gives(verify):
     ]
     text = "The Mill is in Skarvik, the Pier in Tarn. Skarvik lies in Nordfold, Valdia."
     assert verify(case(facts, text=text, constraint="location", asked={"location": "valdia"})).answers == ("Mill",)
+
+
+def on(name, day):
+    return fact(name, day, day)
+
+
+VISITS = [on("Ana", "2021-03-03"), on("ana", "2021-03"), on("Ana", "2021-03-12"), on("Bo", "2021-04-25")]
+
+
+@pytest.mark.parametrize(("position", "answer"), [(1, "Ana"), (2, "Ana"), (3, "Bo"), (-2, "Ana"), (4, None)])
+def test_each_event_takes_its_own_place(verify, position, answer):
+    assert verify(case(VISITS, constraint="ordinal", asked={"ordinal": position})).answer == answer
+
+
+def test_events_whose_order_is_not_known_tie(verify):
+    result = verify(case([on("Ana", "2021"), on("Bo", "2021-06")], constraint="ordinal", asked={"ordinal": -1}))
+    assert (result.status, set(result.answers)) == ("ambiguous", {"Ana", "Bo"})
+
+
+@pytest.mark.parametrize(("counted", "answer"), [("events", 3), ("answers", 2)])
+def test_an_event_told_twice_counts_once(verify, counted, answer):
+    assert verify(case(VISITS, constraint="tally", asked={"tally": {"of": counted}})).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("facts", "asked", "answer"),
+    [
+        ([fact("A", "2018-07-06", "2021-07-06")], {"unit": "any"}, "3 years"),
+        ([fact("A", "2018-07-06", "2020-08-10")], {"unit": "any"}, "2 years 1 month 4 days"),
+        ([fact("A", "2018", "2021-07")], {"unit": "days"}, None),
+        ([on("A", "2021-03-20"), on("B", "2021-03-03")], {"unit": "days", "since": "A", "until": "B"}, "17 days"),
+        (VISITS, {"unit": "days", "since": "Ana", "until": "Bo"}, None),
+    ],
+)
+def test_duration(verify, facts, asked, answer):
+    assert verify(case(facts, constraint="duration", asked={"duration": asked})).answer == answer
