@@ -54,6 +54,7 @@ class Questions:
             answers.append(lane["name"])
             if main.gold and not main.em and self._is_right(lane["name"], main.gold):
                 lane["expected"] = True
+        timeline[1:] = sorted(timeline[1:], key=lambda lane: (lane["state"] != "chosen", "expected" not in lane))
         self.entries.append(
             {
                 "key": self._key(f"line-{result.line}" if result.id is None else str(result.id)),
@@ -72,6 +73,7 @@ class Questions:
             "why": drawn.result.why,
             "whose": None if drawn is main else drawn.method,
             "reason": result.reason,
+            "coverage": _spelt(drawn.result.coverage),
             "direct": drawn.case and drawn.case.direct_answer,
             "others": others,
             "fields": shown_fields(main.case.args) if main.case and main.case.args is not None else None,

@@ -53,7 +53,7 @@ def test_the_timeline_places_each_fact_against_the_query(view):
     assert ada["width"] == pytest.approx(6 * asked["width"], abs=1) and cy["x"] > bo["x"]
     assert "“Ada, 1990 to 1995.”" in page.inner_text(".lane.chosen")
     assert page.inner_text(".why").startswith("Only Ada (1990 to 1995) meets the question.")
-    assert "If the fact has a start, the passage holds its year" in page.inner_text(".lane.dropped")
+    assert "If the fact has a start, the passage holds the start's year" in page.inner_text(".lane.dropped")
     assert "start_mentioned" not in page.inner_text("body")
 
 
@@ -86,7 +86,7 @@ def test_the_picture_is_what_was_scored(view, missing):
 
     view("run", "#open=blanked")
     expect(page.locator(".chosen .name")).to_have_text("chosen Ada from 1990")
-    assert page.is_visible(".chosen .bar.no-end") and "the passage holds its year" in page.inner_text(".dropped")
+    assert page.is_visible(".chosen .bar.no-end") and "start's year" in page.inner_text(".dropped")
     assert page.inner_text(".chosen .quote") == "“Ada has chaired it since 1990.”"
     page.click(".chosen .source summary")
     expect(page.locator(".chosen .passage")).to_have_text(text)
@@ -183,3 +183,30 @@ def test_what_a_large_run_leaves_out_is_said(view, monkeypatch):
 def test_a_run_of_the_first_release_is_whole(view):
     page = view(ROOT / "tests/released/stored/run", "#open=chair")
     assert "Lena Voss 1990 to 1995" in page.inner_text(".chosen") and "1995" in page.inner_text(".chosen .quote")
+
+
+def test_a_dropped_fact_with_the_expected_answer_is_in_view_and_not_drawn_as_stated(view):
+    facts = [*(fact(f"Chair {n}", str(1935 + n), str(1935 + n)) for n in range(60)), fact("Ada", "2020")]
+    text = " ".join(f"Chair {n} led it in {1935 + n}." for n in range(60)) + " Ada led it too."
+    page = view(run_of(case(facts, text=text, answers=["Ada"])), "#open=q")
+    expect(page.locator(".lane").nth(2)).to_contain_text("dropped Ada")
+    assert page.is_visible(".dropped .bar.claimed") and "dropped by Check" in page.inner_text(".legend")
+
+
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [("verified", ["A"]), ("unverif", ["B"]), ("U.S. Ambassador", ["A"]), ("京", ["B"]), ("¶", ["B"])],
+)
+def test_search_finds_what_a_question_shows_from_the_start_of_a_word(view, search, found):
+    text = "Ada was the U.S . Ambassador from 1990 to 1995."
+    stated = case([fact("Ada", "1990", "1995")], text=text, question="A", answers=["Ada"])
+    undated = case([fact("Bo")], text="Bo led 東京 ¶ once.", question="B", answers=["Bo"])
+    page = view(run_of(stated, undated), f"#search={search}")
+    assert listed(page) == found
+
+
+def test_a_question_says_how_much_was_read(view):
+    coverage = {"read": 2, "total": 9, "gap": "the budget ran out"}
+    page = view(run_of(case([fact("Ada", "1990", "1995")], answers=["Bo"], coverage=coverage)), "#open=q")
+    assert "read 2 of 9 passages" in page.inner_text(".detail")
+    assert shown(page, "retrieval") == listed(page) != []

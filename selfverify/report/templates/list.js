@@ -37,6 +37,18 @@ const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", ß: "ss", æ: "ae",
 const folded = (text) =>
   text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[øłđðıßæœþς’]/g, (letter) => PLAIN[letter]);
 
+// Punctuation does not count, so "U.S." finds "U.S ." and `tier: gold` finds {"tier": "gold"}.
+const spaced = (text) => text.replace(/[^\p{L}\p{N}]+/gu, " ");
+
+// A word is found at the start of a word, so "verified" does not find "unverified". Digits, and scripts that have
+// no capitals and may have no spaces, are found anywhere. So are marks that are typed alone.
+function finder(word) {
+  const letters = spaced(word).trim();
+  if (!letters) return (text) => text.whole.includes(word);
+  const sought = new RegExp(/^\p{Ll}/u.test(letters) ? `(?<!\\p{Ll})${letters}` : letters, "u");
+  return (text) => sought.test(text.words);
+}
+
 // Each item has a unique `key`. The four functions say of an item whether a filter shows it, what text is searched,
 // and what it looks like closed and open.
 function showList({ items, isShownBy, searched, summary, detail }) {
@@ -67,10 +79,10 @@ function showList({ items, isShownBy, searched, summary, detail }) {
   }
 
   function found() {
-    const words = folded(state.search).split(/[\s,?]+/).filter(Boolean);
-    if (!words.length) return items;
-    texts ??= items.map((item) => folded(searched(item).join("\n")));
-    return items.filter((_, at) => words.every((word) => texts[at].includes(word)));
+    const finders = folded(state.search).split(/[\s,?]+/).filter(Boolean).map(finder);
+    if (!finders.length) return items;
+    texts ??= items.map((item) => folded(searched(item).join("\n"))).map((whole) => ({ whole, words: spaced(whole) }));
+    return items.filter((_, at) => finders.every((finds) => finds(texts[at])));
   }
 
   const filtered = (some) => some.filter((item) => state.show === "all" || isShownBy(item, state.show));
@@ -148,6 +160,10 @@ function showList({ items, isShownBy, searched, summary, detail }) {
   byId("search").addEventListener("input", ({ target }) =>
     change({ search: target.value }, state.search ? "replaceState" : "pushState"),
   );
+  addEventListener("DOMContentLoaded", () => {
+    texts = undefined; // a page may hold more of its items' text after this script
+    if (state.search) followAddress();
+  });
   addEventListener("hashchange", followAddress);
   followAddress();
 }

@@ -37,6 +37,7 @@ function questionDetail(question) {
         line("Status", element("b", "", question.status), ". ", reason ?? run.statuses[question.status]),
         question.stage !== "right" && line("Lost at", element("b", "", question.stage), ". ", run.stages[question.stage]),
       ];
+  if (detail.coverage) lines.push(line("Sources", `The model ${detail.coverage}.`));
   if (detail.direct) lines.push(line("Read directly", `The model's own answer from the text was ${detail.direct}.`));
   for (const [method, answer, right] of detail.others ?? []) {
     lines.push(line(method, answer ?? "no answer", " ", element("span", right ? "right" : "wrong", right ? "(right)" : "(wrong)")));
@@ -52,10 +53,19 @@ function questionDetail(question) {
   ];
 }
 
+// All that an open question shows, except its whole passages and the sentences that every question has.
+function searchedDetail(question) {
+  if (document.readyState === "loading") return [];
+  const { why, error, reason, direct, fields = [], lanes = [] } = partOf(question).details[question.at % run.part];
+  return [why, error, reason, direct, fields, lanes.map((lane) => [lane.values, lane.notes, lane.quotes, lane.source])];
+}
+
 showList({
   items: run.questions,
   isShownBy: (question, show) => question.stage === show || (show === "wrong" && question.stage !== "right"),
-  searched: (question) => [question.key, question.text, question.gold, question.answer, question.status, question.more],
+  searched: (question) => [
+    question.key, question.text, question.gold, question.answer, question.status, question.more, searchedDetail(question),
+  ].flat(Infinity),
   summary: questionSummary,
   detail: questionDetail,
 });

@@ -47,12 +47,15 @@ function passageBox([, text], spans = []) {
   return box;
 }
 
+// Check did not accept a dropped fact, so its dates may not be the text's.
+const barKind = (lane) => (lane.state === "dropped" ? "bar claimed" : lane.implied ? "bar implied" : "bar");
+
 function track(lane, asked, scale) {
   return element(
     "div", "track",
     scale.ticks.map((tick) => scale.place("grid", [tick.year, tick.year])),
     asked && scale.place("band", asked),
-    lane.bar && scale.place(lane.implied ? "bar implied" : "bar", lane.bar),
+    lane.bar && scale.place(barKind(lane), lane.bar),
     lane.solid && scale.place("bar", lane.solid),
     !lane.bar && lane.state !== "asked" && element("span", "undated", "no dates"),
   );
@@ -85,6 +88,7 @@ function legend(lanes) {
     lanes[0].bar && entry("band", "the period asked about"),
     entry("bar", "stated"),
     lanes.some((lane) => lane.implied) && entry("bar implied", "implied"),
+    lanes.some((lane) => lane.bar && lane.state === "dropped") && entry("bar claimed", "extracted, but dropped by Check"),
     lanes.some((lane) => lane.bar?.includes(null)) && entry("bar no-end", "open, with no date known"),
   );
 }
@@ -94,17 +98,18 @@ function timeline(lanes, passages) {
   const scale = axis(lanes);
   const rows = (some) => some.map((lane) => laneRow(lane, lanes[0].bar, scale, passages));
   const labels = scale?.ticks.map((tick) => scale.place("tick", [tick.year, tick.year], tick.label));
-  const rest = lanes.slice(FIRST_LANES);
+  const isFolded = (lane, at) => at >= FIRST_LANES && !lane.expected; // a count may choose more than fit
+  const rest = lanes.filter(isFolded);
   const read = () => element("div", "", passages.map((passage) => [element("p", "", passage[0]), passageBox(passage)]));
   return [
     element(
       "div", scale ? "timeline" : "timeline without-dates",
       scale && element("div", "axis", element("div", "track", labels)),
-      rows(lanes.slice(0, FIRST_LANES)),
+      rows(lanes.filter((lane, at) => !isFolded(lane, at))),
       rest.length > 0 && disclosure("", counted(rest.length, "more fact"), () => element("div", "", rows(rest))),
     ),
     lanes.length === 1 && element("p", "", "No fact was extracted."),
-    scale && (lanes[0].bar || lanes.some((lane) => lane.implied || lane.bar?.includes(null))) && legend(lanes),
+    scale && (lanes[0].bar || lanes.some((lane) => barKind(lane) !== "bar" || lane.bar?.includes(null))) && legend(lanes),
     passages.length > 0 && disclosure("source", `All that was read: ${counted(passages.length, "passage")}`, read),
   ];
 }
