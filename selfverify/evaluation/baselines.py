@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from selfverify._internal.templates import renderer
 from selfverify.language.text.sentences import sentences
-from selfverify.llm import Message, Model, Request
+from selfverify.llm import Message, Model, Request, profile_of
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.extract.direct import ShortAnswer, read_directly, reading_prompt
 from selfverify.qaap.prompting import Shape, conversation, reply_text, request_data
@@ -44,32 +44,39 @@ class _Step(Shape):
     argument: str
 
 
+def _room(model: Model) -> int:
+    """Tokens for a reply that reasons or holds a program. One that is cut off would count against the method."""
+    return 2 * profile_of(model).step_tokens
+
+
 def chain_of_thought(model: Model, question: str, passages: Sequence[Passage] = ()) -> str | int | None:
     """Reason, then answer. Closed-book unless given passages."""
     messages = conversation(render("cot.j2", reading=bool(passages)), [], reading_prompt(question, passages))
-    return request_data(model, _Reasoned, messages, max_tokens=300).answer
+    return request_data(model, _Reasoned, messages, max_tokens=_room(model)).answer
 
 
 def program(model: Model, question: str, passages: Sequence[Passage]) -> str | int | float | None:
     """The model writes a program that computes the answer, and the sandbox runs it. A failure is no answer."""
     messages = conversation(render("program.j2"), [], reading_prompt(question, passages))
-    request = Request(messages=messages, max_tokens=250, opening="```python\ndef solution():", stop=("```",))
+    request = Request(messages=messages, max_tokens=_room(model), opening="```python\ndef solution():", stop=("```",))
     code = code_in(reply_text(model, request))
     try:
         with Sandbox(code) as sandbox:
             (answer,) = sandbox.map("solution", [()])
     except Refused:
         return None
+    if isinstance(answer, list | tuple) and answer:  # any one of several right answers is scored as right
+        answer = answer[0]
     return answer if isinstance(answer, str | int | float) else None
 
 
 def react(model: Model, question: str, search: Callable[[str], Sequence[Passage]]) -> str | None:
     """Alternate thoughts with searches and look-ups."""
-    messages = conversation(render("react.j2"), [], question)
+    messages = conversation(render("react.j2", steps=REACT_STEPS), [], question)
     page: list[str] = []
     seen: set[str] = set()
-    for _ in range(REACT_STEPS):
-        step = request_data(model, _Step, messages, max_tokens=200)
+    for steps_left in reversed(range(REACT_STEPS)):
+        step = request_data(model, _Step, messages, max_tokens=_room(model))
         if step.action == "finish":
             return step.argument or None
         if step.action == "search":
@@ -80,9 +87,12 @@ def react(model: Model, question: str, search: Callable[[str], Sequence[Passage]
                 (text for text in page if step.argument.casefold() in text.casefold() and text not in seen), ""
             )
             seen.add(observed)
+        observed = observed or "Nothing found."
         messages += (
             Message(role="assistant", content=step.model_dump_json()),
-            Message(role="user", content=observed or "Nothing found."),
+            Message(
+                role="user", content=f"{observed}\n\nThis is your last step: finish." if steps_left == 1 else observed
+            ),
         )
     return None
 
