@@ -19,6 +19,7 @@ from selfverify.synthesis.tracing import holds, traced, words_of
 from selfverify.validation.suite import Suite
 
 LEFT_OUT = "LEFT_OUT"
+SHOWN_OPTIONS = 8
 BACKGROUND = "Background, which needs no check:"  # what follows this line is context for the rule above it
 
 
@@ -142,8 +143,11 @@ def require_checked(accounts: Sequence[Sentence]) -> None:
     if unchecked := [each for each in accounts if each.checked_by == "nothing" and not each.set_aside]:
         numbers = _numbers(accounts)
         listed = [f'  {numbers[each.text]}. "{each.words}": {each.reason}' for each in unchecked]
-        options = " ".join(dict.fromkeys(f"--set-aside {numbers[each.text]}" for each in unchecked))
-        advice = f"Reword the rule or change the code. Or, to lock it without them, run this again with: {options}"
+        options = list(dict.fromkeys(f"--set-aside {numbers[each.text]}" for each in unchecked))
+        advice = (
+            "Reword the rule, or give code that checks them and quotes them. Or, to lock it without them, run this "
+            f"again with: {' '.join(options[:SHOWN_OPTIONS])}{' and so on' if options[SHOWN_OPTIONS:] else ''}"
+        )
         message = "\n".join(["Not locked: nothing checks these sentences of the rule.", *listed, advice])
         raise UncheckedSentences(message, dict.fromkeys(each.text for each in unchecked))
 
