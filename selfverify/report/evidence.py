@@ -89,10 +89,8 @@ def on_sentences(sentences: Sequence[Sentence]) -> Iterator[str]:
         if sentence.checked_by in ("model", "nothing"):
             yield f'{checker(sentence)}: "{sentence.words}"' + (f" ({sentence.reason})" if sentence.reason else "")
     if unconfirmed := sum(not sentence.confirmed for sentence in sentences):
-        yield (
-            f"The code does not quote {unconfirmed} of the rule's {counted(len(sentences), 'sentence')}, "
-            "so only your labels can show that it checks the whole rule."
-        )
+        which = "the rule" if unconfirmed == len(sentences) else f"{unconfirmed} of the {len(sentences)} sentences"
+        yield f"The code does not quote {which}, so only labels can show that it checks all of the rule."
     elif sentences and all(sentence.checked_by in ("code", "background") for sentence in sentences):
         yield "No sentence of the rule is left out of the code, as far as its author says."
 
