@@ -40,6 +40,8 @@ def join(name: str, read: Read) -> Spec:
         declared = _record_rule(document, library)
     elif spec.query or spec.fact:
         declared = _constraint_type(document, spec, library)
+    elif name == english.GROUNDING:
+        declared = _usual_conditions(document, library)
     else:
         declared = {}
     if (entry := declared.get("entry")) in library.rules:
@@ -159,6 +161,16 @@ def _constraint_type(document: SpecText, spec: Spec, library: _Library) -> dict[
     names = tuple(rule.name for rule in rules)
     choosing = dict(zip((outline.kind, "answer"), names[len(own) :], strict=False))
     return declared | choosing | {"conditions": tuple(conditions), "over_records": names}
+
+
+def _usual_conditions(document: SpecText, library: _Library) -> dict[str, Any]:
+    """Each is written from its sentence. Of the steps, only the signatures are kept."""
+    alone = {"spec": document.name, "examples": (), "calls": ()}
+    library.rules = {
+        condition.name: library.rules[condition.name].model_copy(update={"prose": condition.sentence, **alone})
+        for condition in english.outline(document).conditions
+    }
+    return {"offers": tuple(library.rules)}
 
 
 def _pruned(spec: Spec, wired_in: SpecText) -> Spec:

@@ -98,6 +98,7 @@ class Spec(Frozen):
     select: str | None = None
     answer: str | None = None
     entry: str | None = None
+    offers: tuple[str, ...] = ()  # the usual conditions, in the spec whose verifier lends their code to others
     label: str = LABEL  # the column of a record's label
     inputs: dict[str, Domain] = {}  # by the name of a parameter
     texts: dict[str, str]  # of it and each spec that it uses: spec.md under NAME, steps.md under NAME/steps.md
@@ -113,7 +114,7 @@ class Spec(Frozen):
 
     @property
     def entry_points(self) -> tuple[str, ...]:
-        return {"plain": (self.entry or "",), "library": ()}.get(self.kind, ("check", self.kind))
+        return {"plain": (self.entry or "",), "library": self.offers}.get(self.kind, ("check", self.kind))
 
     @property
     def entry_rule(self) -> Rule:
@@ -144,7 +145,7 @@ class Spec(Frozen):
 
     def runnable(self) -> "Spec":
         """Itself, unless it only lends rules to other specs."""
-        if self.kind == "library":
+        if not self.entry_points:
             raise SpecError(
                 f'"{self.name}" only lends rules to other specs: its front matter has no record, fact, match, select '
                 "or entry."

@@ -156,3 +156,7 @@ class Wiring:
         from selfverify._internal.templates import renderer
 
         return renderer(Path(__file__).parent)("wiring.py.j2", **vars(self)) if self.conditions else ""
+
+    def render_check(self) -> str:
+        """The source of `failed_condition` and `check` alone."""
+        return self.render().partition(f"def {self.spec.kind}(")[0].rstrip()

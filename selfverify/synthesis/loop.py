@@ -19,6 +19,7 @@ from selfverify.synthesis.sampler import Limits, Progress, Sampler
 from selfverify.synthesis.small.mending import MendingSampler
 from selfverify.synthesis.small.plan import needs_rule_by_rule, rule_by_rule
 from selfverify.synthesis.tasks import Plan, in_one_reply
+from selfverify.synthesis.usual_conditions import usual_conditions
 from selfverify.validation.suite import Suite
 
 FRESH_SEEDS_APART = 1_000_003  # far from any seed that a user would give
@@ -58,7 +59,7 @@ def synthesize(
     sampler_type = MendingSampler if profile.needs_steps else Sampler
     sampler = sampler_type(model, suite, Limits(max_samples, max_tokens, repair, samples), progress)
     planner = rule_by_rule if needs_rule_by_rule(suite, profile) and not whole else in_one_reply
-    plan = planner(suite, profile, sampler.held_out)
+    plan = planner(suite, profile, sampler.held_out, usual_conditions(suite.spec, root))
     earlier = readable_winner(constraint, root)
     is_reworded = earlier is not None and earlier.is_reworded(root)
     agreement = Agreement(sampler, Interview(suite, oracle, root), is_reworded=is_reworded)

@@ -24,7 +24,7 @@ def fenced(code: str) -> str:
     return f"```python\n{code.rstrip()}\n```"
 
 
-def whole_request(suite: Suite, profile: Profile, held_out: HeldOut) -> Request:
+def whole_request(suite: Suite, profile: Profile, held_out: HeldOut, *, has_usual_conditions: bool = False) -> Request:
     """Asks for the whole verifier in one reply. Of a spec that has steps, it shows the English alone."""
     spec = suite.spec
     if spec.paragraph is None or suite.needs_steps:
@@ -32,7 +32,7 @@ def whole_request(suite: Suite, profile: Profile, held_out: HeldOut) -> Request:
     elif spec.kind == "plain":
         task = _from_paragraph(spec.entry_rule, held_out)
     else:
-        task = _from_constraint_type(suite, held_out)
+        task = _from_constraint_type(suite, held_out, has_usual_conditions)
     messages = (Message(role="user", content=task),)
     return Request(messages=messages, max_tokens=profile.reply_tokens, opening="```python", stop=("```",))
 
@@ -57,7 +57,7 @@ def _from_paragraph(rule: Rule, held_out: HeldOut) -> str:
     )
 
 
-def _from_constraint_type(suite: Suite, held_out: HeldOut) -> str:
+def _from_constraint_type(suite: Suite, held_out: HeldOut, has_usual_conditions: bool) -> str:
     spec, wiring = suite.spec, Wiring(suite.spec)
     paragraphs = [spec.rules[name] for name in suite.functions if name in spec.rules]
     source = wiring.render()
@@ -72,6 +72,7 @@ def _from_constraint_type(suite: Suite, held_out: HeldOut) -> str:
         spec=spec,
         values=values,
         wiring=wiring,
+        has_usual_conditions=has_usual_conditions,
         paragraphs=paragraphs,
         chooser=next((rule for rule in paragraphs if rule.name in (spec.match, spec.select)), None),
         chooser_wiring=source[source.index(f"def {spec.kind}(") :],

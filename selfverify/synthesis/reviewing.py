@@ -18,9 +18,10 @@ from selfverify.validation.suite import Suite
 
 def reviewed_rule(suite: Suite) -> Rule | None:
     """The rule that gives the verdict, if it has no reference and takes values that a person can read."""
+    if suite.reference.complete:
+        return None
     rule = suite.spec.main_rule
-    is_open = suite.is_open(rule.name) and not suite.reference.complete
-    return rule if is_open and rule.name in suite.spec.record_rules else None
+    return rule if suite.is_open(rule.name) and rule.name in suite.spec.record_rules else None
 
 
 class Reviewer:

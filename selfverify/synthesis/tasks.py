@@ -10,6 +10,7 @@ from selfverify.llm import Profile, Request
 from selfverify.runtime.replies import code_in
 from selfverify.synthesis import prompts
 from selfverify.synthesis.held_out import HeldOut
+from selfverify.synthesis.usual_conditions import UsualConditions
 from selfverify.validation.suite import Suite
 
 WHOLE = "whole verifier"
@@ -63,11 +64,12 @@ class Plan:
         return next(task for task in self.tasks if function in task.functions)
 
 
-def in_one_reply(suite: Suite, profile: Profile, held_out: HeldOut) -> Plan:
+def in_one_reply(suite: Suite, profile: Profile, held_out: HeldOut, usual: UsualConditions | None) -> Plan:
     task = Task(
         name=WHOLE,
-        request=prompts.whole_request(suite, profile, held_out),
+        request=prompts.whole_request(suite, profile, held_out, has_usual_conditions=bool(usual)),
+        complete=usual.around if usual else str,
         functions=suite.functions,
         budget=against_reference(profile) if suite.reference.complete else against_labels(profile),
     )
-    return Plan("whole", [task], assemble=lambda accepted: accepted[WHOLE], uses_steps=suite.needs_steps)
+    return Plan("whole", [task], assemble=lambda accepted: task.complete(accepted[WHOLE]), uses_steps=suite.needs_steps)

@@ -176,7 +176,8 @@ def relock(
 
 
 def recorded_review(winner: Winner) -> Review:
-    return Review.stored(winner.lock.tested.review, winner.spec.main_rule)
+    stored = winner.lock.tested.review
+    return Review.stored(stored, winner.spec.main_rule) if stored else Review()
 
 
 def _earlier_review(winner: Winner) -> Review | None:

@@ -70,12 +70,12 @@ def test_the_wiring_binds_fields_by_name(budget):
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in ROOT.glob("generated/*/lock.json")))
 def test_a_built_in_type_is_english_and_its_steps_hold_no_code(name):
     spec = load_spec(name)
-    english = [spec.paragraph, *(condition.sentence for condition in spec.conditions)]
-    assert 2 <= len(english) <= 10 and len(spec.steps) >= 8
+    english = [spec.paragraph, *(condition.sentence for condition in spec.conditions)] if spec.conditions else []
+    assert english or spec.offers
     for text in english:
         assert not re.search(r"\bcall\b", text, re.IGNORECASE) and not {*re.findall(r"\w+_\w+", text)} & {*spec.steps}
     for text in [*english, *(rule.prose for rule in spec.rules.values())]:
-        assert not set(text) & set("()[]=<>`\\*/+"), text
+        assert not set(text) & set("[]=<>`\\*/+") and not re.search(r"\w\(", text), text
 
 
 @pytest.mark.parametrize(

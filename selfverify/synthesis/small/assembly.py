@@ -55,14 +55,16 @@ def with_helpers(spec: Spec, name: str, code: str, accepted: dict[str, str]) -> 
     return "\n".join([IMPORTS, code, *(accepted[rule] for rule in earlier if rule in accepted)])
 
 
-def assemble(spec: Spec, accepted: dict[str, str]) -> str:
+def assemble(spec: Spec, usual_conditions: str, accepted: dict[str, str]) -> str:
     parts = [
         f'"""The verifier for "{spec.name}". lock.json says who wrote it and how it was tested. Do not edit."""'
         f"\n\n{IMPORTS}",
+        *filter(None, [usual_conditions]),
         "# ---- Rules: written by the model, each from the English above it. ----",
     ]
-    for name, rule in spec.rules.items():
-        english = textwrap.wrap(" ".join(rule.prose.split()), 110, initial_indent="# ", subsequent_indent="# ")
+    for name in filter(accepted.__contains__, spec.rules):
+        prose = " ".join(spec.rules[name].prose.split())
+        english = textwrap.wrap(prose, 110, initial_indent="# ", subsequent_indent="# ")
         parts.append("\n".join([*english, accepted[name]]))
     if wiring := Wiring(spec).render():
         parts += ["# ---- Wiring: rendered from the spec's front matter, not written by the model. ----", wiring]

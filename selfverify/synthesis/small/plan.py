@@ -13,6 +13,7 @@ from selfverify.synthesis import prompts
 from selfverify.synthesis.held_out import HeldOut
 from selfverify.synthesis.small import assembly
 from selfverify.synthesis.tasks import ROUNDS, Approach, Budget, Plan, Task
+from selfverify.synthesis.usual_conditions import UsualConditions
 from selfverify.validation.suite import Suite
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -35,10 +36,14 @@ def needs_rule_by_rule(suite: Suite, profile: Profile) -> bool:
     return profile.needs_steps or suite.spec.paragraph is None or suite.needs_steps
 
 
-def rule_by_rule(suite: Suite, profile: Profile, held_out: HeldOut) -> Plan:
+def rule_by_rule(suite: Suite, profile: Profile, held_out: HeldOut, usual: UsualConditions | None) -> Plan:
     spec = suite.spec
-    plan = Plan("rules", [], assemble=functools.partial(assembly.assemble, spec), uses_steps=bool(spec.steps))
-    plan.tasks += [rule_task(suite, rule, profile, held_out, plan.accepted) for rule in spec.rules.values()]
+    own = [name for name, rule in spec.rules.items() if rule.spec == spec.name]
+    wanted = {*own, *spec.helpers(own)} if usual else set(spec.rules)
+    assemble = functools.partial(assembly.assemble, spec, usual.code if usual else "")
+    plan = Plan("rules", [], assemble, uses_steps=bool(wanted & set(spec.steps)))
+    rules = [rule for rule in spec.rules.values() if rule.name in wanted]
+    plan.tasks += [rule_task(suite, rule, profile, held_out, plan.accepted) for rule in rules]
     return plan
 
 
