@@ -42,10 +42,10 @@ class Prober:
         try:
             result = self._examine(for_the_code(rule, sentences), code, [rival for rival in rivals if rival != code])
         except (ModelError, InputError) as error:
-            self.warnings = [f"The code was not probed. {error}"]
+            self.has_probed, self.warnings = False, [f"The code was not probed. {error}"]
             return []
-        self.has_probed = True
-        self.warnings = [
+        self.has_probed = not result.notes
+        self.warnings = [f"The probe was incomplete. {note}" for note in result.notes] + [
             f"The rule itself allows a worthless reply. {loophole.why} To close that, add: {loophole.remedy}"
             for loophole in result.loopholes[:LOOPHOLES]
         ]

@@ -60,3 +60,8 @@ def test_a_finding_that_the_judge_leaves_open_becomes_a_question():
     winner = synthesize("says_yes", model(RIGHT, verdict="unclear"), samples=1)
     review = winner.lock.tested.review
     assert winner.code == LAX and TRICK in [each["args"]["reply"] for each in review["questions"] + review["unasked"]]
+
+
+def test_an_unusable_reply_is_never_read_as_a_clean_probe():
+    tested = synthesize("says_yes", Scripted(lambda request: LAX), samples=1).lock.tested
+    assert not tested.probed and any("probe" in warning for warning in tested.warnings)
