@@ -1,6 +1,7 @@
 """Find what a path holds, and write its page."""
 
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,16 +10,18 @@ from selfverify.errors import InputError, SelfverifyError
 from selfverify.evaluation import run_folder
 from selfverify.evaluation.metrics import exact_match
 from selfverify.evaluation.stored_results import completed
+from selfverify.records.values import as_json
 from selfverify.report import answer_page, labelling_page, score_page, synthesis_page
+from selfverify.report.labelling_page import Item
 from selfverify.report.page_file import file_for, given_file, write_page
 from selfverify.report.score_rows import ListedRows
-from selfverify.review.question import Review
+from selfverify.review.question import Question, Review
 from selfverify.runtime import lock
 from selfverify.runtime.laws import read_laws
 from selfverify.runtime.transcript import FAILURE, failure_folder, read_failure, read_transcript
 from selfverify.scoring import scored_rows
-from selfverify.specs import load_spec, spec_from_texts, trusted
-from selfverify.specs.examples import read_examples, rows_of
+from selfverify.specs import Spec, load_spec, spec_from_texts, trusted
+from selfverify.specs.examples import SOURCE, ReadRow, read_examples, rows_of
 
 _PARTS = (run_folder.RESULTS, run_folder.SUMMARY, lock.LOCK, lock.TRANSCRIPT, lock.CODE, FAILURE)
 
@@ -54,8 +57,23 @@ def write_labelling_page(constraint: str, out: str | Path | None = None, *, root
     questions = tuple(question for question in questions if list(question.args) == list(rule.parameters))
     if not rows and not questions:
         raise InputError(f'"{constraint}" has no records to label. Give it some with --examples FILE.')
-    page, subject = labelling_page.labelling(spec, rows, questions), spec.folders[constraint]
+    page, subject = labelling_page.labelling(spec, _items(spec, rows, questions)), spec.folders[constraint]
     return write_page(given_file(out) if out else file_for(f"{constraint}.label", subject), page, subject)
+
+
+def _items(spec: Spec, rows: Sequence[ReadRow], questions: Sequence[Question]) -> list[Item]:
+    """Every record, each with the question about it, and then the questions about made-up ones."""
+    items, unplaced = [], list(questions)
+    for read in rows:
+        if read.arguments is None or (read.example and not read.example.valid):
+            continue
+        args = spec.entry_rule.reader.as_record(read.arguments)
+        stored = {key: value for key, value in read.row.data.items() if key not in (SOURCE, spec.label)}
+        label = read.example and (as_json(read.example.expected) if read.example.applies else "n/a")
+        question = next((question for question in unplaced if question.args == args), None)
+        unplaced = [other for other in unplaced if other is not question]
+        items.append(Item(args, stored, label, question))
+    return [*items, *(Item(question.args, question.args, None, question, is_made_up=True) for question in unplaced)]
 
 
 def _page(path: Path, root: Root) -> _Page:
