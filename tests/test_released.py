@@ -6,6 +6,7 @@ In `released/`, commit d928dd0 wrote `stored/`, and dbc9c7a wrote `second/`. Nei
 
 import inspect
 import json
+import re
 import shutil
 from functools import reduce
 from pathlib import Path
@@ -18,9 +19,11 @@ from conftest import ROOT, case, fact, write
 from selfverify.cli import app
 from selfverify.llm import Message, Request
 from selfverify.specs import load_spec
+from selfverify.specs.trusted import Reference
 
 RELEASED = ROOT / "tests/released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text())
+LENDERS = sorted(ROOT.glob("specs/lent/*/steps.md"))
 
 
 @pytest.mark.parametrize("name", SURFACE["functions"])
@@ -138,3 +141,19 @@ def test_what_the_second_release_stored_is_reported(second, path, shown):
 def test_a_run_of_the_second_release_is_scored_again(second, run, n):
     summary = selfverify.evaluate(run)
     assert (summary.n, summary.em) == (n, 100)
+
+
+@pytest.mark.parametrize("name", ["fiscal", "priced"])
+def test_a_spec_that_leans_on_built_in_rules_is_still_current(second, name):
+    assert next(entry.state for entry in selfverify.inventory().specs if entry.name == name) == "ok"
+    assert selfverify.retest(name).passed
+
+
+@pytest.mark.parametrize(
+    ("lender", "rule"),
+    [(path.parent.name, re.findall(r"^## (\w+)", path.read_text(), re.MULTILINE)[-1]) for path in LENDERS],
+)
+def test_a_built_in_type_still_lends_its_rules(lender, rule):
+    signature = f"## mine(n: int) -> int\nCall {rule}.\n- mine(1) == 1\n"
+    write("specs/mine/spec.md", f"---\nformat: 1\nuses: [{lender}]\nentry: mine\n---\n{signature}")
+    assert rule in Reference(load_spec("mine")).functions

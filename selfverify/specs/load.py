@@ -36,7 +36,7 @@ def load_spec(name: str, *, root: Root = None) -> Spec:
 
 def load_texts(name: str, *, root: Root = None, draft: str | None = None) -> Spec:
     """The spec without its records. A `draft` stands in for its spec.md, which then need not exist yet."""
-    known = folders(root) | ({name: Path(root or "") / "specs" / name} if draft else {})
+    known = folders(root) | _lenders(name, root) | ({name: Path(root or "") / "specs" / name} if draft else {})
 
     def read(key: str) -> tuple[str, str]:
         wanted, file = spec_file(key)
@@ -51,6 +51,12 @@ def load_texts(name: str, *, root: Root = None, draft: str | None = None) -> Spe
 
     spec = join(name, read)
     return spec.model_copy(update={"folders": {used: known[used] for used in spec.texts if used in known}})
+
+
+def _lenders(user: str, root: Root) -> dict[str, Path]:
+    """Most built-in types are English alone. The rules that each lends to a spec that `uses` it are in specs/lent."""
+    found = (path.parent for path in builtin_root().glob("specs/lent/*/spec.md"))
+    return {folder.name: folder for folder in found if folder.name != user and not is_own(folder.name, root)}
 
 
 def spec_from_texts(name: str, texts: dict[str, str]) -> Spec:

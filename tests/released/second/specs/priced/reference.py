@@ -1,0 +1,2 @@
+def priced(text):
+    return bool(context_numerals(text))
