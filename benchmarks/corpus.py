@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 import selfverify
 from selfverify.evaluation.metrics import exact_match
+from selfverify.language.text.phrases import holds
 from selfverify.llm import Model, Reply, Request, profile_of
 from selfverify.qaap.extract.direct import read_directly
 from selfverify.qaap.sources.documents import load_documents
@@ -50,7 +51,7 @@ class Outcome(NamedTuple):
 
 def files_for(question: str, docs: Path) -> tuple[Path, ...]:
     files = sorted(docs.iterdir())
-    return tuple(file for file in files if f" {file.stem} " in question) or tuple(files)
+    return tuple(file for file in files if holds(question, file.stem)) or tuple(files)
 
 
 def outcome(row: dict[str, Any], method: str, docs: Path, model: Metered) -> Outcome:

@@ -283,7 +283,7 @@ def evaluate(
 
         summary = selfverify.evaluate(
             file,
-            connect,
+            connect() if models.model or models.base_url or models.model_command else connect,
             out=out,
             methods=method or ["pipeline"],
             limit=limit,

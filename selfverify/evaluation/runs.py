@@ -60,7 +60,8 @@ def evaluate(
 ) -> Summary:
     """Score cases, questions, a plain spec's labelled records, or an earlier run. The first method is the headline.
 
-    `model` is needed only for questions and baselines, and may be a function that makes it. The same call resumes an
+    `model` is needed only for questions and baselines, and may be a function that makes it. Given outright, it also
+    judges the sentences of a rule that code cannot check. The same call resumes an
     interrupted run: the model's work is kept in `out`, or without one in the user's cache folder. That work is done
     here, `concurrency` questions at a time. Check and Match run in `workers` processes, or on a Dask cluster.
     """
@@ -79,7 +80,11 @@ def evaluate(
     options: dict[str, Any] = {"constraints": constraints, "extract": extract, "judge": judge, "root": root}
     options |= {"today": today, "fiscal_year_start": fiscal_year_start, "max_passages": max_passages}
     with contextlib.ExitStack() as stack:
-        verifiers = stack.enter_context(Verifiers(verifier=verifier, constraint=constraints, checks=checks, root=root))
+        opened = functools.partial(Verifiers, verifier=verifier, constraint=constraints, checks=checks, root=root)
+        verifiers = stack.enter_context(opened())
+        if verifiers.rubric and verifiers.rubric.needs_model and model and not callable(model):
+            verifiers = stack.enter_context(opened(model=model))  # only then, since a model cannot go to a worker
+            workers = 1
         verifiers.check_scheduler(scheduler)
         records = LabelledRecords(path, verifiers.rubric) if verifiers.rubric and not path.is_dir() else None
         sample = functools.partial(_sampled, limit=limit, seed=seed)

@@ -66,7 +66,10 @@ def _headline(found: Answer) -> str:
     if not found.answers:
         return f"No answer: {found.reason or 'the verifier failed'}."
     why = f": {found.reason}" if found.reason else ""
-    return f"{', '.join(map(str, _shown(found)))}  ({found.status}{why})"
+    shown = list(map(str, _shown(found)))
+    if found.status == "ambiguous" and len(shown) > QUOTES:
+        shown[QUOTES:] = [f"and {len(shown) - QUOTES:,} more"]
+    return f"{', '.join(shown)}  ({found.status}{why})"
 
 
 def _quotes(fact: Candidate) -> list[str]:
@@ -81,7 +84,7 @@ def _question(case: Case) -> list[str]:
     query = case.query or {}
     given = query.get("object" if case.answer_key == "subject" else "subject")
     lines = [f"Asked: {given}, {query.get('relation')}; {' + '.join(case.constraint)}: {stated(query) or 'any'}"]
-    lines += [f"  Read: {line}" for line in case.reading]
+    lines += [f"  Read: {line}" for line in case.reading if line.partition(":")[0] not in case.constraint]
     lines += [f"  Not understood: {line}" for line in case.unread]
     for event in (case.meta or {}).get("events", ()):
         lines += [f'  {event["name"]} is dated by: "{event["quote"]}"', f"  - {place(event['meta'], 'a passage')}"]

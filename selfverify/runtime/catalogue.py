@@ -120,10 +120,10 @@ class Catalogue:
             return self._read_set(name)
         folder = Path(self.verifier) if self.verifier and self.verifier != REFERENCE else None
         if (folder and folder.is_dir()) or (not self.verifier and name in lock.winner_names(self.root)):
-            return Program.of(lock.current_winner(name, self.root, folder=folder))
-        spec = load_spec(name, root=self.root)
-        if spec.kind == "library":
-            raise BadCase(f'constraint: "{name}" only lends rules to other specs')
+            winner = lock.current_winner(name, self.root, folder=folder)
+            _require_runnable(winner.spec)
+            return Program.of(winner)
+        _require_runnable(spec := load_spec(name, root=self.root))
         if not self.verifier:
             raise lock.missing(name)
         code, level = (code_in(read_reply(folder)), "untested") if folder else (None, REFERENCE)
@@ -135,6 +135,11 @@ class Catalogue:
             label_range=label_range(spec),
             judged=_left_to_a_model(name, self.root),
         )
+
+
+def _require_runnable(spec: Spec) -> None:
+    if spec.kind == "library":
+        raise BadCase(f'constraint: "{spec.name}" only lends rules to other specs')
 
 
 def _left_to_a_model(name: str, root: Root) -> tuple[str, ...]:

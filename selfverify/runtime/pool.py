@@ -45,10 +45,10 @@ class VerifierPool:
         return list(dict.fromkeys(self[name] for name in constraints))
 
     def usable_specs(self) -> list[Spec]:
-        """The specs, plain ones aside, that have a winner. A stale one is among them, to be refused when it is used."""
+        """The constraint types that have a winner. A stale one is among them, to be refused when it is used."""
         root = self.catalogue.root
         winners = filter(None, (find_winner(name, root) for name in winner_names(root)))
-        return [spec for spec in (winner.spec for winner in winners) if spec.kind != "plain"]
+        return [spec for spec in (winner.spec for winner in winners) if spec.kind in ("match", "select")]
 
     def close(self) -> None:
         with self._starting:

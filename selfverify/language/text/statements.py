@@ -33,7 +33,8 @@ class PassageText(SearchableText):
     @functools.cached_property
     def _lines(self) -> tuple[list[str], list[int]]:
         """And where each starts."""
-        lines = without_wrapping(self.text).splitlines(keepends=True)
+        whole = self.text if self._entries else without_wrapping(self.text)  # no entry runs on into the next
+        lines = whole.splitlines(keepends=True)
         return lines, [0, *itertools.accumulate(map(len, lines))]
 
     def _sentence_at(self, at: int) -> tuple[int, int]:
@@ -65,7 +66,8 @@ class PassageText(SearchableText):
     def statement(self, start: int, end: int) -> tuple[int, int]:
         """As `sentence`, and the next one if it finishes the thought: "Ada came in 1990. She left in 1995."."""
         start, end = self.sentence(start, end)
-        if _CONTINUES.match(self.text, end) and len(YEAR.findall(self.text, start, end)) < 2:
+        goes_on = _CONTINUES.match(self.text, end) and end not in self._entries
+        if goes_on and len(YEAR.findall(self.text, start, end)) < 2:
             return start, self.sentence(end, end + 1)[1]
         return start, end
 

@@ -45,7 +45,7 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
 
     kept = with_superseded(query, [checked for checked in facts if not checked.failed], specs)
     kept = best_first([evidence.examined(c) if c.score else c for c in match(query, kept, constraints)])
-    choice, kept = _decide(query, kept, facts, constraints, question, wanted)
+    choice, kept = _decide(query, kept, facts, constraints, question, wanted, events=case.events)
     choice = choices.with_direct_answer(choice, kept, case.direct_answer)
     choice = choices.with_tie_broken(choice, kept, case.choice)
     choice = _with_doubts(choice, case, facts, _stated_period(query), wanted, every_fact=every_fact)
@@ -101,6 +101,8 @@ def _decide(
     constraints: Sequence[Constraint],
     question: str,
     wanted: Wanted,
+    *,
+    events: bool,
 ) -> tuple[Choice, list[Checked]]:
     """The choice, and the kept facts with their final scores."""
     meeting = [checked for checked in kept if checked.score > 0]
@@ -111,7 +113,8 @@ def _decide(
         chosen = {id(checked.fact) for checked in used}
         others = [c._replace(score=0.0, excluded_by="stated") for c in kept if id(c.fact) not in chosen]
         if not selected:
-            return nothing, others
+            is_zero = events and wanted in ("how many", "how often") and not meeting
+            return nothing._replace(status="unverified", answers=[0], basis="count") if is_zero else nothing, others
         answers = as_precise_as_asked(selected.answers, question) if selecting[-1].spec.answer else selected.answers
         return choices.selection(selected._replace(answers=answers, used=used), wanted), used + others
     # "How many staff in 2010?" is answered by a fact, and "How many trails are over 5 km?" by counting them.

@@ -34,7 +34,7 @@ def _resting_on(
 
 
 def _first_doubt(facts: Sequence[Checked]) -> str | None:
-    return next((checked.doubt for checked in facts if checked.doubt), None)
+    return next((f"{c.answer}: {c.doubt}" if len(facts) > 1 else c.doubt for c in facts if c.doubt), None)
 
 
 def _doubt_about_any(facts: Sequence[Checked]) -> str | None:

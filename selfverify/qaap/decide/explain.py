@@ -132,15 +132,18 @@ def _selected(query: Query, choice: Choice, kept: Sequence[Checked], specs: Sequ
         return f'The rule "{computing.name}" works the answer out from {used}{chosen}.{differing}'
     if len(choice.answers) > 1:
         return f"The rule {rules} chooses {used} alike. Nothing in the facts decides between them."
-    if len(distinct_answers(kept)) == 1:
-        return f"The rule {rules} chooses {used}. No other answer passed Check."
-    return f"The rule {rules} chooses {used}.{_place_in_time(query, choice.evidence[0], kept)}"
+    if len(kept) == len(choice.evidence):
+        return f"The rule {rules} chooses {used}. No other fact passed Check."
+    return f"The rule {rules} chooses {used}.{_place_in_time(query, choice.evidence, kept)}"
 
 
-def _place_in_time(query: Query, chosen: Checked, kept: Sequence[Checked]) -> str:
-    """Among the other answers that have a start. Under a period, among those that have begun by its end."""
-    own, asked = scored_period(chosen), asked_period(query)
-    others = [c for c in kept if fold(c.answer) != fold(chosen.answer) and scored_period(c).start]
+def _place_in_time(query: Query, chosen: Sequence[Checked], kept: Sequence[Checked]) -> str:
+    """Among the other facts that have a start. Under a period, among those that have begun by its end."""
+    own, asked = scored_period(chosen[0]), asked_period(query)
+    used = set(map(id, chosen))
+    others = [c for c in kept if id(c) not in used and scored_period(c).start]
+    if own.start == own.end:  # an event is placed among those of the period
+        others = [checked for checked in others if scored_period(checked).last >= asked.first]
     if not own.start or not others:
         return ""
     others.sort(key=lambda checked: scored_period(checked).first)

@@ -3,6 +3,7 @@
 The model is never shown the question's constraint, so it cannot copy it, and its replies serve other questions.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -86,7 +87,8 @@ class ExtractionTask:
     def _written(self, draft: Draft) -> dict[str, Any]:
         query = self.parsed.query
         written: dict[str, Any] = {"subject": query.subject, "relation": query.relation, "object": query.object}
-        written[query.answer_key] = draft["answer"]
+        # The model may write "Vesk 4.1" in one passage and "4.1" in the next.
+        written[query.answer_key] = re.sub(rf"(?i)^{re.escape(query.given)} (?=v?\d+\.\d)", "", draft["answer"])
         for name, field in self.fields.items():
             if name in self.periods:
                 written[name] = self._period(draft, name)
