@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from selfverify.llm import connect as connect
     from selfverify.qaap.cases import Case as Case
     from selfverify.qaap.cases import Passage as Passage
-    from selfverify.qaap.pipeline import Answer as Answer
     from selfverify.qaap.pipeline import ask as ask
+    from selfverify.qaap.results import Answer as Answer
     from selfverify.qaap.results import Audit as Audit
     from selfverify.qaap.results import Result as Result
     from selfverify.review.diff_results import Diff as Diff
@@ -71,8 +71,8 @@ _HOMES = {
     "integrations.standalone": "export",
     "llm": "Profile connect",
     "qaap.cases": "Case Passage",
-    "qaap.pipeline": "Answer ask",
-    "qaap.results": "Audit Result",
+    "qaap.pipeline": "ask",
+    "qaap.results": "Answer Audit Result",
     "review.diff_results": "Diff",
     "review.probe.results": "ProbeResult Finding",
     "review.question": "Question",
