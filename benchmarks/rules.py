@@ -43,7 +43,7 @@ def adopt(folder: Path, root: Path) -> dict[str, Any]:
 
 
 def write(folder: Path, root: Path, model: Client, options: argparse.Namespace) -> dict[str, Any]:
-    asked = []
+    asked: list[selfverify.Question] = []
     with Sandbox((folder / "right.py").read_text(encoding="utf-8")) as right:
 
         def reply(question: selfverify.Question) -> Any:
