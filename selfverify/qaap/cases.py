@@ -73,6 +73,7 @@ class Case(Frozen):
     answers: Annotated[tuple[str | StrictInt | float, ...] | None, _OneOrMany] = None
     wants: Wanted | None = None  # by default, what the question's wording asks for
     events: bool = False  # its facts happen at a moment, and do not last
+    today: str | None = None  # an event that is dated later has not happened
     coverage: Coverage | None = None  # with none, the passages are all that there is
     reading: tuple[str, ...] = ()  # how the question's dates and amounts were read
     unread: tuple[str, ...] = ()  # what was not understood. With any, no answer is verified

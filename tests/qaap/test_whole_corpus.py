@@ -163,6 +163,7 @@ def test_each_event_counts_once_whoever_did_it(retold):
 def test_an_event_that_cannot_be_placed_bars_verified(more, question, constraint):
     found = ask(question, reader(constraint), docs=write("log.txt", f"{LOG}\n{more}"))
     assert found.status in ("unverified", "ambiguous") and "Cy Moss" in f"{found.reason} {found.why}"
+    assert found.answer != 4 or "2021" in more
 
 
 def test_no_event_in_the_period_is_a_count_of_zero():
@@ -206,6 +207,7 @@ def test_a_date_and_a_length_of_time():
 LAYOUTS = [
     "Vesk {version}\n\n{body}\n\n  Released on {day} March 2021\n",
     "vesk {version} stable; urgency=low\n\n{body}\n\n -- A. Rell <a@example.org>  {day} Mar 2021 10:00:00 +0100\n",
+    "* Noteworthy changes in Vesk {version} (2021-03-{day:02}) [stable]\n\n{body}\n",
     "## Vesk {version}\n\nDate: 2021-03-{day:02}\n\n### Fixed\n\n{body}\n",
 ]
 
@@ -223,7 +225,7 @@ def test_an_entry_is_one_piece_of_evidence(layout, name):
     question = "Which version of Vesk was the second released in 2021?"
     found = ask(question, reader(place(2), parts=VERSIONS), docs="docs")
     assert (found.status, found.answer) == ("verified", "3.1") and found.coverage.read > 2
-    assert re.search(r"3\.1.* … .*2021", found.evidence[0].quote)
+    assert re.search(r"3\.1.*2021", found.evidence[0].quote)
 
     def shifted(task):
         return [each | {"time": "2021-03-05"} if each["answer"] == "3.3" else each for each in events_in(task)]
@@ -232,8 +234,37 @@ def test_an_entry_is_one_piece_of_evidence(layout, name):
     assert found.status == "unverified" and "3.3" in found.reason
 
 
+def test_an_entry_that_the_model_passed_over_bars_verified():
+    def hasty(task):
+        return [each for each in events_in(task) if each["answer"] != "3.7"]
+
+    docs, question = write("CHANGELOG", changelog(LAYOUTS[0])), "How many versions of Vesk were released in 2021?"
+    assert ask(question, reader(TALLY, parts=VERSIONS), docs=docs).status == "verified"
+    found = ask(question, reader(TALLY, parts=VERSIONS, facts=hasty), docs=docs)
+    assert found.status == "unverified" and "3.7" in found.reason
+
+
+def test_a_planned_event_is_not_verified_as_the_last():
+    docs, question = write("log.txt", RELEASES), "Which version of Vesk was released last?"
+    found = [ask(question, reader(place(-1), parts=VERSIONS), docs=docs, today=date(y, 1, 1)) for y in (2020, 2022)]
+    assert [each.status for each in found] == ["unverified", "verified"]
+
+
+def test_an_identifier_rules_out_the_passages_without_it():
+    write("docs/a.txt", "Vesk 1.0 fixed BUG-2021-7 on 3 May 2019.")
+    write("docs/b.txt", "Vesk 0.9 fixed BUG-2021-71 on 3 May 2018.")
+    parts = VERSIONS | {"relation": "version that fixed BUG-2021-7", "others": ["BUG-2021-7"]}
+    found = ask("Which Vesk version first fixed BUG-2021-7?", reader(place(1), parts=parts), docs="docs")
+    assert (found.status, found.answer, found.coverage.ruled_out) == ("verified", "1.0", 1)
+
+
+def test_a_log_may_change_its_headings():
+    renamed = changelog(LAYOUTS[0], entries=25) + changelog(LAYOUTS[0].replace("Vesk", "Lorn"), entries=28)
+    assert sum(len(passage.entries) for passage in passages(renamed)) == 53
+
+
 def test_a_very_long_entry_keeps_its_heading_and_date_and_prose_has_no_entries():
-    parts = passages(changelog(LAYOUTS[0], entries=2, changes=900))
+    parts = passages(changelog(LAYOUTS[0], entries=1, changes=900) + changelog(LAYOUTS[0], entries=4))
     assert len(parts) > 2 and all(part.text.startswith("Vesk 3.") and part.text.endswith("2021") for part in parts)
     prose = "## Youth\nAda was born in Tarn, a small town by the sea, in 1950.\n" * 2
     assert not passages(prose)[0].entries

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from selfverify.language.dates.mentions import find_dates
 from selfverify.language.dates.period import PartialDate
 from selfverify.language.dates.story import RelativeYear, has_relative_year, relative_years
-from selfverify.language.text.entries import speaks_for_entry
+from selfverify.language.text.entries import edges, speaks_for_entry
 from selfverify.language.text.phrases import LONG, REACH, SearchableText
 from selfverify.language.text.sentences import sentence_spans, without_wrapping
 
@@ -79,8 +79,8 @@ class PassageText(SearchableText):
         start, end = self._entries[after - 1], self._entries[after] if after < len(self._entries) else len(self.text)
         is_in_heading = self.text.find("\n", start, at) < 0
         lines = list(_LINE.finditer(self.text, start, end))
-        own = [line.span() for line in lines if speaks_for_entry(line[0])]
-        return own + [line.span() for line in lines if is_in_heading and not speaks_for_entry(line[0])]
+        dating = [at for at in edges(0, len(lines)) if at == 0 or speaks_for_entry(lines[at][0])]
+        return [lines[at].span() for at in dict.fromkeys([*dating, *(range(len(lines)) if is_in_heading else ())])]
 
     def relative_years(self, start: int, end: int) -> list[RelativeYear]:
         if not has_relative_year(self.text[start:end]):

@@ -67,7 +67,7 @@ def _with_doubts(
     elif choice.status == "verified":
         doubt = wrong_kind(choice.answers[0], case.question or "", wanted)
         if not doubt and every_fact:
-            doubt = doubt_about_the_rest(choice, facts, asked, events=case.events)
+            doubt = doubt_about_the_rest(choice, facts, asked, case)
         choice = choice._replace(status="unverified", reason=doubt) if doubt else choice
     return with_coverage(choice, case, asked, every_fact=every_fact)
 
@@ -106,6 +106,8 @@ def _decide(
 ) -> tuple[Choice, list[Checked]]:
     """The choice, and the kept facts with their final scores."""
     meeting = [checked for checked in kept if checked.score > 0]
+    if events and _stated_period(query):  # an event with no date is not counted, and puts the count in doubt
+        meeting = [checked for checked in meeting if any(checked.fact.periods.values())]
     nothing = Choice("none", reason="nothing that was read meets the constraint" if facts else "no fact was found")
     if selecting := [constraint for constraint in constraints if constraint.spec.kind == "select"]:
         selected = select(query, meeting, selecting)

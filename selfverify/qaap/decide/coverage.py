@@ -1,15 +1,21 @@
 """An answer that depends on all the facts is verified only if all were read, and each can be placed."""
 
+import itertools
+from bisect import bisect_right
 from collections.abc import Sequence
 
+from selfverify.language.dates.mentions import find_dates
 from selfverify.language.dates.period import Period
 from selfverify.language.text.asking import Wanted, tells_of_a_start
+from selfverify.language.text.entries import speaks_for_entry
 from selfverify.qaap.cases import Case, Coverage
 from selfverify.qaap.decide.checked import Checked
 from selfverify.qaap.decide.choice import Choice
 from selfverify.qaap.facts import fold
 from selfverify.specs import Spec
 from selfverify.specs.fields import PeriodField
+
+NEARLY_EVERY = 0.75
 
 
 def needs_every_fact(specs: Sequence[Spec], wanted: Wanted) -> bool:
@@ -44,16 +50,38 @@ def _could_be_bettered(choice: Choice, case: Case, asked: Period) -> bool:
     return best.score < 1 or any(period.start and not period.end for period in best.fact.periods.values())
 
 
-def doubt_about_the_rest(choice: Choice, facts: Sequence[Checked], asked: Period, *, events: bool) -> str | None:
+def doubt_about_the_rest(choice: Choice, facts: Sequence[Checked], asked: Period, case: Case) -> str | None:
     """For an answer that needs every fact: why one that it did not use might belong in it, or one that it did not."""
     sound = {fold(checked.answer) for checked in facts if not checked.failed and not checked.doubt}
     for checked in facts:
         is_unplaced = checked.fact.periods and (checked.doubt or not any(checked.fact.periods.values()))
         is_read = checked.fact.span.passage.source == "document" and checked.failed != "is_the_anchor"
-        if is_unplaced and is_read and checked.answer and (events or fold(checked.answer) not in sound):
+        if is_unplaced and is_read and checked.answer and (case.events or fold(checked.answer) not in sound):
             return f"{checked.answer} cannot be placed: {checked.doubt or 'the text gives it no date'}"
+    if not case.events:
+        return _doubt_about_lasting(choice, asked)
+    for checked in choice.evidence if case.today and not asked.end else ():
+        if str(_period(checked).first) > (case.today or ""):
+            return f"{checked.answer} is dated {_period(checked).start}, which is still to come"
     meeting = [checked for checked in facts if not checked.failed and _meets(_period(checked), asked)]
-    return _doubt_about_events(choice, meeting, asked) if events else _doubt_about_lasting(choice, asked)
+    return _doubt_about_events(choice, meeting, asked) or _entry_passed_over(case, facts, asked)
+
+
+def _entry_passed_over(case: Case, facts: Sequence[Checked], asked: Period) -> str | None:
+    """Where nearly every entry of a log gave a fact, the model may have skipped one that gave none."""
+    fruitful = {(c.fact.span.index, bisect_right(c.fact.span.passage.entries, c.position or 0)) for c in facts}
+    entries, fruitless = 0, []
+    for index, passage in enumerate(case.passages or ()):
+        has_facts = bool(passage.facts)
+        for number, bounds in enumerate(itertools.pairwise([*passage.entries, len(passage.text)]), 1):
+            entries += has_facts
+            if has_facts and (index, number) not in fruitful:
+                fruitless.append(passage.text[slice(*bounds)].splitlines())
+    for lines in fruitless if len(fruitless) <= entries * (1 - NEARLY_EVERY) else ():
+        dates = [Period.of(day.start, day.end) for line in filter(speaks_for_entry, lines) for day in find_dates(line)]
+        if any(_meets(known, asked) for known in dates):
+            return f'no fact was extracted from the entry "{lines[0]}"'
+    return None
 
 
 def _doubt_about_events(choice: Choice, meeting: Sequence[Checked], asked: Period) -> str | None:

@@ -24,6 +24,7 @@ from selfverify.specs import Spec
 
 MANY_FACTS = 20  # in one passage, past which Check may be given their evidence in its place
 MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
+_GAP = " … "
 
 
 class _Statement(NamedTuple):
@@ -131,7 +132,8 @@ def _examined(checked: Checked, text: PassageText, is_label: bool, *, is_event: 
     tried: list[tuple[int, int, _Statement]] = []
     for statement in _statements(checked, text, years, is_label, is_event):
         words, before = statement.words, len(missing) + len(amounts)
-        missing = {key: known for key, known in missing.items() if not states_date(words, known)}
+        lines = words.split(_GAP) if statement.is_joined else [words]  # the 5 of "Vesk 3.5" is no day of its foot
+        missing = {key: known for key, known in missing.items() if not any(states_date(line, known) for line in lines)}
         amounts = {name: amount for name, amount in amounts.items() if not _states_amount(words, amount)}
         tried.append((len(missing) + len(amounts) - before, len(tried), statement))
         if not missing and not amounts:
@@ -171,10 +173,10 @@ def _statements(
         line = own.strip().partition("\n")[0]
         for low, high in text.rest_of_entry(start):
             joined = [line, text.text[low:high]] if low > start else [text.text[low:high], line]
-            yield _Statement(min(start, low), max(end, high), " … ".join(joined), is_joined=True)
+            yield _Statement(min(start, low), max(end, high), _GAP.join(joined), is_joined=True)
         if is_event and passage.dated and not passage.entries:
             dating = (passage.meta or {}).get("date_line") or passage.dated
-            yield _Statement(start, end, f"{dating} … {own}", is_joined=True)
+            yield _Statement(start, end, f"{dating}{_GAP}{own}", is_joined=True)
 
 
 def _naming(checked: Checked, text: PassageText, years: list[str], is_label: bool) -> Iterator[tuple[int, int]]:

@@ -24,7 +24,7 @@ class Reader:
         # A model that reads by the sentence cannot tell one entity's facts from another's, and is too slow to search.
         self._reads_widely = unit == "passage"
         parsed = task.parsed
-        names = tuple(parsed.named_answers.values())
+        names = tuple(parsed.named_answers.values()) or parsed.identifiers
         sought = Sought(parsed.entities[0], parsed.relation, parsed.period, task.events, names)
         self.gathered = sources.gather(parsed.question, sought, parsed.entities, given)
         self._remembered = sources.remembered(task.model, sought, given)
@@ -45,7 +45,7 @@ class Reader:
         query, events = date_events(parsed, facts, lambda event: self._about(event, documents))
         passages, facts = join_spells(parsed, passages, facts)
         dating = [{"name": event.name, "quote": event.quote, "meta": event.passage.meta} for event in events]
-        summed = [f'the text does not name each of "{words}"' for words in extraction.unnamed[:1]]
+        summed = [f'"{words}", which sums up facts and does not name each' for words in extraction.unnamed[:1]]
         return Case(
             question=parsed.question,
             constraint=tuple(spec.name for spec in parsed.specs),
@@ -54,6 +54,7 @@ class Reader:
             passages=with_facts(passages, facts),
             wants=parsed.parts.wants,
             events=task.events,
+            today=str(parsed.today) if task.events else None,
             coverage=self._coverage(documents, extraction),
             reading=parsed.reading,
             unread=tuple(dict.fromkeys([*parsed.unread, *task.unread, *(summed if self._lists_facts else ())])),

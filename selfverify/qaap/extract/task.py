@@ -49,7 +49,7 @@ class ExtractionTask:
         self.model, self.parsed, self.root, self.progress = model, parsed, root, progress
         self.fields = fact_fields(parsed.specs)
         self.periods = [name for name, field in self.fields.items() if isinstance(field, PeriodField)]
-        self.events = parsed.parts.events
+        self.events = parsed.parts.events and bool(self.periods)
         self.needs_every_fact = needs_every_fact(parsed.specs, parsed.parts.wants)
         self.unread: list[str] = []  # values in the model's replies that were not understood, and left blank
         self._fiscal_year_start, self._judge = fiscal_year_start, judge

@@ -11,7 +11,7 @@ from selfverify.llm import Model
 from selfverify.qaap.facts import AnswerKey
 from selfverify.qaap.parse.asked import Parts, read_marked
 from selfverify.qaap.parse.constraint_values import is_name, is_period, query_fields
-from selfverify.qaap.parse.constraints import filters_by_period
+from selfverify.qaap.parse.constraints import counts_facts, filters_by_period
 from selfverify.qaap.prompting import Shape, conversation, list_of, notes_on, render, request_data, shape_of
 from selfverify.qaap.sources.kept import Topic
 from selfverify.specs import Spec
@@ -52,13 +52,16 @@ def parts_at_once(
     values = {given.pop("constraint"): given for given in reply.model_dump(mode="json").get("constraints", ())}
     named = [value for name, given in values.items() for value in _names(shown[name], given)]
     entity = reply.entity.strip() or question
+    wants = reply.wants or wanted_by(question)
+    if wanted_by(question) == "how long" and not any(counts_facts(shown[name]) for name in values):
+        wants = "how long"  # and not "how many", as "How many days passed" might suggest
     return Parts(
         asked=read_marked(question, reply.period, [entity, *reply.others, *named], today, fiscal_year_start),
         entity=entity,
         others=tuple(reply.others),
         relation=reply.relation,
         answer_key=reply.answer_key,
-        wants=reply.wants or wanted_by(question),
+        wants=wants,
         events=reply.events,
         specs=tuple(fixed or map(shown.__getitem__, values)),
         values=values,

@@ -1,5 +1,6 @@
 """Parse: from a question to its constraints, query, answer key and entities."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -23,6 +24,7 @@ from selfverify.specs import Spec
 class Parsed:
     parts: Parts
     query: Query
+    today: date
     reading: tuple[str, ...] = ()  # how its dates and amounts were read
     unread: tuple[str, ...] = ()  # those that were not understood
 
@@ -46,6 +48,13 @@ class Parsed:
     def entities(self) -> tuple[str, ...]:
         """The query's given side first."""
         return tuple(dict.fromkeys([self.parts.entity, *filter(str.strip, self.parts.others)]))
+
+    @property
+    def identifiers(self) -> tuple[str, ...]:
+        """Those that every wanted fact is about, as in "version that fixed BUG-7". No text says "it" for one."""
+        others = [name for name in self.parts.others if re.fullmatch(r"[A-Za-z]+[-#][\w-]*\d", name)]
+        is_negated = re.search(r"\b(?:not|no|without|except|other|after|before|since)\b", self.relation)
+        return () if is_negated else tuple(name for name in others if name in self.relation)
 
     @property
     def named_answers(self) -> dict[tuple[str, str], str]:
@@ -95,6 +104,7 @@ class Parser:
         return Parsed(
             parts=replace(parts, specs=tuple(specs)),
             query=read_query(query, parts.answer_key, specs),
+            today=self.today,
             reading=tuple(account.reading(asked, specs, values)),
             unread=tuple(account.unread(asked, specs, values, " ".join([parts.entity, *parts.others, relation]))),
         )

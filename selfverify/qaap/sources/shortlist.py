@@ -32,7 +32,7 @@ class Sought(NamedTuple):
     relation: str = ""
     period: Period | None = None
     events: bool = False  # the facts happen at a moment, so they carry a date inside the period
-    names: tuple[str, ...] = ()  # if there are any, only the facts with these answers are needed
+    names: tuple[str, ...] = ()  # if there are any, each fact that is needed bears one of them
 
 
 class Shortlist(NamedTuple):
