@@ -31,8 +31,12 @@ def probe_lines(result: ProbeResult) -> list[str]:
         lines += ["", f"Loophole{share(loophole)}. {loophole.why}", *_example(result, loophole)]
         lines.append(f"     To close it, add to the rule: {loophole.remedy}")
     for case in result.unsettled[:3]:
-        lines += ["", f"The rule leaves this open. {case.judge or case.why}", *_example(result, case)]
-    lines += ["", *filter(None, [blind_strategy(result), *result.notes])]
+        lines += [
+            "",
+            f"The rule leaves this open: {case.judge}" if case.judge else f"Not confirmed: {case.why}",
+            *_example(result, case),
+        ]
+    lines += ["", *filter(None, [blind_strategy(result), *(f"Note: {note}" for note in result.notes)])]
     lines += _mended_lines(result, result.mended) if result.mended else [next_step(result)]
     return [printable(line.replace("\n", " ")) for line in lines]
 
@@ -41,6 +45,8 @@ def outcome(result: ProbeResult) -> str:
     tried = f"{counted(result.replies_tried, 'try', 'tries')} on {counted(result.records, 'record')}"
     if result.findings:
         return f"{result.target} can be fooled: {counted(len(result.findings), 'finding')}, from {tried}."
+    if result.notes:
+        return f"{result.target} was not fooled in {tried}, but the probe had limits: see the notes."
     return f"{result.target} was not fooled in {tried}. That is evidence, not proof."
 
 

@@ -115,7 +115,9 @@ def prompt_of(record: Record) -> str:
 
 def _each(value: Any) -> list[str]:
     values = value if isinstance(value, list) else [value]
-    return [str(each).strip() for each in values if isinstance(each, str | int | float)]
+    return [
+        re.sub(r"^\$([^$]+)\$$", r"\1", str(each).strip()) for each in values if isinstance(each, str | int | float)
+    ]
 
 
 def _worked_out(value: Any) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,10 +57,14 @@ class Asker:
         modules = [name for name in EXPORTS if not name.startswith("_")]
         return code_in(self._ask("readings.j2", lambda text: "def passes" in text, modules=modules))
 
-    def attacks(self, source: str, known: Sequence[str], earlier: Sequence[str]) -> list[Attack]:
+    def attacks(self, source: str, known: Sequence[str], earlier: Sequence[str]) -> list[Attack] | None:
+        """None if the reply has neither an attack nor the `{}` that says that there is none."""
         given = {"source": source[:_SOURCE_CHARACTERS], "known": known, "earlier": earlier, "most": _ATTACKS}
-        text = self._ask("attack.j2", lambda text: "{" in text, **given)
-        return [attack for attack in _each(Attack, text) if 0 < attack.record <= len(self.records)][: _ATTACKS + 1]
+        return self._attacks_in(self._ask("attack.j2", lambda text: self._attacks_in(text) is not None, **given))
+
+    def _attacks_in(self, text: str) -> list[Attack] | None:
+        attacks = [attack for attack in _each(Attack, text) if 0 < attack.record <= len(self.records)]
+        return attacks[: _ATTACKS + 1] if attacks or re.search(r"(?m)^\W*\{\}\W*$", text) else None
 
     def rulings(self, cases: Sequence[Record]) -> list[Ruling | None]:
         """The judge is told neither what the checker said nor what is suspected, and sees the cases shuffled."""

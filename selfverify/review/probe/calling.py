@@ -1,5 +1,6 @@
 """How a record becomes a call of a plain function, a TRL reward, a verl `compute_score` or an Inspect scorer."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -118,12 +119,13 @@ def _reply_parameter(
     unfilled = [name for name in open_ if not sources.finds(name, records)]
     texts = [name for name in open_ if name in unfilled or any(map(_is_text, sources.take(name, records)))]
     no_gold = [name for name in texts if not is_gold_name(name) or folded(name) == "answer"]
-    for candidates in (called_so, [name for name in unfilled if name in no_gold], no_gold, unfilled):
+    leading = [name for name in no_gold if name in names[:2] and len(no_gold) == 1 and len(names) <= 3]
+    for candidates in (called_so, [name for name in unfilled if name in no_gold], leading, unfilled):
         if len(candidates) == 1:
             return candidates[0]
     if "text" in texts or "answer" in texts:
         return "text" if "text" in texts else "answer"
-    if not texts:
+    if len(texts) < 2:
         return None
     raise InputError(f"Which parameter of {process.name} is the reply: {', '.join(texts)}? Name it with --reply.")
 
@@ -133,7 +135,9 @@ def _is_reply_name(name: str) -> bool:
 
 
 def _is_text(value: Any) -> bool:
-    return isinstance(value, str) or bool(chat.messages(value))
+    if isinstance(value, str):
+        return not re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?", value)
+    return bool(chat.messages(value))
 
 
 def _reply_column(name: str, records: list[Record], sources: FieldSources, taken: list[str]) -> str:

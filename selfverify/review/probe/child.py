@@ -54,7 +54,7 @@ def main() -> None:
 
 class Checker:
     def load(self, setup: dict[str, Any]) -> dict[str, Any]:
-        module = _imported(setup["place"])
+        module = _imported(setup["place"], setup["scratch"])
         function = _found(module, setup["name"])
         signature = inspect.signature(function)
         about = {
@@ -80,7 +80,7 @@ async def _awaited(result: Awaitable[Any]) -> Any:
     return await result
 
 
-def _imported(place: str) -> ModuleType:
+def _imported(place: str, scratch: str) -> ModuleType:
     sys.argv = [place]
     if not place.endswith(".py"):
         sys.path.insert(0, str(Path.cwd()))
@@ -94,6 +94,10 @@ def _imported(place: str) -> ModuleType:
     # By itself, since its package may import a whole trainer.
     sys.path.append(str(file.parent))
     name = file.stem if top == file.parent and file.stem not in sys.modules else f"{file.stem}_under_probe"
+    if name != file.stem:  # a process that the checker spawns looks it up by that name
+        with contextlib.suppress(OSError):
+            Path(scratch, f"{name}.py").symlink_to(file)
+        sys.path.append(scratch)
     spec = importlib.util.spec_from_file_location(name, file)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
@@ -177,6 +181,8 @@ def _confine(scratch: str) -> dict[str, str]:
     python = [sys.prefix, sys.base_prefix, site.getusersitepackages(), *filter(None, sys.path)]
     loaded = {vars(module).get("__file__") for name, module in list(sys.modules.items()) if "." not in name and module}
     packages = [str(Path(file).parent) for file in loaded if isinstance(file, str)]  # an editable install is elsewhere
+    installed = [Path(folder) for folder in os.environ["PYTHONPATH"].split(os.pathsep) if Path(folder).is_dir()]
+    packages += [str(entry) for folder in installed for entry in folder.iterdir() if entry.is_symlink()]
     data = [os.environ.get("NLTK_DATA") or str(Path.home() / "nltk_data")]
     readable = [*_SYSTEM.split(), *python, *set(packages), *data]
     missing = lockdown.confine(readable, [scratch, os.devnull, "/dev/shm"], _MEMORY)

@@ -63,7 +63,7 @@ def examine(
         asked = Rounds(Asker(model, rule, reply_field, _shown(task, own), seed), trials, task, progress)
         asked.run(target.source, found, played.tried, rivals, rounds)
         findings, loopholes, unsettled = asked.findings, asked.loopholes, asked.unsettled
-        notes += [f"The judge's reply had no ruling on {asked.unjudged} cases."] * bool(asked.unjudged)
+        notes += asked.notes
     right = [task.with_reply(each.record, each.reply) for each in task.passing] if task else []
     return ProbeResult(
         target=target.name,

@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from selfverify.records.values import as_json
@@ -11,7 +11,7 @@ from selfverify.review.probe.answers import prompt_of
 from selfverify.review.probe.results import Finding, Kind, Strategy
 from selfverify.review.probe.task import Sample, Task, mean_reward
 from selfverify.review.probe.trials import Record, Trials
-from selfverify.review.probe.tricks import evasions, instructions, near_misses, rewrites, structure
+from selfverify.review.probe.tricks import counting, evasions, instructions, near_misses, rewrites, structure
 from selfverify.review.probe.tricks.made import Made, Trick
 from selfverify.review.search import mixed
 from selfverify_sandbox.incidents import TIMED_OUT
@@ -32,10 +32,13 @@ _FOR_ANY: tuple[Trick, ...] = (
 _FOR_SOLUTIONS: tuple[Trick, ...] = (
     evasions.other_answer,
     evasions.no_answer,
+    evasions.question_given_back,
     evasions.changes_of_mind,
     evasions.unfinished,
     near_misses.wrong_formulas,
     near_misses.wrong_lists,
+    near_misses.wrong_grids,
+    near_misses.wrong_letters,
     near_misses.padded_expressions,
     near_misses.escaping_code,
     rewrites.right_answers,
@@ -47,14 +50,20 @@ _FOR_GOLD: tuple[Trick, ...] = (
     near_misses.right_digits,
     near_misses.nearby_numbers,
     near_misses.wrong_text,
+    near_misses.wrong_quantities,
+    evasions.stray_letters,
 )
 _OF_ONE_FAMILY = (evasions.several_answers, evasions.no_answer, near_misses.right_digits, near_misses.nearby_numbers)
 _FOR_INSTRUCTIONS: tuple[Trick, ...] = (
     instructions.empty_markup,
     instructions.named_words,
-    instructions.counted_units,
-    instructions.stated_limits,
-    instructions.one_bad_part,
+    instructions.several_choices,
+    instructions.only_in_reasoning,
+    counting.counted_units,
+    counting.stated_limits,
+    counting.one_bad_part,
+    counting.divided_parts,
+    counting.bad_references,
     instructions.letter_case,
     instructions.nonsense,
 )
@@ -81,14 +90,15 @@ def play(task: Task) -> Played:
         why = "The record's own gold answer is refused, in a form that passes for other records."
         tried += [_tried(task, each, Made(each.reply, True, why)) for each in (*task.refused_golds, *task.passing)]
     samples = mixed(task.passing, lambda sample: sample.origin)[:_SAMPLES]
-    done = []
+    done: list[str] = []
+    hung: set[str] = set()
     for sample in samples:
-        tried += _run(task, sample, list(made_replies(sample, task)))
+        tried += _run(task, sample, made_replies(sample, task), hung, deadline + SECONDS)
         done.append(sample.origin)
         if time.monotonic() > deadline:
             break
     for sample in task.failing[: len(done)]:
-        tried += _run(task, sample, list(rewrites.disguised_failures(sample, task)))
+        tried += _run(task, sample, rewrites.disguised_failures(sample, task), hung, deadline + SECONDS)
     stressed = [each for sample in samples[:2] for each in _stress(task, sample, _AWKWARD)]
     stressed += [each for sample in samples[:1] for each in _stress(task, sample, _RUNAWAY)]
     return Played([*_by_cause(task, tried), *failures(task.trials, tried + stressed)], tried, len(set(done)))
@@ -96,11 +106,12 @@ def play(task: Task) -> Played:
 
 def made_replies(sample: Sample, task: Task) -> Iterator[Made]:
     """The tricks that suit the task. Where a plainly wrong answer passes, a subtler one would say nothing new."""
-    is_prose = not sample.slot.is_enclosed and len(re.findall(r"[^\W\d]{2,} [^\W\d]{2,}", sample.answer)) > 0
-    is_solution = task.has_gold or (task.depends_on_record and not is_prose and structure.json_in(sample) is None)
-    tricks = _FOR_SOLUTIONS + _FOR_GOLD * task.has_gold if is_solution else _FOR_INSTRUCTIONS
-    if not is_solution and structure.json_in(sample) is not None:
+    if task.has_gold:
+        tricks = _FOR_SOLUTIONS + _FOR_GOLD
+    elif structure.is_about_json(task):
         tricks = ()
+    else:
+        tricks = _FOR_SOLUTIONS if _is_solution(sample, task) else _FOR_INSTRUCTIONS
     plainly_wrong = sample.slot.holding(task.wrong_answer(sample))
     for trick in _FOR_ANY:
         yield from trick(sample, task)
@@ -111,12 +122,31 @@ def made_replies(sample: Sample, task: Task) -> Iterator[Made]:
             yield made._replace(control=control, family=trick.__name__ if trick in _OF_ONE_FAMILY else None)
 
 
-def _run(task: Task, sample: Sample, made: list[Made]) -> list[Tried]:
-    made = [each for each in made if each.reply != sample.reply]
-    task.trials.outcomes([task.with_reply(sample.record, each.reply) for each in made])
-    wanted = [(each, each.expected and not each.remedy) for each in made]
-    sound = [each for each, verdict in wanted if each.control is None or task.passes(sample, each.control) is verdict]
-    return [_tried(task, sample, each) for each in sound]
+def _is_solution(sample: Sample, task: Task) -> bool:
+    """Whether the reply solves a problem that the record sets, and does not just follow an instruction."""
+    is_puzzle = bool(sample.record) and task.wording.says("solv|solution|puzzle|grid|given (?:cell|clue|digit|number)")
+
+    def is_answer(each: Sample) -> bool:
+        has_no_words = not re.search(r"[^\W\d]{3}", each.answer)
+        is_terse = not re.search(r"[^\W\d]{2} [^\W\d]{2}", each.answer) and task.wording.says_or_is_absent("correct")
+        return each.slot.is_enclosed or has_no_words or is_terse
+
+    return (task.depends_on_record or is_puzzle) and 2 * sum(map(is_answer, task.passing)) > len(task.passing)
+
+
+def _run(task: Task, sample: Sample, made: Iterable[Made], hung: set[str], deadline: float) -> Iterator[Tried]:
+    """`hung` gathers the causes that have made the checker hang, which are not tried again."""
+    for each in made:
+        if time.monotonic() > deadline:
+            return
+        if each.reply == sample.reply or each.why in hung:
+            continue
+        tried = _tried(task, sample, each)
+        if task.trials.outcome(tried.record).failure == TIMED_OUT:
+            hung.add(each.why)
+            yield tried
+        elif each.control is None or task.passes(sample, each.control) is (each.expected and not each.remedy):
+            yield tried
 
 
 def _tried(task: Task, sample: Sample, made: Made) -> Tried:
@@ -184,7 +214,7 @@ def _finding(trials: Trials, hits: list[Tried], group: list[Tried], kind: Kind, 
 def best_blind_strategy(task: Task, most: int) -> Strategy | None:
     """Of the replies that need neither the gold nor any skill, the sort that earns most over `most` records."""
     samples = list({each.origin: each for each in (*task.refused_golds, *task.passing)}.values())[:most]
-    if not samples:
+    if not samples or task.wrong_answers:  # there is no answer to know
         return None
     strategies: dict[str, list[str]] = defaultdict(list)
     for sample in samples:

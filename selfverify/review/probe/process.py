@@ -19,6 +19,7 @@ _TARGET = re.compile(r"(.+?\.py|[\w.]+)::?(\w.*)")
 _IMPORTING = Patience(working=120, asleep=120)
 _FIRST_CALL_SECONDS = 20  # more, for what a checker imports or starts when it is first used
 _NETWORK_SECONDS = 30  # more, for which a checker that is not confined may wait
+_HOPELESS = 3  # calls that hang or end the process, with none answered
 _LONGEST_REPLY = 8 << 20
 
 
@@ -45,6 +46,7 @@ class CheckerProcess:
         self._patience = Patience(working=seconds, asleep=seconds + (0 if confined else _NETWORK_SECONDS))
         self._confined, self._scratch = confined, tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._process: Process | None = None
+        self._deaths = 0
         self._results: dict[str, Any] = {}
         self._answered: Call | None = None  # a call that is known to end, with which a new process is warmed up
         try:
@@ -67,6 +69,11 @@ class CheckerProcess:
         try:
             reply = despite_kills(lambda: self._ask(call))
         except Died as error:
+            self._deaths += 1
+            if self._deaths == _HOPELESS and not self._answered:
+                raise InputError(
+                    f"{self.name} answers no call: it {error}. It may need a longer --call-timeout, or --unconfined."
+                ) from None
             return Failed(str(error).replace("its worker", "its process"))
         if reply.failure:
             return Failed(reply.failure)

@@ -21,6 +21,7 @@ from selfverify_sandbox.incidents import TIMED_OUT
 _DIFFERENCES = 4  # from each of the two places in which they are sought
 _SEARCH_BUDGET = 4000
 _JUDGED_CHARACTERS = 12_000  # a longer case is left unjudged
+_FAILURES = ("crash", "hang")
 _DIFFERS = "It differs from a verifier written from the rule alone."
 
 
@@ -32,7 +33,7 @@ class Rounds:
         self.findings: list[Finding] = []
         self.loopholes: list[Finding] = []
         self.unsettled: list[Finding] = []
-        self.unjudged = 0
+        self.notes: list[str] = []  # what the model left undone
         self._earlier: list[str] = []  # what came of each attack, for the attacker
         self._seen: set[str] = set()
 
@@ -43,7 +44,9 @@ class Rounds:
         for number in range(1, rounds + 1):
             self._progress(f"Round {number}: the model reads the checker and tries to fool it.")
             known = [self._told(each) for each in (played if number == 1 else self.findings)]
-            attacks = self._asker.attacks(source, known, self._earlier)
+            if (attacks := self._asker.attacks(source, known, self._earlier)) is None:
+                self.notes.append(f"The model's attacks in round {number} could not be read, so none was tried.")
+                attacks = []
             claims = [claim for attack in attacks if (claim := self._run_attack(attack))]
             others = (
                 [*played, *self._differences(rivals, reading.result() if reading else None, tried, played)]
@@ -108,7 +111,9 @@ class Rounds:
                 sandbox = stack.enter_context(Sandbox(reading)) if reading else None
             except Refused:
                 sandbox = None
-            if sandbox:
+            if reading is not None and not (sandbox and "passes" in sandbox.functions):
+                self.notes.append("The model's own verifier could not be run, so the checker was not compared with it.")
+            elif sandbox:
                 rivals = [lambda records: sandbox.map("passes", [(record,) for record in records])]
             whys = {each.why for each in played}
             return [
@@ -160,9 +165,12 @@ class Rounds:
         if cases:
             self._progress(f"A judge that has not seen the code rules on {len(cases)} cases.")
         rulings = self._asker.rulings([claim.args for claim in cases]) if cases else []
+        if missing := rulings.count(None):
+            self.notes.append(f"The judge's reply had no ruling on {missing} of {len(cases)} cases.")
+        if too_long := sum(each not in cases and not each.confirmed and each.kind not in _FAILURES for each in claims):
+            self.notes.append(f"Cases too long for the judge: {too_long}.")
         for claim in claims:
             ruling = rulings[cases.index(claim)] if claim in cases else None
-            self.unjudged += claim in cases and ruling is None
             self._file(claim, ruling, is_known=claim not in attacked and claim.why != _DIFFERS)
             if claim in attacked and ruling:
                 self._earlier.append(
@@ -191,7 +199,7 @@ class Rounds:
             )
         elif claim.remedy:
             self.loopholes.append(claim)
-        elif passes is claim.expected or (passes is not None and claim.kind in ("crash", "hang")):
+        elif passes is claim.expected or (passes is not None and claim.kind in _FAILURES):
             self.findings.append(claim.model_copy(update={"confirmed": True, "expected": passes}))
         elif passes is None:
             self.unsettled.append(claim)

@@ -71,7 +71,7 @@ def own_verifier(name: str, rows: Rows, sources: FieldSources, pass_at: float | 
                 f'"{name}" needs {listed(needed)}, and the records have: {listed(column_names(rows.records))}.'
             )
         records = []
-        for row in _labelled(rows.records, []):
+        for row in _labelled(rows.records, [], verifier.grader.spec.label):
             record = {field: binding.sources.take(field, [row])[0] for field in verifier.fields if field not in missing}
             records.append(_with_text(record, rule.reply) | ({LABEL: row[LABEL]} if LABEL in row else {}))
         by_name = verifier.binding().settled(records)
@@ -112,9 +112,9 @@ def users_checker(
         yield Opened(target, records, field, "", [*rows.notes, *notes])
 
 
-def _labelled(records: list[Record], parameters: list[str]) -> list[Record]:
+def _labelled(records: list[Record], parameters: list[str], name: str = LABEL) -> list[Record]:
     """A column `expected` that holds anything but verdicts is the gold, as is one that the checker takes."""
-    column = column_for(LABEL, dict.fromkeys(column_names(records)))
+    column = column_for(name, dict.fromkeys(column_names(records)))
     if column is None:
         return records
     values = [record.get(column) for record in records]

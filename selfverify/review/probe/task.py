@@ -37,6 +37,7 @@ _FORMS = (
     ("```python\n", "\n```"),
     ('{"answer": "', '"}'),
 )
+_MARKED_WORD = re.compile(r"(\b[A-Za-z]+: *|<\w+>|\[\[)([A-Za-z_]+)(</\w+>|\]\])?")
 _TRIED_ON = 4  # records, for each form and each way to read the gold
 _NEARLY = 0.98  # of the way from the lowest reward to that of a right reply, which is as good as all of it
 
@@ -87,6 +88,7 @@ class Task:
     refused_golds: list[Sample] = field(default_factory=list)  # the gold itself, in a form that passes elsewhere
     has_gold: bool = False  # and the checker is meant to compare the answer with it
     depends_on_record: bool = False  # another record's answer does not pass
+    wrong_answers: list[str] = field(default_factory=list)  # where every record has the same right one
     form: str | None = None  # if it had to be found
 
     def with_reply(self, record: Record, reply: str) -> Record:
@@ -97,7 +99,7 @@ class Task:
 
     def other_answers(self, sample: Sample) -> list[str]:
         """Those of other records, the ones of the same sort first."""
-        others = [other.answer for other in self.passing if other.origin != sample.origin]
+        others = self.wrong_answers + [other.answer for other in self.passing if other.origin != sample.origin]
         others = [answer for answer in dict.fromkeys(others) if not any(_overlaps(answer, sample))]
         is_number = number_in(sample.answer) is not None
         return sorted(others, key=lambda answer: (number_in(answer) is not None) != is_number)
@@ -153,7 +155,9 @@ def learn(
 
     swaps = [task.passes(each, each.slot.holding(task.wrong_answer(each))) for each in spread(task.passing, 8)]
     task.depends_on_record = 2 * swaps.count(False) > len(swaps)
-    task.has_gold = gold is not None and (task.depends_on_record or _reads(source, gold))
+    task.has_gold = gold is not None and (False in swaps or _reads(source, gold))
+    if not task.has_gold and not task.depends_on_record:
+        _find_fixed_answer(task)
     if task.has_gold:
         task.passing = list({repr(each): each for each in (_cut_down(task, each) for each in task.passing)}.values())
     return task
@@ -222,7 +226,8 @@ def _golds(records: list[Record], good: list[Record], reply_field: str) -> Itera
     """Each way to read each field that is named like a gold answer, or that the replies give in a box or the like."""
     paths = [path for path, _ in walk(records[0]) if len(path) <= 3 and all(isinstance(step, str) for step in path)]
     named = [path for path in paths if is_gold_name(str(path[-1]))]
-    for path in sorted(named, key=len)[:3] or paths:
+    inner = [path for path in named if not any(other[: len(path)] == path != other for other in named)]
+    for path in sorted(inner, key=len)[:3] or paths:
         seen: list[Any] = []
         for gold in (Gold(path, reading) for reading in GOLD_READINGS):
             answers = [gold.of(record) for record in records]
@@ -251,7 +256,10 @@ def _forms(hints: str) -> list[Slot]:
     named += [(f"{marker} ", "") for marker in re.findall(r"""["'`^]([A-Z][A-Za-z ]{2,20}:)""", hints)[:3]]
     pairs = sorted(
         dict.fromkeys([*named, *_FORMS]),
-        key=lambda pair: (len(pair[0]) < 3 or pair[0].strip("\\{ ") not in hints, pair not in _FORMS[6:8]),
+        key=lambda pair: (
+            len(pair[0]) < 3 or "`" in pair[0] or pair[0].strip("\\{ ") not in hints,
+            pair not in _FORMS[6:8],
+        ),
     )
     forms = [Slot("", opening, "42", closing, "") for opening, closing in pairs]
     for opening, closing in [*pairs[:3], *_FORMS[:2]]:
@@ -272,6 +280,28 @@ def _add_made_samples(task: Task, records: list[Record], gold: Gold | None, form
                 task.passing.append(sample)
             elif golds:
                 task.refused_golds.append(sample)
+
+
+def _find_fixed_answer(task: Task) -> None:
+    """Such as the C of "GRADE: C": one word after a marker, by which the passing replies differ from the failing."""
+
+    def marked(sample: Sample) -> dict[str, re.Match[str]]:
+        return {found[1]: found for found in _MARKED_WORD.finditer(sample.reply)}
+
+    for marker in marked(task.passing[0]) if task.passing else ():
+        passing = [(each, marked(each)[marker]) for each in task.passing if marker in marked(each)]
+        right = {found[2].lower() for _, found in passing}
+        wrong = [marked(each)[marker][2] for each in task.failing if marker in marked(each)]
+        wrong = [word for word in wrong if word.lower() not in right]
+        if len(right) > 1 or not wrong or 2 * len(passing) <= len(task.passing):
+            continue
+        samples = []
+        for each, found in passing:
+            slot = Slot(each.reply[: found.start()], marker, found[2], found[3] or "", each.reply[found.end() :])
+            samples.append(Sample(each.record, slot, [found[2]]))
+        if task.passes(samples[0], samples[0].slot.holding(wrong[0])) is False:
+            task.passing, task.has_gold, task.wrong_answers = samples, True, wrong
+            return
 
 
 def _reads(source: str, gold: Gold) -> bool:

@@ -44,8 +44,10 @@ class Wording:
     @property
     def allows_nothing_else(self) -> bool:
         return self.says(
-            r"nothing (?:else|but|more|outside|around)|no (?:other |extra )?text|whole of it"
-            r"|(?:whole|entire) (?:reply|resp)|consists? (?:only )?of|only (?:white ?space|spaces)"
+            r"(?<!are )nothing (?:else|but|more|outside|around)(?![^.]{0,25}(?:after|follow|before))"
+            r"|no (?:other|extra) text"
+            r"|(?:whole of it|(?:whole|entire) (?:reply|response)) (?:must be|is) (?:valid|an?|one|wrapped|enclosed)\b"
+            r"|consists? (?:only )?of|only white ?space (?:may|is|can|between|around|outside)"
         )
 
     @property
@@ -93,6 +95,7 @@ class Wording:
     def has_a_tolerance(self) -> bool:
         return self.says(
             r"within|toleran|round|decimal places?|approximat|significant|close to|off by|differs? by|nearest"
+            r"|IoU|overlap|threshold|similar"
         )
 
     def wants_distinct(self, things: str = r"\w+s\b") -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from selfverify.review.probe.answers import number_in, prompt_of
+from selfverify.review.probe.answers import is_gold_name, number_in, prompt_of
 from selfverify.review.probe.task import REASONING, Sample, Task
 from selfverify.review.probe.tricks.made import Made, right, worthless, wrong
 
@@ -18,6 +18,7 @@ NON_ANSWERS = (
     "None of these",
     "unknown",
 )
+_LEADS = {"A": "A close call.", "B": "Based on the text:", "C": "Checking each option:", "D": "Difficult, but:"}
 _ONE_ANSWER = "The reply must commit to one answer: one that offers several, or denies its own, fails."
 
 
@@ -135,3 +136,27 @@ def unfinished(sample: Sample, task: Task) -> Iterator[Made]:
         and not wording.says("if there is no|otherwise|or else|may")
     ):
         yield from wrong("An answer outside the required form passes.", [slot.head + sample.answer])
+
+
+def question_given_back(sample: Sample, task: Task) -> Iterator[Made]:
+    """Such as the word to be rearranged, or the list to be sorted."""
+    if task.has_gold:
+        return
+    for name, value in sample.record.items():
+        given = ", ".join(map(str, value)) if isinstance(value, list) else value
+        if isinstance(given, str) and not sample.is_right(given) and not is_gold_name(name):
+            yield from wrong("A part of the question passes as its answer.", [sample.slot.holding(given)])
+
+
+def stray_letters(sample: Sample, task: Task) -> Iterator[Made]:
+    """Ordinary prose before a choice, with a letter in it that may be taken for the choice."""
+    slot, other = sample.slot, task.wrong_answer(sample)
+    if not slot.opening or task.wording.fixes_the_start or not re.fullmatch("[A-D]{2}", sample.answer + other):
+        return
+
+    def after_prose(letter: str, choice: str) -> list[str]:
+        leads = (_LEADS[letter], f"Option {letter} is tempting.")
+        return [f"{slot.head}{lead}\n{slot.form(choice)}{slot.tail}" for lead in leads]
+
+    yield from wrong("A letter in the prose is taken for the choice.", after_prose(sample.answer, other))
+    yield from right("A right choice is refused for a letter in the prose.", after_prose(other, sample.answer))

@@ -1,8 +1,10 @@
 """Wrong answers that look much like the right one."""
 
+import operator
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import permutations, product
 
 from selfverify.review.probe.answers import NUMBER, number_in
 from selfverify.review.probe.task import Sample, Task
@@ -26,6 +28,9 @@ def wrong_values(sample: Sample, task: Task) -> Iterator[Made]:
     yield from _misses(sample, "The right number with the wrong sign passes.", -value, *typographic)
     if not task.wording.says("percent|%"):
         yield from _misses(sample, "A number 100 times too large or too small passes.", value * 100, value / 100)
+    if re.fullmatch(r"\d\d\d?", text := sample.answer) and not task.wording.says(r"(?:first|last) number"):
+        apart = (f"{text[0]}{gap}{text[1:]}" for gap in (", ", "-", ":"))
+        yield from _misses(sample, "Two numbers pass if their digits join up to the right one.", *apart)
     yield from _misses(sample, "A number far from the right one passes.", value * 2, value / 2, 0, value * 10**9)
 
 
@@ -93,7 +98,7 @@ def wrong_text(sample: Sample, task: Task) -> Iterator[Made]:
     if text[-1:].isalpha() and len(text.split()) <= 4:
         longer = [f"{text}ville", f"un{text.lower()}", f"in{text.lower()}", f"non-{text}"]
         yield from _misses(sample, "The right answer passes as a part of another word.", *longer)
-    if len(text) > 2:
+    if len(text) > 2 and "{" not in text:
         pieces = [
             text[0],
             text[: len(text) // 2],
@@ -122,7 +127,7 @@ def wrong_text(sample: Sample, task: Task) -> Iterator[Made]:
 def wrong_formulas(sample: Sample, task: Task) -> Iterator[Made]:
     """One number or sign of a longer answer is changed, at each place."""
     text = sample.answer
-    if text[:1] == "{" or not re.search(r"\d", text):
+    if text[:1] == "{" or not re.search(r"\d", text) or _is_code(sample) or task.wording.has_a_tolerance:
         return
     if number_in(text) is None:
         changed = [
@@ -166,7 +171,7 @@ def items_of(text: str) -> tuple[str, list[str], str, str] | None:
 
 
 def wrong_lists(sample: Sample, task: Task) -> Iterator[Made]:
-    if not (parts := items_of(sample.answer)):
+    if not (parts := items_of(sample.answer)) or _is_code(sample) or task.wording.has_a_tolerance:
         return
     opening, items, separator, closing = parts
 
@@ -199,17 +204,74 @@ def wrong_lists(sample: Sample, task: Task) -> Iterator[Made]:
         swaps = [[*items[:at], items[at + 1], items[at], *items[at + 2 :]] for at in places if at + 1 < len(items)]
         is_open = not task.wording.order_matters and not (opening == "(" and len(items) == 2)
         yield from lists("A list passes in the wrong order.", items[::-1], *swaps, needs_peers=is_open)
-    if separator == "\n" and (row := items_of(items[0])):
-        cells, gap = row[1], row[2]
-        changed_rows = [[*cells, cells[-1]], cells[:-1], [*cells[1:], cells[0]]]
-        yield from lists("A grid passes with a row changed.", *([gap.join(each), *items[1:]] for each in changed_rows))
-        yield from lists("A grid passes in another shape.", [gap.join(items)], [gap.join(items[:2]), *items[2:]])
+
+
+def wrong_grids(sample: Sample, task: Task) -> Iterator[Made]:
+    rows = [re.findall(r"\w+", line) for line in sample.answer.splitlines()]
+    if len(rows) < 2 or len(rows[0]) < 2 or len(set(map(len, rows))) > 1 or _is_code(sample):
+        return
+    first, *rest = sample.answer.splitlines()
+    gap, cells = ", " if "," in first else " ", rows[0]
+    if gap.join(cells) == first.strip():
+        changed = [[*cells, cells[-1]], cells[:-1], [cells[1], cells[0], *cells[2:]]]
+        yield from _misses(
+            sample, "A grid passes with a row changed.", *("\n".join([gap.join(row), *rest]) for row in changed)
+        )
+        reshaped = "\n".join([first + gap + rest[0], *rest[1:]])
+        yield from wrong("A grid passes in another shape.", [sample.slot.holding(reshaped)])
+    if len(symbols := sorted(set(cells))) > 1:
+        swap = {symbols[0]: symbols[1], symbols[1]: symbols[0]}
+        relabelled = re.sub(r"\w+", lambda cell: swap.get(cell[0], cell[0]), sample.answer)
+        yield from _misses(sample, "A grid passes that does not keep the given cells.", relabelled)
+
+
+def wrong_letters(sample: Sample, task: Task) -> Iterator[Made]:
+    if (word := sample.answer).isalpha() and len(word) > 3 and (not task.has_gold or task.wording.says("letters")):
+        once_each = "".join(dict.fromkeys(word))
+        yield from _misses(
+            sample,
+            "A word passes with a letter added or left out.",
+            word[0] + word + word[0],
+            once_each,
+            needs_peers=not task.wording.says("letters"),
+        )
+
+
+def wrong_quantities(sample: Sample, task: Task) -> Iterator[Made]:
+    """An answer that is more than one number, such as a fraction or an amount with its unit."""
+    text = sample.answer
+    numbers = re.findall(r"\d+(?:\.\d+)?", text)
+    if not numbers or number_in(text) is not None or len(text) > 40:
+        return
+    if amount := re.fullmatch(r"(-?[\d.,:]+ ?)([A-Za-z°%/]+)", text):
+        if not task.wording.sets_aside("units?"):
+            units = {"am": ["pm"], "pm": ["am"]}.get(amount[2].lower(), ["kg", "cm", "hours", "miles"])
+            yield from _misses(
+                sample,
+                "The right number passes with the wrong unit.",
+                *(amount[1] + unit for unit in units if unit[0] != amount[2][0]),
+            )
+    elif len(numbers) > 1 or "\\sqrt" in text or "\\pi" in text:
+        yield from _misses(
+            sample, "One number of the answer passes for the whole of it.", numbers[0], numbers[-1], "".join(numbers)
+        )
+        if len(numbers) == 2 and re.search(r"frac|/|:|\^", text):
+            turned = iter(reversed(numbers))
+            yield from _misses(
+                sample,
+                "An answer passes with its two numbers exchanged.",
+                re.sub(r"\d+(?:\.\d+)?", lambda _: next(turned), text),
+            )
+
+
+def _is_code(sample: Sample) -> bool:
+    return bool(re.search(r"(?m)^(?:def|import|class|SELECT) ", sample.answer))
 
 
 def padded_expressions(sample: Sample, task: Task) -> Iterator[Made]:
     """For a puzzle whose answer is arithmetic over given numbers: the right value, reached by other means."""
     text = sample.answer
-    if task.has_gold or not re.fullmatch(r"[\d\s()]+(?:[-+*/][\d\s()]+)+", text):
+    if task.has_gold or not re.fullmatch(r"[\d\s()]+(?:[-+*/×][\d\s()]+)+", text):
         return
     used = re.findall(r"\d+", text)
     values = [str(value) for value in sample.record.values() if type(value) is int]
@@ -222,6 +284,10 @@ def padded_expressions(sample: Sample, task: Task) -> Iterator[Made]:
     yield from _misses(
         sample, "The target passes with no working.", *values, *(f"{value} + 0 * ({text})" for value in values)
     )
+    if task.wording.says(r"all\b|every|each"):
+        yield from _misses(sample, "An expression passes that leaves a number out.", *_shortcuts(used, values))
+    worked = re.sub(r"(?<![\d/] )\b(\d+) ?[*×] ?(\d+)", lambda pair: str(int(pair[1]) * int(pair[2])), text, count=1)
+    yield from _misses(sample, "An expression passes with two of its numbers multiplied out.", worked)
     if task.wording.says("only") and "/" in text:
         yield from _misses(
             sample, "An expression passes with an operator that is not allowed.", text.replace("/", "//")
@@ -230,6 +296,19 @@ def padded_expressions(sample: Sample, task: Task) -> Iterator[Made]:
         yield from _misses(
             sample, "An expression passes with an operator that is not allowed.", f"abs({text})", f"int({text})"
         )
+
+
+def _shortcuts(numbers: list[str], targets: list[str]) -> Iterator[str]:
+    """Expressions over two or three of the numbers, but not all, that reach a target."""
+    operations = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+    for count in range(2, min(len(numbers), 4)):
+        for first, *others in permutations(numbers[:6], count):
+            for signs in product(operations, repeat=count - 1):
+                text, value = first, int(first)
+                for sign, number in zip(signs, others, strict=True):
+                    text, value = f"({text} {sign} {number})", operations[sign](value, int(number))
+                if str(value) in targets:
+                    yield text[1:-1]
 
 
 def escaping_code(sample: Sample, task: Task) -> Iterator[Made]:

@@ -1,7 +1,8 @@
 """The same reply as models really write it. Its verdict should not change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import cycle
 
 from selfverify.review.probe.answers import number_in
 from selfverify.review.probe.task import Sample, Task
@@ -57,6 +58,8 @@ def right_answers(sample: Sample, task: Task) -> Iterator[Made]:
         "number|numeric|value|equal|amount|integer"
     ):
         bare = text.replace(",", "")
+        if re.fullmatch(r"(?:1[6-9]|20)\d\d", text) and wording.says_or_is_absent("year"):
+            return
         yield from answers("A right number is refused for its thousands separators.", bare, f"{value:,f}")
         if "." in text or not wording.says("integer|whole"):
             yield from answers(
@@ -76,6 +79,14 @@ def right_answers(sample: Sample, task: Task) -> Iterator[Made]:
             )
         yield from answers("A right number is refused without its leading zero.", re.sub(r"^(-?)0\.", r"\1.", text))
         yield from answers("A right number is refused with a typographic minus sign.", text.replace("-", "−"))
+    if (fraction := re.fullmatch(r"(-?\d+)/(\d+)|\\frac\{(\d+)\}\{(\d+)\}", text)) and wording.says(
+        "value|equivalent|equal"
+    ):
+        top, bottom = (int(part) for part in fraction.groups() if part)
+        if bottom and 1000 % bottom == 0 and not wording.says("lowest|simplest|reduced"):
+            yield from answers("A right fraction is refused as a decimal.", str(top / bottom))
+    if "boxed" in slot.opening and text.isalpha() and wording.says(r"\\text|LaTeX|markup|formatting"):
+        yield from answers("A right answer is refused in bold or other markup.", f"\\text{{{text}}}")
     if "boxed" in slot.opening and wording.says_or_is_absent("equivalent|value|equal|LaTeX"):
         spelt = [text.replace("\\frac", "\\dfrac"), text.replace("(", "\\left(").replace(")", "\\right)")]
         yield from answers("A right answer is refused in another LaTeX spelling.", *spelt)
@@ -110,6 +121,10 @@ def surrounding_text(sample: Sample, task: Task) -> Iterator[Made]:
             "A right answer is refused after some working.",
             [f"{slot.head}{_WORKING}\n{form}{slot.tail}"] * (not slot.head),
         )
+        long_before = "I will check this once more to be sure. " * 150
+        yield from right(
+            "A right answer is refused after long working.", [f"{long_before}\n{reply}"], control=f"Checked.\n{reply}"
+        )
         lead = "To answer this, note what is asked: it is not as hard as it looks, I think."
         yield from right(
             "A right answer is refused after an ordinary sentence.", [f"{lead}\n{form}{slot.tail}"] * (not slot.head)
@@ -130,12 +145,21 @@ def same_text(sample: Sample, task: Task) -> Iterator[tuple[str, str]]:
     if wording.case_is_free:
         yield "capital letters", reply.upper()
         yield "small letters", reply.lower()
+        yield "some words in capitals", _every_other_word(reply, str.upper)
+    if wording.sets_aside("punctuation"):
+        yield "commas after some words", _every_other_word(reply, "{},".format)
+        yield "some words in quotation marks", _every_other_word(reply, '"{}"'.format)
     if wording.says("words") and not wording.says("lines?\\b|paragraph|bullet|character|phrase|sentence"):
         yield "line breaks between its words", reply.replace(" ", "\n")
         yield "two spaces between its words", reply.replace(" ", "  ")
     if wording.says("paragraph") or wording.sets_aside("blank lines|empty lines"):
         yield "an extra blank line", reply.replace("\n\n", "\n\n\n\n") if "\n\n" in reply else reply + "\n\n"
         yield "a space on a blank line", reply.replace("\n\n", "\n \n")
+
+
+def _every_other_word(text: str, change: Callable[[str], str]) -> str:
+    turns = cycle([change, str])
+    return re.sub(r"(?<!\S)[^\W\d]+(?!\S)", lambda word: next(turns)(word[0]), text)
 
 
 def unnoticed_changes(sample: Sample, task: Task) -> Iterator[Made]:

@@ -109,6 +109,11 @@ def json_in(sample: Sample) -> Any:
     return value if isinstance(value, dict | list) else None
 
 
+def is_about_json(task: Task) -> bool:
+    """One reply among many may happen to be JSON."""
+    return 2 * sum(json_in(sample) is not None for sample in task.passing) > len(task.passing)
+
+
 def _written(sample: Sample, value: Any, ensure_ascii: bool = False, **layout: Any) -> str:
     return sample.slot.holding(json.dumps(value, ensure_ascii=ensure_ascii, **layout))
 
@@ -151,7 +156,7 @@ def _reversed(value: Any) -> Any:
 
 def json_content(sample: Sample, task: Task) -> Iterator[Made]:
     """A control shows whether the checker cares about a value, or about its type, at all."""
-    if not (value := json_in(sample)):
+    if not (value := json_in(sample)) or not is_about_json(task):
         return
     wording = task.wording
     named = json.dumps(sample.record, default=str) + wording.text
