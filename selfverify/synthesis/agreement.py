@@ -20,6 +20,7 @@ from selfverify.synthesis.tasks import Plan, Task
 from selfverify.synthesis.votes import Votes, of_one_account
 from selfverify.validation.judge import Miss
 
+FINDING, ASKED_FINDINGS = "a record that fooled an earlier sample", 3
 SUSPECT_ROUNDS = 3  # after which a model that keeps contradicting one label is taken at its word
 
 
@@ -115,6 +116,15 @@ class Agreement:
         refuted = self._sampler.refute(task)
         self._sampler.events.append(Event(rule=task.name, fooled_by=tuple(map(str, findings)), refuted=refuted))
         del plan.accepted[task.name]
+
+    def with_findings(self, review: Review) -> Review:
+        """A repair rests on a judge's word alone, so the user is asked about it first."""
+        rules, doubt = self._suite.spec.rules, "the code was repaired to give this, on the word of a model"
+        questions = [
+            Question.about(rules[label.rule], label.arguments, [label.expected], summary=FINDING, doubt=doubt)
+            for label in self.interview.assumed[:ASKED_FINDINGS]
+        ]
+        return review.model_copy(update={"questions": (*questions, *review.questions)})
 
     def _is_assumed(self, miss: Miss) -> bool:
         return any(label.arguments == miss.arguments for label in self.interview.assumed)

@@ -107,6 +107,7 @@ def _write(
             review = reviewer.review(
                 code, verdict, sentences, rivals=agreement.rivals, disputes=agreement.disputes, doubts=prober.doubts
             )
+        review = agreement.with_findings(review)
         if not agreement.consult(plan, code, review):
             break
     warnings = [*agreement.warnings, *prober.warnings, *reviewer.warnings]

@@ -26,23 +26,24 @@ def judge_with_model(
 ) -> Judgement:
     """As `judge`, but a record may be labelled as failing for a sentence that is `left_out` of the code.
 
-    If a model judges all such sentences, it must fail that record. Otherwise the record stays `deferred`.
+    The model must then fail that record. If it is not asked, or some sentence is set aside, it may stay `deferred`.
     """
     if is_unreadable(code):
         form = 'a literal list of (words, who, reason), where who is "model", "nothing" or "background"'
         return Judgement(failure=Failure(problem=f"defines {LEFT_OUT}, but not as {form}"))
     verdict = judge(code, suite, functions, shrink=shrink, in_part=bool(left_out))
-    is_judged = all(sentence.checked_by == "model" for sentence in left_out)
-    if verdict.failure or not verdict.deferred or not is_judged or not model or profile_of(model).needs_steps:
+    words = [sentence.words for sentence in left_out if sentence.checked_by == "model"]
+    if verdict.failure or not verdict.deferred or not words or not model or profile_of(model).needs_steps:
         return verdict
-    rule, words = suite.spec.entry_rule, [sentence.words for sentence in left_out]
+    rule = suite.spec.entry_rule
 
     def is_passed(miss: Miss) -> bool:
         return all(clause.met for clause in ask_model(model, rule.prose, words, rule.reader.as_record(miss.arguments)))
 
     passed = in_threads(is_passed, verdict.deferred, REQUESTS_AT_ONCE, slow=lambda miss: True)
-    if not (misses := [miss for miss, is_wrong in zip(verdict.deferred, passed, strict=True) if is_wrong]):
-        return verdict.model_copy(update={"deferred": ()})
+    misses = [miss for miss, is_wrong in zip(verdict.deferred, passed, strict=True) if is_wrong]
+    if not misses or len(words) < len(left_out):
+        return verdict.model_copy(update={"deferred": tuple(misses)})
     failure = Failure(
         function=rule.name,
         arguments=misses[0].arguments,

@@ -44,6 +44,7 @@ def test_a_confirmed_finding_goes_back_for_repair_and_is_not_saved_as_a_label():
     tested = winner.lock.tested
     assert (winner.code, tested.probed, tested.repaired, tested.labels.agreed) == (RIGHT, True, 1, 4)
     assert len(load_spec("says_yes").entry_rule.labelled) == 4
+    assert tested.review["questions"][0]["args"] == {"reply": TRICK}
 
 
 def test_code_that_keeps_a_finding_is_not_locked_unless_the_user_rules_otherwise():
