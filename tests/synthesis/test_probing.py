@@ -30,6 +30,8 @@ def model(repair, verdict="fail"):
         first, last = request.messages[0].content, request.messages[-1].content
         if first.startswith("Write a Python function that applies"):
             return repair if TRICK in last else LAX
+        if "passes(record" in last:
+            return "def passes(record):\n    return record['reply'].startswith('Yes')"
         if '"verdict"' in last:
             cases = re.findall(r'^\D*(\d+)\W+\{"reply": (".*")\}$', last, re.MULTILINE)
             rulings = {int(number): verdict if json.loads(reply) == TRICK else "unclear" for number, reply in cases}
