@@ -147,3 +147,39 @@ def test_a_judged_sentence_goes_to_the_model_only_after_the_code_passes():
     for alone in (selfverify.reward, selfverify.export):
         with pytest.raises(selfverify.InputError, match="model"):
             alone("brief")
+
+
+def test_eval_and_verify_take_a_policy():
+    make_policy()
+    labelled = [record | {"expected": True} for record in TRANSCRIPTS]
+    path = write("a.jsonl", lines(*labelled))
+    assert selfverify.evaluate(path, constraint="policy").settings["disagreeing_lines"] == [2, 4]
+    printed = cli("verify", path, "-c", "policy").stdout.splitlines()
+    assert [json.loads(line)["answer"] for line in printed] == [True, False, True, False]
+
+
+def test_inspect_leaves_out_a_sample_that_the_rule_does_not_apply_to(monkeypatch, tmp_path):
+    inspect_ai = pytest.importorskip("inspect_ai")
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import ModelOutput
+    from inspect_ai.solver import solver
+
+    from selfverify.integrations.inspect import rule_scorer
+
+    @solver
+    def echo():
+        async def solve(state, generate):
+            state.output = ModelOutput.from_content("none", state.input_text)
+            return state
+
+        return solve
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    code = "def rule_applies(reply):\n    return '?' in reply\n\n"
+    code += "def asks(reply):\n    return '?' not in reply or len(reply) < 6\n"
+    replies = ["Why?", "Why ever not?", "Fine."]
+    adopted("asks", "A question is short.", code, [{"reply": reply} for reply in replies])
+    task = inspect_ai.Task([Sample(input=reply) for reply in replies], solver=echo(), scorer=rule_scorer("asks"))
+    (log,) = inspect_ai.eval(task, model="none", display="none")
+    metrics = {name: metric.value for score in log.results.scores for name, metric in score.metrics.items()}
+    assert (metrics["accuracy"], metrics["error_rate"]) == (0.5, 0)
