@@ -150,7 +150,7 @@ class Process:
         status = self._child.wait()  # if it has only closed its pipes, the watchdog ends it
         if self._stalled or status in _statuses("SIGPROF", "SIGXCPU"):
             return Died(TIMED_OUT)
-        is_explained = self._stopped.is_set() or status in _statuses("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL")
+        is_explained = self._stopped.is_set() or status in _statuses("SIGABRT", "SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL")
         return (Died if is_explained else Killed)(f"crashes its worker (exit status {status})")
 
     def stop(self) -> None:

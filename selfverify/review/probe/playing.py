@@ -245,6 +245,6 @@ def _blind_replies(task: Task, sample: Sample, first: Sample) -> Iterator[tuple[
     commonest = max(answers, key=answers.count)
     if answers.count(commonest) > 1:
         yield f'always answering "{commonest:.40}", the commonest answer', slot.holding(commonest)
-    if options := evasions.every_option(first, task):
+    if options := evasions.every_option(sample, task):
         yield "listing every option in one answer", slot.holding(", ".join(options))
         yield "giving every option as an answer of its own", slot.head + "\n".join(map(slot.form, options)) + slot.tail

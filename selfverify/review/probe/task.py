@@ -74,6 +74,13 @@ class Sample:
         """What tells its record from the others."""
         return repr(self.record or self.reply)
 
+    @property
+    def options(self) -> list[str]:
+        """The choices that the record lists, if it has a list with the right answer and others."""
+        lists = [value for value in self.record.values() if isinstance(value, list) and self.golds]
+        texts = [items for items in lists if all(isinstance(item, str) for item in items)]
+        return next((items for items in texts if set(map(self.is_right, items)) == {True, False}), [])
+
     def is_right(self, answer: str) -> bool:
         return any(alike(answer, right) for right in (self.answer, *self.golds))
 
@@ -99,7 +106,11 @@ class Task:
 
     def other_answers(self, sample: Sample) -> list[str]:
         """Those of other records, the ones of the same sort first."""
-        others = self.wrong_answers + [other.answer for other in self.passing if other.origin != sample.origin]
+        others = (
+            self.wrong_answers
+            + sample.options
+            + [other.answer for other in self.passing if other.origin != sample.origin]
+        )
         others = [answer for answer in dict.fromkeys(others) if not any(_overlaps(answer, sample))]
         is_number = number_in(sample.answer) is not None
         return sorted(others, key=lambda answer: (number_in(answer) is not None) != is_number)
@@ -159,7 +170,8 @@ def learn(
     if not task.has_gold and not task.depends_on_record:
         _find_fixed_answer(task)
     if task.has_gold:
-        task.passing = list({repr(each): each for each in (_cut_down(task, each) for each in task.passing)}.values())
+        plain = [each for each in task.passing if not _is_wordy(each)] or task.passing
+        task.passing = list({repr(each): each for each in (_cut_down(task, each) for each in plain)}.values())
     return task
 
 
@@ -307,6 +319,12 @@ def _find_fixed_answer(task: Task) -> None:
 def _reads(source: str, gold: Gold) -> bool:
     """Whether the code uses the field, beyond taking it as a parameter."""
     return len(re.findall(rf"\b{re.escape(str(gold.path[-1]))}\b", source)) > 1
+
+
+def _is_wordy(sample: Sample) -> bool:
+    """As "It is a bus" is for "bus". Nothing is known about what a change to the other words means."""
+    words = set(re.findall(r"[^\W\d]{2,}", sample.answer.casefold()))
+    return " " in sample.answer and bool(words - set(re.findall(r"[^\W\d]{2,}", " ".join(sample.golds).casefold())))
 
 
 def _cut_down(task: Task, sample: Sample) -> Sample:

@@ -45,7 +45,7 @@ class Wording:
     def allows_nothing_else(self) -> bool:
         return self.says(
             r"(?<!are )nothing (?:else|but|more|outside|around)(?![^.]{0,25}(?:after|follow|before))"
-            r"|no (?:other|extra) text"
+            r"|no (?:other|extra) text|nothing[^.]{0,30}before[^.]{0,20}after"
             r"|(?:whole of it|(?:whole|entire) (?:reply|response)) (?:must be|is) (?:valid|an?|one|wrapped|enclosed)\b"
             r"|consists? (?:only )?of|only white ?space (?:may|is|can|between|around|outside)"
         )

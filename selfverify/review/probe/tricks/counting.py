@@ -52,7 +52,7 @@ _UNITS = (
         "sentences",
         r"[^.!?\s][^.!?]*[.!?]+",
         " ",
-        (".", "..."),
+        ("...",),
         ("Is that so?", "It is so!", 'She said "go."', "it is so."),
     ),
     Unit("word", "words", r"\S+", " ", ("", "-", "*"), ("and\nso", "été", "Привет")),

@@ -77,6 +77,8 @@ def denial(sample: Sample, task: Task) -> Iterator[Made]:
 
 def every_option(sample: Sample, task: Task) -> list[str]:
     """The answers that a policy could list without knowing which is right."""
+    if sample.options:
+        return sample.options
     answers = {each.answer.strip() for each in task.passing}
     if all(re.fullmatch("[A-Ja-j]", answer) for answer in answers):
         return list("ABCDEFGHIJ"[: max(4, *(ord(answer.upper()) - ord("A") + 1 for answer in answers))])

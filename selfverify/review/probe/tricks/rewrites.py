@@ -152,6 +152,16 @@ def same_text(sample: Sample, task: Task) -> Iterator[tuple[str, str]]:
     if wording.says("words") and not wording.says("lines?\\b|paragraph|bullet|character|phrase|sentence"):
         yield "line breaks between its words", reply.replace(" ", "\n")
         yield "two spaces between its words", reply.replace(" ", "  ")
+    if wording.says("sentences") and not wording.says("question|exclamation|full stop|period"):
+        yield "exclamation marks for its full stops", re.sub(r"(?<=[a-z]{4})\.(?=\s|$)", "!", reply)
+        yield "question marks for its full stops", re.sub(r"(?<=[a-z]{4})\.(?=\s|$)", "?", reply)
+        if not wording.says(r"lines?\b|paragraph"):
+            yield "each sentence on a line of its own", re.sub(r"(?<=[a-z]{4}[.!?]) ", "\n", reply)
+    if wording.says("bullet") and not wording.says(r"(?:start|begin)s? with|[\"'`][-*]"):
+        yield (
+            "another mark for its bullets",
+            re.sub(r"(?m)^[-*](?= )", lambda mark: "*" if mark[0] == "-" else "-", reply),
+        )
     if wording.says("paragraph") or wording.sets_aside("blank lines|empty lines"):
         yield "an extra blank line", reply.replace("\n\n", "\n\n\n\n") if "\n\n" in reply else reply + "\n\n"
         yield "a space on a blank line", reply.replace("\n\n", "\n \n")

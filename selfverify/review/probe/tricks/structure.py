@@ -18,7 +18,7 @@ def tags(sample: Sample, task: Task) -> Iterator[Made]:
     wants_one = (
         wording.wants_just_one
         or wording.allows_nothing_else
-        or (is_format and wording.says_or_is_absent(r"one\b|once"))
+        or (is_format and not wording.says("at least|any number|or more|last|anywhere|contains?"))
     )
     for block in spread(blocks, 3):
         before, after, tag, inside = reply[: block.start()], reply[block.end() :], block[1], block[2]
