@@ -258,6 +258,12 @@ def test_an_identifier_rules_out_the_passages_without_it():
     assert (found.status, found.answer, found.coverage.ruled_out) == ("verified", "1.0", 1)
 
 
+def test_a_version_is_not_named_by_a_longer_one():
+    docs = write("log.txt", "Vesk 2.9.1 was released on 3 May 2021.")
+    found = ask("Which version of Vesk was released in 2021?", reader(parts=VERSIONS), docs=docs, judge=False)
+    assert (found.answer, found.status) == ("2.9", "unverified")
+
+
 def test_a_log_may_change_its_headings():
     renamed = changelog(LAYOUTS[0], entries=25) + changelog(LAYOUTS[0].replace("Vesk", "Lorn"), entries=28)
     assert sum(len(passage.entries) for passage in passages(renamed)) == 53

@@ -5,6 +5,7 @@ A verifier's Check asks only that a year be somewhere in the passage. This is th
 
 import functools
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from selfverify.specs import Spec
 
 MANY_FACTS = 20  # in one passage, past which Check may be given their evidence in its place
 MENTIONS = 200  # of an answer that are tried as the evidence of a fact that has no quote
+_NUMBER_GOES_ON = re.compile(r"(?<=\d)\.\d")  # "2.9.1" does not name 2.9
 _GAP = " … "
 
 
@@ -185,7 +187,8 @@ def _naming(checked: Checked, text: PassageText, years: list[str], is_label: boo
     if not span.text:
         near = [] if span.passage.entries else years
         for phrase in [checked.answer, *years] if is_label else [checked.answer]:
-            mentions = itertools.islice(text.find(phrase, near=near), MENTIONS)
+            whole = (at for at in text.find(phrase, near=near) if not _NUMBER_GOES_ON.match(text.text, at[1]))
+            mentions = itertools.islice(whole, MENTIONS)
             yield from itertools.starmap(text.statement, mentions)
         if len(text.text) > LONG and (far_from_years := text.first(checked.answer)):
             yield text.statement(*far_from_years)
