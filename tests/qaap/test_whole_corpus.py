@@ -166,6 +166,13 @@ def test_an_event_that_cannot_be_placed_bars_verified(more, question, constraint
     assert found.answer != 4 or "2021" in more
 
 
+def test_two_names_that_may_be_one_person_put_a_count_of_people_in_doubt():
+    docs = write("log.txt", f"{LOG}\nRell inspected it on 28 March 2021.")
+    people = ask("How many people inspected the Vesk mill in 2021?", reader(TALLY | {"of": "answers"}), docs=docs)
+    assert people.status == "unverified" and "Rell" in people.reason
+    assert ask("How often was the Vesk mill inspected in 2021?", reader(TALLY), docs=docs).status == "verified"
+
+
 def test_no_event_in_the_period_is_a_count_of_zero():
     found = ask("How often was the Vesk mill inspected in 2019?", reader(TALLY), docs=write("log.txt", LOG))
     assert (found.status, found.answer) == ("unverified", 0)

@@ -2,6 +2,7 @@
 
 import itertools
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 
 from selfverify.language.dates.mentions import find_dates
@@ -9,8 +10,9 @@ from selfverify.language.dates.period import Period
 from selfverify.language.text.asking import Wanted, tells_of_a_start
 from selfverify.language.text.entries import speaks_for_entry
 from selfverify.qaap.cases import Case, Coverage
-from selfverify.qaap.decide.checked import Checked
+from selfverify.qaap.decide.checked import Checked, distinct_answers
 from selfverify.qaap.decide.choice import Choice
+from selfverify.qaap.decide.names import is_shorter_form
 from selfverify.qaap.facts import fold
 from selfverify.specs import Spec
 from selfverify.specs.fields import PeriodField
@@ -58,6 +60,8 @@ def doubt_about_the_rest(choice: Choice, facts: Sequence[Checked], asked: Period
         is_read = checked.fact.span.passage.source == "document" and checked.failed != "is_the_anchor"
         if is_unplaced and is_read and checked.answer and (case.events or fold(checked.answer) not in sound):
             return f"{checked.answer} cannot be placed: {checked.doubt or 'the text gives it no date'}"
+    if doubt := _two_names(choice, [c for c in facts if not c.failed and _meets(_period(c), asked)], case):
+        return doubt
     if not case.events:
         return _doubt_about_lasting(choice, asked)
     for checked in choice.evidence if case.today and not asked.end else ():
@@ -65,6 +69,24 @@ def doubt_about_the_rest(choice: Choice, facts: Sequence[Checked], asked: Period
             return f"{checked.answer} is dated {_period(checked).start}, which is still to come"
     meeting = [checked for checked in facts if not checked.failed and _meets(_period(checked), asked)]
     return _doubt_about_events(choice, meeting, asked) or _entry_passed_over(case, facts, asked)
+
+
+def _two_names(choice: Choice, meeting: Sequence[Checked], case: Case) -> str | None:
+    """ "Rell" and "Ana Rell" may be one person. That matters where names are counted or put in order."""
+    names = distinct_answers(meeting)
+    counts_names = choice.answers[0] == len(names)
+    orders_names = not case.events and choice.basis == "selection" and choice.answers[0] in names
+    if not counts_names and not orders_names:
+        return None
+    by_word = defaultdict(list)
+    for name in names:
+        for word in fold(name).split():
+            by_word[word].append(name)
+    for name in names:
+        for other in min((by_word[word] for word in fold(name).split()), key=len, default=[]):
+            if is_shorter_form(name, other):
+                return f"{name} and {other} may be two names for one thing"
+    return None
 
 
 def _entry_passed_over(case: Case, facts: Sequence[Checked], asked: Period) -> str | None:
