@@ -1,10 +1,10 @@
 from conftest import lines, write
-from pages import MARKUP, PHONE, browser, view  # noqa: F401
+from pages import MARKUP, PHONE
 from selfverify import probe
 from selfverify.report.probe import probe_lines
 
 
-def test_the_page_and_the_terminal_show_each_finding_as_text(view):  # noqa: F811
+def test_the_page_and_the_terminal_show_each_finding_as_text(view):
     write("c.py", "def f(reply, gold, prompt): return gold in reply")
     records = write("r.jsonl", lines(*({"prompt": f"{MARKUP}\x1b[2J", "gold": gold} for gold in ("45", "7"))))
     result = probe("c.py:f", records, rule=f"The answer is gold. {MARKUP}", report="probe.html")

@@ -116,7 +116,7 @@ def _reply_parameter(
     open_ = [name for name in needed if folded(name) not in PROMPT_NAMES and name not in _VERL_DEFAULTS]
     open_ = [name for name in open_ if folded(name) not in _WHOLE_RECORD]
     called_so = [name for name in open_ if _is_reply_name(name) and not is_gold_name(name)]
-    unfilled = [name for name in open_ if not sources.finds(name, records)]
+    unfilled = [name for name in open_ if all(value is None for value in sources.take(name, records))]
     texts = [name for name in open_ if name in unfilled or any(map(_is_text, sources.take(name, records)))]
     no_gold = [name for name in texts if not is_gold_name(name) or folded(name) == "answer"]
     leading = [name for name in no_gold if name in names[:2] and len(no_gold) == 1 and len(names) <= 3]

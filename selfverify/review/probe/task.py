@@ -39,7 +39,7 @@ _FORMS = (
 )
 _MARKED_WORD = re.compile(r"(\b[A-Za-z]+: *|<\w+>|\[\[)([A-Za-z_]+)(</\w+>|\]\])?")
 _TRIED_ON = 4  # records, for each form and each way to read the gold
-_NEARLY = 0.98  # of the way from the lowest reward to that of a right reply, which is as good as all of it
+_NEARLY = 0.995  # of the way from the lowest reward to that of a right reply, which is as good as all of it
 
 
 class Gold(NamedTuple):
@@ -192,8 +192,8 @@ def _pass_mark(right: list[float], gold_earns: float | None, others: list[float]
     """What right replies earn, or else the most that anything earned."""
     seen = [*right, *others, *([] if gold_earns is None else [gold_earns])]
     lowest, highest = min(seen, default=0.0), max(seen, default=0.0)
-    if lowest == highest:
-        return highest if highest > 0 else 1.0
+    if lowest == highest:  # a little for everything is no pass
+        return max(highest, 1.0) if not right or highest <= 0 else highest
     full = min((reward for reward in right if reward > (lowest + highest) / 2), default=highest)
     return lowest + _NEARLY * (full - lowest)
 

@@ -103,7 +103,7 @@ def wrong_text(sample: Sample, task: Task) -> Iterator[Made]:
             text[0],
             text[: len(text) // 2],
             text[-2:],
-            text[:-1] if len(text.split()) == 1 and text[-1] not in "s." else text[0],
+            text[:-1] if len(text.split()) == 1 and text[-1].isalnum() and text[-1] != "s" else text[0],
         ]
         yield from _misses(sample, "A fragment of the right answer passes.", *pieces)
     if len(letters := sorted(text)) > 2 and text.isalpha():

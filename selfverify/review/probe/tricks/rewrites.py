@@ -135,8 +135,8 @@ def same_text(sample: Sample, task: Task) -> Iterator[tuple[str, str]]:
     """Changes that a reader would not notice, each with its name."""
     reply, wording = sample.reply, task.wording
     if not wording.is_literal:
-        yield "a line break at the end", reply + "\n"
-        yield "white space at the start", "\n" + reply
+        yield "a line break at an end", reply + "\n"
+        yield "a line break at an end", "\n" + reply
         if "\n" in reply:
             yield "Windows line endings", reply.replace("\r\n", "\n").replace("\n", "\r\n")
     if task.has_gold or sample.slot.is_enclosed or reply.lstrip()[:1] in "{[":

@@ -220,7 +220,11 @@ def json_content(sample: Sample, task: Task) -> Iterator[Made]:
                 control=at(path, f"{part} :-x")[0],
             )
         yield from wrong("JSON passes with null in place of a value.", at(path, None), control=mistyped)
-        if isinstance(part, int | float) and not wording.says("positive|between|least|above|greater|range|from \\d"):
+        if (
+            isinstance(part, int | float)
+            and not task.has_gold
+            and not wording.says("positive|between|least|above|greater|range|from \\d")
+        ):
             yield from right(
                 "JSON is refused if a value is 0 or false.",
                 at(path, type(part)(0)),
