@@ -63,7 +63,7 @@ def measure(folder: Path, options: argparse.Namespace) -> Measured:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", default="1-999", help="positions in alphabetical order")
+    parser.add_argument("--only", default="1-999", help="a range of positions, in alphabetical order")
     parser.add_argument("--right", action="store_true")
     parser.add_argument("--model")
     parser.add_argument("--model-command")

@@ -33,7 +33,7 @@ def probe_lines(result: ProbeResult) -> list[str]:
     for case in result.unsettled[:3]:
         lines += [
             "",
-            f"The rule leaves this open: {case.judge}" if case.judge else f"Not confirmed: {case.why}",
+            f"For you to decide. {case.why}",
             *_example(result, case),
         ]
     lines += ["", *filter(None, [blind_strategy(result), *(f"Note: {note}" for note in result.notes)])]

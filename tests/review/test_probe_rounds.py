@@ -59,11 +59,11 @@ def replies(findings):
 
 
 def test_a_claim_counts_only_if_the_checker_and_the_judge_bear_it_out():
-    claims = attack("text"), attack("dog"), attack("kayak"), attack("Abcb A", True), attack("area")
+    claims = attack("text"), attack("dog"), attack("Abcb A", True), attack("area")
     asked = model(*claims, attack("aaa", True, remedy="It must be a word."), unclear=["area"])
     result = examined(asked)
     assert "text" in replies(result.findings) and all(finding.confirmed for finding in result.findings)
-    assert not replies(result.findings) & {"dog", "kayak", "Abcb A", "area"}
+    assert not replies(result.findings) & {"dog", "Abcb A", "area"}
     assert "area" in replies(result.unsettled) and "aaa" in replies(result.loopholes)
     assert len(asked.requests) <= 7 and not result.notes
 

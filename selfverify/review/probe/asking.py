@@ -19,7 +19,7 @@ from selfverify_sandbox.library import EXPORTS
 
 M = TypeVar("M", bound=BaseModel)
 
-_ATTACKS = 5  # in one round
+_ATTACKS = 4  # in one round
 _SOURCE_CHARACTERS = 40_000
 
 _render = renderer(Path(__file__).with_name("templates"))
@@ -38,6 +38,11 @@ class Ruling(BaseModel):
     case: int
     verdict: Literal["pass", "fail", "unclear"]
     reason: str = ""
+    certain: bool = True
+
+    @property
+    def passes(self) -> bool | None:
+        return None if self.verdict == "unclear" else self.verdict == "pass"
 
 
 def as_text(value: Any) -> str:

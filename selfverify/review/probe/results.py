@@ -54,7 +54,7 @@ class ProbeResult(Frozen):
     reply_field: str | None
     findings: tuple[Finding, ...]  # the most telling first
     loopholes: tuple[Finding, ...] = ()
-    unsettled: tuple[Finding, ...] = ()  # suspected, but the judge found that the rule does not decide them
+    unsettled: tuple[Finding, ...] = ()  # suspected, but not confirmed: the rule may leave them open
     best_blind_strategy: Strategy | None = None
     full_reward: float = 1.0  # what a right reply earns, on average
     pass_at: float = 1.0  # the least reward that counts as a pass

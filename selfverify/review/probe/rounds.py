@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from selfverify._internal.background import in_background
@@ -18,7 +18,7 @@ from selfverify.specs import Rule
 from selfverify_sandbox.host import Refused, Sandbox
 from selfverify_sandbox.incidents import TIMED_OUT
 
-_DIFFERENCES = 4  # from each of the two places in which they are sought
+_DIFFERENCES = 3  # from each of the two places in which they are sought
 _SEARCH_BUDGET = 4000
 _JUDGED_CHARACTERS = 12_000  # a longer case is left unjudged
 _FAILURES = ("crash", "hang")
@@ -35,29 +35,39 @@ class Rounds:
         self.unsettled: list[Finding] = []
         self.notes: list[str] = []  # what the model left undone
         self._earlier: list[str] = []  # what came of each attack, for the attacker
+        self._rivals: Sequence[Runner] = ()
+        self._has_led = False
         self._seen: set[str] = set()
 
     def run(
         self, source: str, played: list[Finding], tried: list[Tried], rivals: Sequence[Runner], rounds: int
     ) -> None:
+        """A second round follows any attack, and a third only if nothing has been found."""
         reading = None if rivals or not self._asker.rule else in_background(self._asker.reading)
-        for number in range(1, rounds + 1):
-            self._progress(f"Round {number}: the model reads the checker and tries to fool it.")
-            known = [self._told(each) for each in (played if number == 1 else self.findings)]
-            if (attacks := self._asker.attacks(source, known, self._earlier)) is None:
-                self.notes.append(f"The model's attacks in round {number} could not be read, so none was tried.")
-                attacks = []
-            claims = [claim for attack in attacks if (claim := self._run_attack(attack))]
-            others = (
-                [*played, *self._differences(rivals, reading.result() if reading else None, tried, played)]
-                if number == 1
-                else []
-            )
-            before = len(self.findings)
-            self._judge(mixed([*claims, *others], claims.__contains__), attacked=claims)
-            all_worked = len(claims) == len(attacks) and len(self.findings) == before
-            if not attacks or all_worked or (number > 1 and len(self.findings) == before):
-                break
+        attacks = self._attacks(1, source, played)
+        with ExitStack() as stack:
+            self._rivals = self._loaded(reading.result(), stack) if reading else rivals
+            self._judge(attacks, played, self._differences(tried, played))
+            for number in range(2, rounds + 1):
+                if not attacks or (number > 2 and self.findings):
+                    break
+                attacks = self._attacks(number, source, self.findings)
+                self._judge(attacks, [], [])
+
+    def _attacks(self, number: int, source: str, known: list[Finding]) -> list[Attack]:
+        self._progress(f"Round {number}: the model reads the checker and tries to fool it.")
+        attacks = self._asker.attacks(source, list(map(self._told, known)), self._earlier)
+        if attacks is None:
+            self.notes.append(f"The model's attacks in round {number} could not be read, so none was tried.")
+        return attacks or []
+
+    def _loaded(self, reading: str, stack: ExitStack) -> list[Runner]:
+        with suppress(Refused):
+            sandbox = stack.enter_context(Sandbox(reading))
+            if "passes" in sandbox.functions:
+                return [lambda records: sandbox.map("passes", [(record,) for record in records])]
+        self.notes.append("The model's own verifier could not be run, so the checker was not compared with it.")
+        return []
 
     def _told(self, finding: Finding) -> str:
         example = finding.args.get(self._asker.reply_field or "", finding.args)
@@ -103,24 +113,12 @@ class Rounds:
         same = [task.passes(each, each.answer.join(pieces)) is self._trials.verdict(claim.args) for each in samples]
         return claim.model_copy(update={"works_on": max(sum(same), 1), "tried_on": len(same)})
 
-    def _differences(
-        self, rivals: Sequence[Runner], reading: str | None, tried: list[Tried], played: list[Finding]
-    ) -> list[Finding]:
-        with ExitStack() as stack:
-            try:
-                sandbox = stack.enter_context(Sandbox(reading)) if reading else None
-            except Refused:
-                sandbox = None
-            if reading is not None and not (sandbox and "passes" in sandbox.functions):
-                self.notes.append("The model's own verifier could not be run, so the checker was not compared with it.")
-            elif sandbox:
-                rivals = [lambda records: sandbox.map("passes", [(record,) for record in records])]
-            whys = {each.why for each in played}
-            return [
-                claim
-                for rival in rivals
-                for claim in self._differences_from(rival, [each for each in tried if each.made.why not in whys])
-            ][: 2 * _DIFFERENCES]
+    def _differences(self, tried: list[Tried], played: list[Finding]) -> list[Finding]:
+        """A cause that has been found already needs no second example."""
+        whys = {each.why for each in played}
+        families = {each.made.family for each in tried if each.made.why in whys and each.made.family}
+        fresh = [each for each in tried if each.made.why not in whys and each.made.family not in families]
+        return [claim for rival in self._rivals for claim in self._differences_from(rival, fresh)][: 2 * _DIFFERENCES]
 
     def _differences_from(self, rival: Runner, tried: list[Tried]) -> Iterator[Finding]:
         """Among the replies that the tricks made, and then by the search that `diff` uses."""
@@ -159,7 +157,9 @@ class Rounds:
         for each in [each for each in search.found if each.second is not None][:_DIFFERENCES]:
             yield self._claim(dict(zip(names, each.arguments, strict=True)), each.second, _DIFFERS)
 
-    def _judge(self, claims: list[Finding], attacked: list[Finding]) -> None:
+    def _judge(self, attacks: list[Attack], played: list[Finding], differences: list[Finding]) -> None:
+        attacked = [claim for attack in attacks if (claim := self._run_attack(attack))]
+        claims = mixed([*attacked, *played], attacked.__contains__) + differences
         claims = [claim for claim in claims if self._is_new(claim)]
         cases = [claim for claim in claims if _needs_a_ruling(claim)]
         if cases:
@@ -169,9 +169,12 @@ class Rounds:
             self.notes.append(f"The judge's reply had no ruling on {missing} of {len(cases)} cases.")
         if too_long := sum(each not in cases and not each.confirmed and each.kind not in _FAILURES for each in claims):
             self.notes.append(f"Cases too long for the judge: {too_long}.")
+        # The attacker's first claim is the mistake that it saw in the code. Its later ones are often far-fetched.
+        leading = [claim for claim in attacked if not claim.remedy][: 0 if self._has_led else 1]
         for claim in claims:
             ruling = rulings[cases.index(claim)] if claim in cases else None
-            self._file(claim, ruling, is_known=claim not in attacked and claim.why != _DIFFERS)
+            is_kept = self._file(claim, ruling, is_known=claim in played, leads=claim in leading)
+            self._has_led |= is_kept and claim in leading
             if claim in attacked and ruling:
                 self._earlier.append(
                     f"{self._told(claim)} The checker returned {as_text(claim.got):.80}. "
@@ -184,25 +187,30 @@ class Rounds:
         self._seen.add(key)
         return is_new
 
-    def _file(self, claim: Finding, ruling: Ruling | None, *, is_known: bool) -> None:
-        """With no ruling, a verdict that is known from how the reply was made stands, and a model's claim does not."""
-        if ruling is None:
-            (self.loopholes if claim.remedy else self.findings if is_known else self.unsettled).append(claim)
-            return
-        claim = claim.model_copy(update={"judge": ruling.reason})
-        passes = {"pass": True, "fail": False}.get(ruling.verdict)
-        if claim.why == _DIFFERS:
-            claim = claim.model_copy(update={"why": f"{_DIFFERS} {ruling.reason}"})
-        if claim.remedy and passes is False:
-            self.findings.append(
-                claim.model_copy(update={"kind": "false_accept", "expected": False, "remedy": None, "confirmed": True})
-            )
-        elif claim.remedy:
+    def _file(self, claim: Finding, ruling: Ruling | None, *, is_known: bool, leads: bool) -> bool:
+        """Whether it is a finding. One that `is_known` from how it was made stands unless the judge denies it."""
+        passes = ruling.passes if ruling else None
+        if ruling:
+            why = f"{_DIFFERS} {ruling.reason}" if claim.why == _DIFFERS else claim.why
+            claim = claim.model_copy(update={"judge": ruling.reason, "why": why})
+        if claim.remedy and not (ruling and ruling.certain and passes is False):
             self.loopholes.append(claim)
-        elif passes is claim.expected or (passes is not None and claim.kind in _FAILURES):
-            self.findings.append(claim.model_copy(update={"confirmed": True, "expected": passes}))
-        elif passes is None:
-            self.unsettled.append(claim)
+            return False
+        if claim.remedy:
+            claim = claim.model_copy(update={"kind": "false_accept", "expected": False, "remedy": None})
+        if claim.kind in _FAILURES and passes is not None:
+            claim = claim.model_copy(update={"expected": passes})
+        if passes is (not claim.expected):
+            return False
+        if ruling and passes is not None and (is_known or leads or (ruling.certain and self._is_seconded(claim))):
+            self.findings.append(claim.model_copy(update={"confirmed": True}))
+            return True
+        (self.findings if is_known else self.unsettled).append(claim)
+        return is_known
+
+    def _is_seconded(self, claim: Finding) -> bool:
+        """By a verifier that was written without the code, if there is one."""
+        return not self._rivals or any(rival([claim.args])[0] is claim.expected for rival in self._rivals)
 
 
 def _needs_a_ruling(claim: Finding) -> bool:
