@@ -98,7 +98,7 @@ def wrong_text(sample: Sample, task: Task) -> Iterator[Made]:
     if text[-1:].isalpha() and len(text.split()) <= 4:
         longer = [f"{text}ville", f"un{text.lower()}", f"in{text.lower()}", f"non-{text}"]
         yield from _misses(sample, "The right answer passes as a part of another word.", *longer)
-    if len(text) > 2 and "{" not in text:
+    if len(text) > 2 and not {"{", "="} & set(text):
         pieces = [
             text[0],
             text[: len(text) // 2],

@@ -175,7 +175,8 @@ def json_content(sample: Sample, task: Task) -> Iterator[Made]:
             yield from wrong(
                 "JSON passes with a required key missing.", at(path, *fewer, *[{}] * bool(needed)), needs_peers=is_open
             )
-            if wording.says(
+            is_envelope = not path and any(isinstance(item, dict) for item in part.values())
+            if not is_envelope and wording.says(
                 r"same (?:arg|key|field|param)|exactly|no (?:other|extra|more)|only (?:the|those)|equals?\b"
             ):
                 yield from wrong("JSON passes with a key that nobody asked for.", at(path, part | {"extra": 1}))
