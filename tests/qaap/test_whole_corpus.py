@@ -271,6 +271,15 @@ def test_a_version_is_not_named_by_a_longer_one():
     assert (found.answer, found.status) == ("2.9", "unverified")
 
 
+def test_a_version_is_not_dated_by_an_entry_that_only_mentions_it():
+    def facts(task):
+        return [{"answer": "3.0", "time": "2021-03-02"}]
+
+    docs = write("CHANGELOG", changelog(LAYOUTS[0], entries=2).replace("Starts faster", "Unlike 3.0, it starts", 1))
+    question = "In which year was Vesk 3.0 released?"
+    assert ask(question, reader(WHEN | {"about": "3.0"}, parts=VERSIONS, facts=facts), docs=docs).status == "unverified"
+
+
 def test_a_log_may_change_its_headings():
     renamed = changelog(LAYOUTS[0], entries=25) + changelog(LAYOUTS[0].replace("Vesk", "Lorn"), entries=28)
     assert sum(len(passage.entries) for passage in passages(renamed)) == 53

@@ -71,16 +71,22 @@ class PassageText(SearchableText):
             return start, self.sentence(end, end + 1)[1]
         return start, end
 
+    def is_in_heading(self, at: int) -> bool:
+        """Of an entry."""
+        after = bisect_right(self._entries, at)
+        return bool(after) and self.text.find("\n", self._entries[after - 1], at) < 0
+
     def rest_of_entry(self, at: int) -> list[tuple[int, int]]:
         """The lines that may date what stands at this place in an entry. What its heading names, any line may date."""
         after = bisect_right(self._entries, at)
         if not after:
             return []
         start, end = self._entries[after - 1], self._entries[after] if after < len(self._entries) else len(self.text)
-        is_in_heading = self.text.find("\n", start, at) < 0
         lines = list(_LINE.finditer(self.text, start, end))
         dating = [at for at in edges(0, len(lines)) if at == 0 or speaks_for_entry(lines[at][0])]
-        return [lines[at].span() for at in dict.fromkeys([*dating, *(range(len(lines)) if is_in_heading else ())])]
+        return [
+            lines[at].span() for at in dict.fromkeys([*dating, *(range(len(lines)) if self.is_in_heading(at) else ())])
+        ]
 
     def relative_years(self, start: int, end: int) -> list[RelativeYear]:
         if not has_relative_year(self.text[start:end]):

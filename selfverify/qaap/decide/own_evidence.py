@@ -6,7 +6,7 @@ A verifier's Check asks only that a year be somewhere in the passage. This is th
 import functools
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from selfverify.language.amounts.quantities import Quantity, states_amount
@@ -188,7 +188,10 @@ def _naming(checked: Checked, text: PassageText, years: list[str], is_label: boo
         near = [] if span.passage.entries else years
         for phrase in [checked.answer, *years] if is_label else [checked.answer]:
             whole = (at for at in text.find(phrase, near=near) if not _NUMBER_GOES_ON.match(text.text, at[1]))
-            mentions = itertools.islice(whole, MENTIONS)
+            mentions: Iterable[tuple[int, int]] = itertools.islice(whole, MENTIONS)
+            if span.passage.entries:  # what has an entry of its own is not dated by another that mentions it
+                mentions = list(mentions)
+                mentions = [at for at in mentions if text.is_in_heading(at[0])] or mentions
             yield from itertools.starmap(text.statement, mentions)
         if len(text.text) > LONG and (far_from_years := text.first(checked.answer)):
             yield text.statement(*far_from_years)
