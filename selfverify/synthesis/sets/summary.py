@@ -55,7 +55,7 @@ class SetResult:
         lead = f'"{name}" is locked, with {written} rules.' if written == len(self.outcomes) else lead
         judged = any(each.checked_by == "model" for outcome in self.outcomes for each in outcome.sentences)
         step = f"Next: selfverify score FILE --constraint {name}" + " --model NAME" * judged
-        return "\n".join([lead, *self._coverage(), "", *self._table(), "", step])
+        return "\n".join([lead, *self._coverage(), "", *self._table(), *self._background(), "", step])
 
     def _coverage(self) -> list[str]:
         rule_set = self.rule_set
@@ -82,10 +82,15 @@ class SetResult:
         for member, state, sentences, _, _ in self.outcomes:
             checkers = {each.checked_by for each in sentences} | {"code" for each in sentences if each.part}
             by = {"both": "code, model"}.get(checker := _checker(checkers), checker)
-            count = f"{rows[member.name]:>5} rows  " if rows else ""
+            count = f"{rows[member.name]:>5} {'rows' if rows[member.name] > 1 else 'row '}  " if rows else ""
             mark = " (written now)" if state == "written" and any(o.state == "kept" for o in self.outcomes) else ""
-            lines.append(f"  {member.name:<{width}}  {by:<11}  {count}{member.title:.70}{mark}")
+            lines.append(f"  {member.name:<{width}}  {by:<11}  {count}{_cut(member.title, 70)}{mark}")
         return lines + [f"  {member.name:<{width}}  set aside" for member in self.rule_set.set_aside]
+
+    def _background(self) -> list[str]:
+        """Only the model says that these need no check, so the user should see them."""
+        texts = dict.fromkeys(quote.text for quote in self.rule_set.background)
+        return ["", "Taken to ask for nothing:", *(f"  {_cut(text, 110)}" for text in texts)] if texts else []
 
     def _disputed(self) -> list[str]:
         name = self.rule_set.name
@@ -96,6 +101,10 @@ class SetResult:
             "If an edit changed these verdicts, the labels are out of date: change or remove them, and run this again.",
             f"If a verifier is wrong, add the labelled record to {self.rule_set.folder}/specs/RULE/examples.jsonl.",
         ]
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def _checker(checkers: set[str]) -> str:
