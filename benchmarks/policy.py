@@ -57,6 +57,7 @@ def main() -> None:
     parser.add_argument("--set-aside", action="append", default=[])
     parser.add_argument("--failures", type=int, default=6, help="judged for each rule")
     parser.add_argument("--passes", type=int, default=3, help="judged for each rule")
+    parser.add_argument("--with-model", type=int, metavar="N", help="score N transcripts, with the model too")
     options = parser.parse_args()
 
     records = [record.data for record in read_rows(options.transcripts)]
@@ -69,13 +70,16 @@ def main() -> None:
     with selfverify.connect("large-model", command=options.model_command, timeout=3000) as model:
         result = synthesize_policy("policy", model, set_aside=options.set_aside, root=root, progress=print)
         print(result.summary(), model.usage, sep="\n", flush=True)
-    if not result.locked:
-        return
+        if not result.locked:
+            return
+        if options.with_model:
+            held_out = random.Random(0).sample(held_out, options.with_model)
+        # With no model, a record that passes a rule's code but has a sentence left to judge is an error.
+        with selfverify.load("policy", root=root, model=model if options.with_model else None) as verifier:
+            verdicts = list(ThreadPoolExecutor(8).map(lambda record: verifier.batch([record])[0], held_out))
+        print(model.usage)
 
-    # With no model, a record that passes a rule's code but has a sentence left to judge is an error.
     by_outcome: dict[tuple[str, str], list[int]] = defaultdict(list)
-    with selfverify.load("policy", root=root) as verifier:
-        verdicts = verifier.batch(held_out)
     for at, verdict in enumerate(verdicts):
         for rule, part in verdict.parts.items():
             by_outcome[rule, "nothing to test" if part.nothing_to_test else part.outcome].append(at)
