@@ -227,7 +227,7 @@ class _Inference:
             return self._of_texts(name, seen)
         if kind is list:
             items = [Seen(item.where, value) for item in seen for value in item.value]
-            return list[self.of_values(_singular(name), items, depth + 1)]  # type: ignore[misc]
+            return list[self.of_values(singular(name), items, depth + 1)]  # type: ignore[misc]
         if kind not in (dict, bool):
             raise InputError(f"{seen[0].where}: {name} holds {kind.__name__}, which no rule takes. Use --ignore.")
         return self._of_objects(name, seen, depth) if kind is dict else kind
@@ -252,7 +252,7 @@ class _Inference:
         usual = [key for key, count in counts.items() if 4 * count >= 3 * len(seen)]
         if not usual or any(key.endswith("?") for key in counts):
             values = [Seen(item.where, value) for item in seen for value in item.value.values()]
-            return dict[str, self.of_values(_singular(name), values, depth + 1)]  # type: ignore[misc]
+            return dict[str, self.of_values(singular(name), values, depth + 1)]  # type: ignore[misc]
         fields = {
             key: self.of_values(
                 key, [Seen(item.where, item.value[key]) for item in seen if key in item.value], depth + 1
@@ -308,5 +308,5 @@ def _holds(item: Seen) -> str:
     return f"{item.where} holds {item.value!r:.40}"
 
 
-def _singular(name: str) -> str:
+def singular(name: str) -> str:
     return re.sub(r"(?<=[^s])s$", "", re.sub(r"ies$", "y", name))

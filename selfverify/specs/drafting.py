@@ -13,7 +13,7 @@ from selfverify._internal.base import Root, file_errors, read_text
 from selfverify._internal.files import replacing
 from selfverify.errors import InputError, SpecError
 from selfverify.language.text.sentences import sentences, unwrapped
-from selfverify.records.inference import ExampleRow, infer, parameter_name
+from selfverify.records.inference import ExampleRow, infer, parameter_name, singular
 from selfverify.records.spellings import folded, truth
 from selfverify.records.types import choices, field_names, records_in, type_name
 from selfverify.records.values import is_blank
@@ -236,7 +236,7 @@ def declared_head(name: str, paragraph: str, fields: Mapping[str, Any], choice: 
 
     def named(field: str, kind: Any) -> str:
         if isinstance(kind, list) and len(kind) == 1:
-            return f"list[{named(f'{field} item', kind[0])}]"
+            return f"list[{named(singular(field), kind[0])}]"
         if not isinstance(kind, Mapping):
             return str(kind)
         inside = {key: named(f"{field} {key}", item) for key, item in kind.items()}
