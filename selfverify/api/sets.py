@@ -12,7 +12,7 @@ from selfverify.scoring.verdicts import of_set
 from selfverify.specs import Spec, is_own, load_spec
 from selfverify.specs.drafting import new_spec
 from selfverify.specs.load import load_texts
-from selfverify.specs.sets import RuleSet, current_set, is_set, read_set, source_hash
+from selfverify.specs.sets import RuleSet, current_set, is_set, source_hash
 from selfverify.synthesis.interview import Oracle
 from selfverify.synthesis.sets import members, policy, rows
 from selfverify.synthesis.sets.fields import fields_for
@@ -27,9 +27,12 @@ _ROWS_RULE = "The reply meets what its own instruction, in the column {column}, 
 
 
 def is_policy(name: str, root: Root = None) -> bool:
-    """Whether the spec is a policy already, or is a long document that has no single verifier."""
+    """Whether the spec is a policy already, or is a long document that has no single verifier.
+
+    InputError if it has a rule for each row, since only `synthesize_rows` may write that again.
+    """
     if is_set(name, root):
-        return read_set(name, root).kind == "policy"
+        return members.opened(name, "policy", root).kind == "policy"
     spec = load_texts(name, root=root)
     if spec.kind != "plain" or spec.paragraph is None or spec.entry_rule.returns is not bool:
         return False

@@ -120,6 +120,8 @@ def test_rows_share_a_verifier_and_a_stopped_run_goes_on(monkeypatch):
     result = write_rows(writer := model({"rows": [{"row": 1, "unchecked": "It asks for no form."}]}))
     assert states(result) == {"word_limit": "written"} and len(writer.requests) == 2
 
+    with pytest.raises(InputError, match="--rule-column prompt"):
+        is_policy("greet")
     rule_set = current_set("greet")
     assert rule_set.uses([{"role": "user", "content": PROMPTS[1] + "\r\n"}])[0].values == {"n": 4}
     with pytest.raises(BadValue, match="no form"):

@@ -125,8 +125,9 @@ def opened(name: str, kind: Literal["policy", "rows"], root: Root) -> RuleSet:
     if not is_set(name, root):
         return RuleSet(name=name, kind=kind, folder=set_folder(name, root))
     if (rule_set := read_set(name, root)).kind != kind:
-        held = "a policy" if rule_set.kind == "policy" else f"a rule for each row (--rule-column {rule_set.column})"
-        raise InputError(f'"{name}" is {held}. Choose another name.')
+        if rule_set.kind == "policy":
+            raise InputError(f'"{name}" is a policy. Leave out --rule-column, or choose another name.')
+        raise InputError(f'"{name}" has a rule for each row. Add: --rule-column {rule_set.column} --examples FILE')
     return rule_set
 
 
