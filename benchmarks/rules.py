@@ -27,7 +27,7 @@ from selfverify.report.text import table
 from selfverify_sandbox.host import Failed, Sandbox
 
 RIGHT = 98  # per cent of the test records
-BUILT_IN = ("time", "relative", "ordinal", "when", "count", "as_of", "number", "location")
+BUILT_IN = ("time", "relative", "ordinal", "when", "count", "as_of", "number", "location", "tally", "duration")
 
 
 def tested(folder: Path, root: Path) -> dict[str, Any]:

@@ -161,7 +161,8 @@ def synthesize(
         if source != SpecOptions():
             say(source.write(constraint, fields=_fields_by_model(constraint, source, client), update=True))
         if policy or (policy is None and sets.is_policy(constraint)):
-            _show_set(sets.synthesize_policy(constraint, client, oracle=terminal, **each_rule), json=json)
+            oracle = terminal if ask else None  # questions would have its many rules written one at a time
+            _show_set(sets.synthesize_policy(constraint, client, oracle=oracle, **each_rule), json=json)
         with synthesis_progress() as (progress, paused):
             winner = selfverify.synthesize(
                 constraint,

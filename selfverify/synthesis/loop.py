@@ -13,7 +13,7 @@ from selfverify.synthesis.accounting import SetAside, require_checked, settled_a
 from selfverify.synthesis.agreement import Agreement
 from selfverify.synthesis.interview import Interview, Oracle
 from selfverify.synthesis.probing import Prober
-from selfverify.synthesis.publish import Candidate, publish, readable_winner, setting_aside
+from selfverify.synthesis.publish import Candidate, publish, readable_winner, require_no_rows, setting_aside
 from selfverify.synthesis.reviewing import Reviewer
 from selfverify.synthesis.sampler import Limits, Progress, Sampler
 from selfverify.synthesis.small.mending import MendingSampler
@@ -55,6 +55,7 @@ def synthesize(
     `samples` are asked for in each round. Code that a `probe` fools goes back for repair. Without `review`, it is not
     probed, and no question is sought.
     """
+    require_no_rows(constraint, root)
     suite, profile = Suite(load_spec(constraint, root=root).runnable(), seed=seed), profile_of(model)
     sampler_type = MendingSampler if profile.needs_steps else Sampler
     sampler = sampler_type(model, suite, Limits(max_samples, max_tokens, repair, samples), progress)

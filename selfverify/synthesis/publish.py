@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from selfverify._internal.base import Root, file_errors
 from selfverify._internal.store import Store
-from selfverify.errors import SpecError, VerifierError
+from selfverify.errors import InputError, SpecError, VerifierError
 from selfverify.review.question import Review
 from selfverify.runtime.catalogue import label_range
 from selfverify.runtime.lock import (
@@ -24,6 +24,7 @@ from selfverify.runtime.lock import (
     save_winner,
 )
 from selfverify.specs import Spec
+from selfverify.specs.sets import is_set, read_set
 from selfverify.synthesis.accounting import SetAside, require_checked
 from selfverify.synthesis.held_out import record_id, with_records
 from selfverify.synthesis.trying import tally
@@ -112,6 +113,15 @@ def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root
         spec=suite.spec.texts,
     )
     return save_winner(lock, code, transcript, root)
+
+
+def require_no_rows(constraint: str, root: Root) -> None:
+    """One verifier would take the place of every row's own."""
+    if is_set(constraint, root) and (column := read_set(constraint, root).column):
+        raise InputError(
+            f'"{constraint}" has a rule for each row. Choose another name, or run: '
+            f"selfverify synthesize --constraint {constraint} --rule-column {column} --examples FILE"
+        )
 
 
 def setting_aside(names: Sequence[str | int], constraint: str, root: Root) -> SetAside:

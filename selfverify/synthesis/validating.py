@@ -23,6 +23,7 @@ from selfverify.synthesis.publish import (
     evidence,
     publish,
     readable_winner,
+    require_no_rows,
     setting_aside,
 )
 from selfverify.synthesis.reviewing import Reviewer
@@ -122,6 +123,7 @@ def adopt(
     """
     if not author.strip():
         raise InputError("Say who wrote the verifier, such as the name of the model: --author WHO.")
+    require_no_rows(constraint, root)
     code, suite, replaced = code_in(text), _suite(constraint, seed, root), readable_winner(constraint, root)
     is_old_code = replaced is not None and digest(code) == replaced.lock.hashes.code
     reworded = replaced is not None and is_old_code and (replaced.lock.origin.reworded or replaced.is_reworded(root))

@@ -7,6 +7,7 @@ import pytest
 import selfverify
 from conftest import case, cli, fact, lines, own_copy, write
 from selfverify.runtime.replies import code_in
+from selfverify.specs.sets import RuleSet, set_folder
 from selfverify_sandbox.host import Health
 
 WHOLE = "def check(q, f, k, c, e):\n    return f['price'] > 0\ndef match(q, f):\n    return float(f['price'] <= q['budget']['limit'])\n"  # noqa: E501
@@ -84,3 +85,11 @@ def test_list_calls_no_winner_ok_if_the_sandbox_cannot_run_code(monkeypatch):
     found = selfverify.inventory()
     assert {entry.state for entry in found.specs} == {"broken", "rules only"}
     assert "seccomp did not start: it is refused" in found.sandbox_problems[0]
+
+
+def test_one_verifier_never_replaces_the_rules_of_a_data_set():
+    RuleSet(name="rows", kind="rows", column="prompt", folder=set_folder("rows")).save()
+    with pytest.raises(selfverify.InputError, match="--rule-column prompt"):
+        selfverify.adopt(WHOLE, "rows", author="A")
+    with pytest.raises(selfverify.InputError, match="--rule-column prompt"):
+        selfverify.synthesize("rows", None)
