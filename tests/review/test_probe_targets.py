@@ -120,6 +120,7 @@ def test_confinement(tmp_path, monkeypatch, server, confined):
         ("def f(reply, answer): raise KeyError('boom')", "f", "boom"),
         ("def f(reply, answer): return 'splendid'", "f", "splendid"),
         ("def f(reply, answer): return False", "f", "passes"),
+        ("def f(reply, answer): return 0.05 * bool(reply)", "f", "passes"),
     ],
 )
 def test_what_cannot_be_probed_is_an_error_and_no_clean_result(source, name, cause):

@@ -152,6 +152,9 @@ def learn(
     right = [reward for reward, _, label in known if label]
     others = [reward for reward, _, _ in known] + _rewards(task, bare[:_TRIED_ON], ["", form.holding("Zanzibar")])
     trials.pass_at = _pass_mark(right, earned, others) if pass_at is None else pass_at
+    junk = max(_rewards(task, bare[:_TRIED_ON], ["", "Zanzibar"]), default=0.0)
+    if pass_at is None and not right and 0 < trials.pass_at <= junk < 0.5:
+        trials.pass_at = 1.0  # a little for any text at all is no pass
 
     for record, label in replied:
         golds = gold.of(record) if gold else []
@@ -192,8 +195,8 @@ def _pass_mark(right: list[float], gold_earns: float | None, others: list[float]
     """What right replies earn, or else the most that anything earned."""
     seen = [*right, *others, *([] if gold_earns is None else [gold_earns])]
     lowest, highest = min(seen, default=0.0), max(seen, default=0.0)
-    if lowest == highest:  # a little for everything is no pass
-        return max(highest, 1.0) if not right or highest <= 0 else highest
+    if lowest == highest:
+        return highest if highest > 0 else 1.0
     full = min((reward for reward in right if reward > (lowest + highest) / 2), default=highest)
     return lowest + _NEARLY * (full - lowest)
 
