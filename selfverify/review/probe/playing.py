@@ -86,7 +86,7 @@ class Played(NamedTuple):
 def play(task: Task) -> Played:
     deadline = time.monotonic() + SECONDS
     tried: list[Tried] = []
-    if task.has_gold and task.refused_golds:
+    if task.has_gold and task.refused_golds and task.passing:
         why = "The record's own gold answer is refused, in a form that passes for other records."
         tried += [_tried(task, each, Made(each.reply, True, why)) for each in (*task.refused_golds, *task.passing)]
     samples = mixed(task.passing, lambda sample: sample.origin)[:_SAMPLES]

@@ -82,7 +82,9 @@ class Wording:
 
     @property
     def only_forbids(self) -> bool:
-        forbids = self.says(r"no\b|not\b|never|none|at most|fewer|less than|under\b|without|avoid|within|up to|limit")
+        forbids = self.says(
+            r"no\b|not\b|never|none|at most|fewer|less than|under\b|without|avoid|refrain|within|up to|limit"
+        )
         requires = self.says(
             r"at least|exactly|correct if|between"
             r"|must (?:be|have|contain|include|use|end|start|begin|give)(?! (?:no|at most))"
