@@ -93,13 +93,14 @@ def main() -> None:
             runs = list(each.map(all_of, corpora.values()))
     every = [found for run in runs for found in run]
     verified = [found for found in every if found.status.startswith("verified")]
+    tenth = [run[9].tokens for run in runs if len(run) > 9]
     figures = {
         "questions": len(every),
         "right": sum(found.is_right for found in every),
         "verified": len(verified),
         "wrong and verified": sum(not found.is_right for found in verified),
         "tokens, first question": round(mean(run[0].tokens for run in runs)),
-        "tokens, tenth question": round(mean([run[9].tokens for run in runs if len(run) > 9] or [0])),
+        "tokens, tenth question": round(mean(tenth)) if tenth else None,
         "tokens, mean": round(mean(found.tokens for found in every)),
     }
     print(table(list(figures.items())))

@@ -159,7 +159,8 @@ def summary(total: Summary) -> str:
         )
         return name, score.n, em if score.n else None, f1 if score.n else None, score.errors
 
-    rows = [row(total.method, total), row("  called verified", total.verified)]
+    rows = [row(total.method, total)]
+    rows += [row("  called verified", total.verified)] if total.method == "pipeline" else []
     rows += [row(f"  type {kind}", score) for kind, score in total.by_type.items()]
     rows += [row(name, score) for name, score in total.baselines.items()]
     lines = [table([("", "n", "EM (95% interval)", "F1 (95% interval)", "errors"), *rows])]

@@ -36,10 +36,9 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     passages, question = case.passages or (), case.question or ""
     texts = [PassageText(passage.text, passage.entries) for passage in passages]
     wanted = case.wants or wanted_by(question)
-    every_fact = needs_every_fact(specs, wanted)
 
     evidence = OwnEvidence(query, without_copied_dates(stated, specs), texts, specs, case)
-    facts = evidence.located(examine_all=case.claim is not None or every_fact or case.events)
+    facts = evidence.located(examine_all=case.claim is not None or case.events or needs_every_fact(specs, wanted))
     query, facts = resolve_values(query, facts if case.events else date_by_documents(query, facts, specs), specs)
     query, facts = resolve_anchors(query, Check(query, passages, texts, constraints, checks).run(facts), specs)
 
@@ -48,7 +47,7 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
     choice, kept = _decide(query, kept, facts, constraints, question, wanted, events=case.events)
     choice = choices.with_direct_answer(choice, kept, case.direct_answer)
     choice = choices.with_tie_broken(choice, kept, case.choice)
-    choice = _with_doubts(choice, case, facts, _stated_period(query), wanted, every_fact=every_fact)
+    choice = _with_doubts(choice, case, facts, _stated_period(query), wanted, specs)
 
     result = _result(case, query, choice, kept, facts, verifiers)
     if case.claim is None:
@@ -59,15 +58,16 @@ def choose(case: Case, verifiers: Sequence[Verifier], checks: Checks = "all") ->
 
 
 def _with_doubts(
-    choice: Choice, case: Case, facts: Sequence[Checked], asked: Period, wanted: Wanted, *, every_fact: bool
+    choice: Choice, case: Case, facts: Sequence[Checked], asked: Period, wanted: Wanted, specs: Sequence[Spec]
 ) -> Choice:
     """What stands against an answer, however sound its own facts are."""
+    every_fact = needs_every_fact(specs, wanted)
     if case.unread and choice.status in ("verified", "unverified"):
         choice = choice._replace(status="unverified", reason=f"not understood: {case.unread[0]}")
     elif choice.status == "verified":
         doubt = wrong_kind(choice.answers[0], case.question or "", wanted)
         if not doubt and every_fact:
-            doubt = doubt_about_the_rest(choice, facts, asked, case)
+            doubt = doubt_about_the_rest(choice, facts, asked, case, specs)
         choice = choice._replace(status="unverified", reason=doubt) if doubt else choice
     return with_coverage(choice, case, asked, every_fact=every_fact)
 

@@ -15,7 +15,7 @@ from selfverify.qaap.decide.choice import Choice
 from selfverify.qaap.decide.names import is_shorter_form
 from selfverify.qaap.facts import fold
 from selfverify.specs import Spec
-from selfverify.specs.fields import PeriodField
+from selfverify.specs.fields import EffectiveField, PeriodField
 
 NEARLY_EVERY = 0.75
 
@@ -52,7 +52,9 @@ def _could_be_bettered(choice: Choice, case: Case, asked: Period) -> bool:
     return best.score < 1 or any(period.start and not period.end for period in best.fact.periods.values())
 
 
-def doubt_about_the_rest(choice: Choice, facts: Sequence[Checked], asked: Period, case: Case) -> str | None:
+def doubt_about_the_rest(
+    choice: Choice, facts: Sequence[Checked], asked: Period, case: Case, specs: Sequence[Spec]
+) -> str | None:
     """For an answer that needs every fact: why one that it did not use might belong in it, or one that it did not."""
     sound = {fold(checked.answer) for checked in facts if not checked.failed and not checked.doubt}
     for checked in facts:
@@ -63,7 +65,8 @@ def doubt_about_the_rest(choice: Choice, facts: Sequence[Checked], asked: Period
     if doubt := _two_names(choice, [c for c in facts if not c.failed and _meets(_period(c), asked)], case):
         return doubt
     if not case.events:
-        return _doubt_about_lasting(choice, asked)
+        is_in_force = any(isinstance(field, EffectiveField) for spec in specs for field in spec.fact.values())
+        return None if is_in_force else _doubt_about_lasting(choice, asked)
     for checked in choice.evidence if case.today and not asked.end else ():
         if str(_period(checked).first) > (case.today or ""):
             return f"{checked.answer} is dated {_period(checked).start}, which is still to come"
