@@ -173,6 +173,15 @@ def test_two_names_that_may_be_one_person_put_a_count_of_people_in_doubt():
     assert ask("How often was the Vesk mill inspected in 2021?", reader(TALLY), docs=docs).status == "verified"
 
 
+def test_two_people_at_one_event_are_not_verified_as_two_events():
+    def facts(task):
+        return [{"answer": name, "time": "2021-03-03"} for name in ("Ana Rell", "Bo Tarn")]
+
+    docs = write("log.txt", "Ana Rell and Bo Tarn inspected the Vesk mill on 3 March 2021.")
+    found = ask("How often was the Vesk mill inspected in 2021?", reader(TALLY, facts=facts), docs=docs)
+    assert found.status == "unverified" and "one event" in found.reason
+
+
 def test_no_event_in_the_period_is_a_count_of_zero():
     found = ask("How often was the Vesk mill inspected in 2019?", reader(TALLY), docs=write("log.txt", LOG))
     assert (found.status, found.answer) == ("unverified", 0)
@@ -301,6 +310,9 @@ def test_a_very_long_entry_keeps_its_heading_and_date_and_prose_has_no_entries()
         ("How many staff had it in 1994?", "Ada", "unverified"),
         ("Who led it in 1994?", "$120", "unverified"),
         ("How long did it last in 1994?", "Vesk 4", "unverified"),
+        ("Who led it in 1994?", "3 May 1990", "unverified"),
+        ("Which version was released in 1994?", "Released", "unverified"),
+        ("Did Ada or Bo lead it in 1994?", "Ada", "verified"),
         ("How much was it in 1994?", "Ada", "unverified"),
     ],
 )

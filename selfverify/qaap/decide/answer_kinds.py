@@ -35,11 +35,17 @@ def wrong_kind(answer: Any, question: str, wanted: Wanted) -> str | None:
         return f'the question asks how long, and "{text}" is no length of time'
     if wanted == "one" and _ASKS_WHEN.match(question) and not (_ISO_DATE.fullmatch(text) or find_dates(text)):
         return f'the question asks for a date, and "{text}" is none'
-    if question.lower().startswith(("who", "where")) and (is_measure(text) or _ISO_DATE.fullmatch(text)):
+    if question.lower().startswith(("who", "where")) and (is_measure(text) or _is_date(text)):
         return f'the question asks for a name, and "{text}" is none'
+    if wanted == "one" and text.isalpha() and holds(question, text) and not holds(question, "or"):
+        return f'"{text}" only repeats a word of the question'
     if re.search(r"\bhow much\b", question, re.IGNORECASE) and not any(find_quantities(text)):
         return f'the question asks how much, and "{text}" is no amount'
     return None
+
+
+def _is_date(text: str) -> bool:
+    return any((mention.at, mention.until) == (0, len(text)) for mention in find_dates(text))
 
 
 def is_count(text: str, question: str) -> bool:

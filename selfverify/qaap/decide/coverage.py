@@ -128,6 +128,8 @@ def _doubt_about_events(choice: Choice, meeting: Sequence[Checked], asked: Perio
 def _doubt_about_pair(one: Checked, other: Checked, *, is_counted: bool) -> str | None:
     if fold(one.answer) == fold(other.answer) or not _meets(_period(one), _period(other)):
         return None
+    if is_counted and one.evidence == other.evidence:
+        return f"{one.answer} and {other.answer} may be one event, since one sentence tells of both"
     if is_counted:
         files = {(checked.fact.span.passage.meta or {}).get("file") for checked in (one, other)}
         return f"{one.answer} and {other.answer} may be one event, told in two documents" if len(files) > 1 else None
