@@ -1,12 +1,13 @@
 """Read Parquet files and spreadsheets' workbooks, through libraries that are imported only when needed."""
 
+import math
 from collections.abc import Iterator
 from datetime import date, time
 from pathlib import Path
 from typing import Any
 
 from selfverify.errors import InputError
-from selfverify.records.values import as_json, built_in
+from selfverify.records.values import built_in
 
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -24,11 +25,60 @@ def parquet_rows(path: Path) -> Iterator[tuple[int, dict[str, Any], int]]:
         with _opened(path) as file:
             for batch in parquet.ParquetFile(file).iter_batches(_BATCH_ROWS):
                 size = batch.nbytes // max(batch.num_rows, 1)
-                for row in batch.to_pylist(maps_as_pydicts="strict"):
+                for row in _as_written(batch).to_pylist(maps_as_pydicts="strict"):
                     number += 1
-                    yield number, as_json(built_in(row)), size
+                    yield number, _json_value(built_in(row)), size
     except (arrow.ArrowException, ValueError, KeyError) as error:
         raise InputError(f"{path}: cannot be read as Parquet: {str(error).rstrip('.')}.") from None
+
+
+def _as_written(batch: Any) -> Any:
+    """A 32-bit 0.1 goes through its text, so as not to become 0.10000000149. Times lose their nanoseconds."""
+    import pyarrow as arrow
+
+    def cast(column: Any, kind: Any) -> Any:
+        return column if kind == column.type else column.cast(kind, safe=False)
+
+    columns = [
+        cast(cast(column, _retyped(column.type, arrow.string())), _retyped(column.type, arrow.float64()))
+        for column in batch.columns
+    ]
+    return arrow.RecordBatch.from_arrays(columns, names=batch.schema.names)
+
+
+def _retyped(kind: Any, float32: Any) -> Any:
+    """The Arrow type with `float32` in place of that type, and microseconds for nanoseconds, at any depth."""
+    import pyarrow as arrow
+
+    def inner(field: Any) -> Any:
+        return field.with_type(_retyped(field.type, float32))
+
+    if arrow.types.is_struct(kind):
+        return arrow.struct(list(map(inner, kind)))
+    if arrow.types.is_map(kind):
+        return arrow.map_(kind.key_field, inner(kind.item_field))
+    if arrow.types.is_fixed_size_list(kind):
+        return arrow.list_(inner(kind.value_field), kind.list_size)
+    if arrow.types.is_large_list(kind):
+        return arrow.large_list(inner(kind.value_field))
+    if arrow.types.is_list(kind):
+        return arrow.list_(inner(kind.value_field))
+    if arrow.types.is_timestamp(kind) and kind.unit == "ns":
+        return arrow.timestamp("us", kind.tz)
+    return float32 if kind == arrow.float32() else kind
+
+
+def _json_value(value: Any) -> Any:
+    """What JSON has no form for becomes text. Bytes that are not UTF-8 are escaped."""
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    if isinstance(value, dict):
+        return {str(_json_value(key)): _json_value(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_json_value, value))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
 def sheets(path: Path) -> dict[str, list[list[str]]]:

@@ -1,16 +1,18 @@
-"""Conversations as training and inference tools write them: OpenAI's messages, Anthropic's blocks and ShareGPT's."""
+"""What a conversation says: its reply, its turns and its tool calls."""
 
 import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from selfverify.records import layouts
+
 Message = Mapping[str, Any]
 
-_ROLES = {"model": "assistant", "gpt": "assistant", "ai": "assistant", "human": "user"}
 _KNOWN_ROLES = {"assistant", "user", "system", "developer", "tool", "function"}
 _REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
 _SAID_KEYS = {"content", "value", "tool_calls", "function_call", *_REASONING_KEYS}
+_OTHER_KEYS = {"role", "name", "id", "tool_call_id", "refusal", "type", "status"}  # of a message that says nothing
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "refusal")
 _OPENING = re.compile(r"\s*<(think|thinking)>")
 _CLOSING = "</think>"
@@ -36,7 +38,7 @@ def reply_of(value: Any) -> Reply | None:
     text, reasoning, calls_tools = _text(said[-1]), _reasoning(said[-1]), bool(calls(said[-1]))
     if reasoning is None:
         return _reply_in(text)._replace(calls_tools=calls_tools)
-    return Reply(text, f"<think>{reasoning}</think>{text}", reasoning, calls_tools=calls_tools)
+    return Reply(text, f"<think>{reasoning}</think>{text}", reasoning, not (text or calls_tools), calls_tools)
 
 
 def may_hold_reasoning(text: str) -> bool:
@@ -60,18 +62,15 @@ def _reply_in(text: str) -> Reply:
 def messages(value: Any) -> list[Message] | None:
     """The messages of a conversation, of one message or of a chat endpoint's response. None for anything else."""
     if isinstance(value, Mapping):
-        choices = value.get("choices")
-        if isinstance(choices, list) and len(choices) == 1 and isinstance(choices[0], Mapping):
-            value = choices[0].get("message")
-        else:
-            value = value.get("messages", value)
-    listed = list(value) if isinstance(value, list | tuple) else [value]
+        value = layouts.unwrapped(value)
+    listed = layouts.as_messages(value if isinstance(value, list | tuple) else [value])
     return listed if listed and all(map(_is_message, listed)) else None
 
 
 def names_its_roles(conversation: Sequence[Message]) -> bool:
     """Whether each message says who speaks, as those of a saved conversation do."""
-    return all(message.keys() & {"role", "from"} and role(message) in _KNOWN_ROLES for message in conversation)
+    are_named = all(message.keys() & {"role", "from"} for message in conversation)
+    return are_named and any(role(message) in _KNOWN_ROLES for message in conversation)
 
 
 def has_reply(conversation: Sequence[Message]) -> bool:
@@ -81,7 +80,7 @@ def has_reply(conversation: Sequence[Message]) -> bool:
 def role(message: Message) -> str:
     """A completion often names none."""
     name = str(message.get("role") or message.get("from") or "assistant").lower()
-    return _ROLES.get(name, name)
+    return layouts.ROLES.get(name, name)
 
 
 def only_request(conversation: Sequence[Message]) -> str | None:
@@ -97,7 +96,7 @@ def as_text(conversation: Sequence[Message]) -> str:
         return _text(turns[0])
     lines = []
     for message in turns:
-        made = [call.get("function") or call for call in calls(message)]
+        made = [call["function"] for call in calls(message)]
         if _text(message) or not made:
             lines.append(f"{role(message)}: {_text(message)}")
         lines += [f"{role(message)}: {call.get('name')}({arguments_text(call.get('arguments'))})" for call in made]
@@ -112,15 +111,13 @@ def arguments_text(arguments: Any) -> str:
 def without_blocks(conversation: Sequence[Any]) -> list[Any]:
     """The same conversation with text for content: tool blocks become `tool_calls` and messages of the role "tool"."""
     plain: list[Any] = []
-    for message in conversation:
-        if not (isinstance(message, Mapping) and _blocks(message)):
+    for message in layouts.as_messages(conversation):
+        if not (isinstance(message, Mapping) and (_blocks(message) or message.get("function_call"))):
             plain.append(message)
             continue
         results = _blocks(message, "tool_result")
-        plain += [
-            {"role": "tool", "tool_call_id": block.get("tool_use_id"), "content": _text(block)} for block in results
-        ]
-        if len(results) < len(_blocks(message)):
+        plain += [{"role": "tool", "tool_call_id": block["tool_use_id"], "content": _text(block)} for block in results]
+        if not results or len(results) < len(_blocks(message)):
             made = calls(message)
             plain.append({**message, "content": _text(message)} | ({"tool_calls": made} if made else {}))
     return plain
@@ -131,14 +128,17 @@ def _is_message(value: Any) -> bool:
     if not isinstance(value, Mapping):
         return False
     if not value.keys() & _SAID_KEYS:
-        return "role" in value and role(value) in _KNOWN_ROLES
+        has_more = any(value[key] for key in value.keys() - _OTHER_KEYS)  # which may be what it says
+        return "role" in value and role(value) in _KNOWN_ROLES and not has_more
     return "role" in value or {"from", "value"} <= value.keys() or value.keys() <= _SAID_KEYS - {"value"}
 
 
 def _blocks(message: Message, *types: str) -> list[Message]:
     content = message.get("content")
-    blocks = [block for block in content if isinstance(block, Mapping)] if isinstance(content, list) else []
-    return [block for block in blocks if not types or block.get("type", "text") in types]
+    if not isinstance(content, list):
+        return []
+    blocks = [layouts.as_block(block) for block in content if isinstance(block, Mapping)]
+    return [block for block in blocks if not types or block["type"] in types]
 
 
 def _text(message: Message) -> str:
@@ -152,22 +152,23 @@ def _text(message: Message) -> str:
     for block in content:
         if isinstance(block, str):
             texts.append(block)
-        elif isinstance(block, Mapping) and block.get("type", "text") in _TEXT_BLOCKS:
-            texts.append(str(block.get("text") or block.get("refusal") or ""))
+        elif isinstance(block, Mapping) and (block := layouts.as_block(block))["type"] in _TEXT_BLOCKS:
+            text = block.get("text") or block.get("refusal") or block.get("content") or ""
+            texts.append(str(text.get("value", text) if isinstance(text, Mapping) else text))
     return "\n".join(texts)
 
 
 def _reasoning(message: Message) -> str | None:
-    holders = [message, *_blocks(message, "thinking", "reasoning")]
+    holders = [message, *_blocks(message, "thinking")]
     found = [holder[key] for holder in holders for key in _REASONING_KEYS if isinstance(holder.get(key), str)]
     return "\n".join(dict.fromkeys(found)) or None
 
 
 def calls(message: Message) -> list[Message]:
     """Its tool calls, in OpenAI's form."""
-    listed = message.get("tool_calls") or [message.get("function_call")]
-    found = [call for call in listed if isinstance(call, Mapping)] if isinstance(listed, list | tuple) else []
-    for block in _blocks(message, "tool_use"):
-        function = {"name": block.get("name"), "arguments": block.get("input")}
-        found.append({"id": block.get("id"), "type": "function", "function": function})
-    return found
+    listed = layouts.listed_calls(message.get("tool_calls") or message.get("function_call"))
+    uses = list(map(layouts.tool_use, listed)) or _blocks(message, "tool_use")  # some tools give each call both ways
+    return [
+        {"id": use["id"] or "", "type": "function", "function": {"name": use["name"], "arguments": use["input"] or {}}}
+        for use in uses
+    ]

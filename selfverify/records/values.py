@@ -88,13 +88,16 @@ def built_in(value: Any) -> Any:
     if type(value) in (list, tuple):
         return [built_in(item) for item in value]
     if isinstance(value, Decimal):
-        return built_in(float(value))
+        return int(value) if value.is_finite() and value.as_tuple().exponent == 0 else built_in(float(value))
     if (isinstance(value, float | date) and value != value) or type(value).__name__ == "NAType":
         return None
     if hasattr(value, "to_pydatetime"):
         return value.to_pydatetime()
-    if str(getattr(value, "dtype", "")) == "datetime64[ns]":  # whose tolist() gives a count of nanoseconds
+    dtype = str(getattr(value, "dtype", ""))
+    if dtype == "datetime64[ns]":  # whose tolist() gives a count of nanoseconds
         value = value.astype("datetime64[us]")
+    elif dtype in ("float16", "float32"):  # whose 0.1 would become 0.10000000149
+        value = value.astype(str).astype(float)
     return built_in(value.tolist()) if hasattr(value, "tolist") else value
 
 
@@ -304,7 +307,7 @@ class ValueReader:
         raise _unexpected(raw, kind)
 
     def _lists(self, column: list[list[Any]], kind: Any) -> Column:
-        if (fields := fields_of(kind)) and "role" in fields and without_none(fields.get("content", Any)) is str:
+        if _is_plain_message(kind):
             column = list(map(chat.without_blocks, column))
         items = list(itertools.chain.from_iterable(column))
         if (read := self.column(items, kind)) is items:
@@ -364,6 +367,13 @@ class ValueReader:
 
 _JSON_TYPES = {str, int, float, bool, list, dict, NoneType, BadValue, CutOff}
 _MOMENTS = (date, datetime)
+
+
+def _is_plain_message(kind: Any) -> bool:
+    """A rule over such messages can read any layout of a conversation. A rule over another layout gets it as it is."""
+    fields = fields_of(kind) or {}
+    has_role = "role" in fields and not may_be_missing(kind, "role") and not conforms(None, fields["role"])
+    return has_role and without_none(fields.get("content", Any)) is str
 
 
 def _respelt(name: str, fields: frozenset[str], record: dict[str, Any]) -> Any:
