@@ -24,6 +24,7 @@ from selfverify.review.diff_results import (
     FieldChange,
     Outcome,
     Rewording,
+    RuleChange,
     Source,
 )
 from selfverify.review.pair import DiffTally, VerifierPair, answered, renamed
@@ -92,16 +93,16 @@ def _no_earlier(name: str) -> VerifierError:
 
 
 def _of_set(rules: RuleSet, given: _Given | None) -> tuple[Diff, list[tuple[lock.Winner, lock.Winner]]]:
-    """Each rule whose verifier has been replaced, against its own earlier one."""
+    """Each rule whose verifier has been replaced, against its own earlier one; and the rules that came or went."""
     if given and rules.kind == "rows":
         raise InputError(f'"{rules.name}" has rules for each row, which --on cannot compare. Score the file instead.')
-    diffs, pairs = [], []
+    diffs, pairs, changes = [], [], tuple(_rule_changes(rules))
     for member in rules.members:
         before, after = lock.previous_winner(member.name, rules.folder), lock.find_winner(member.name, rules.folder)
         if before and after:
             diffs.append(_of_winners(load_spec(member.name, root=rules.folder), before, after, given, rules.folder))
             pairs.append((before, after))
-    if not diffs:
+    if not diffs and not changes:
         raise _no_earlier(rules.name)
     joined = Diff(
         constraint=rules.name,
@@ -113,8 +114,24 @@ def _of_set(rules: RuleSet, given: _Given | None) -> tuple[Diff, list[tuple[lock
         comparisons=tuple(
             part.model_copy(update={"rule": each.constraint}) for each in diffs for part in each.comparisons
         ),
+        rules=changes,
     )
     return joined, pairs
+
+
+def _rule_changes(rules: RuleSet) -> Iterator[RuleChange]:
+    if rules.earlier is None:
+        return
+    before, now, set_aside = ({each.name for each in part} for part in (rules.earlier, rules.members, rules.set_aside))
+    for member in rules.members:
+        if member.name not in before:
+            yield RuleChange(rule=member.name, change="added", sentences=member.sentences)
+    for member in rules.earlier:
+        if member.name not in now:
+            is_aside = member.name in set_aside
+            yield RuleChange(
+                rule=member.name, change="set aside" if is_aside else "dropped", sentences=member.sentences
+            )
 
 
 def _of_winners(spec: Spec, before: lock.Winner, after: lock.Winner, given: _Given | None, root: Root) -> Diff:

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from selfverify._internal.base import Root, digest, file_errors
-from selfverify.errors import InputError, SelfverifyError
+from selfverify.errors import InputError, SelfverifyError, VerifierError
 from selfverify.evaluation import run_folder
 from selfverify.evaluation.metrics import exact_match
 from selfverify.evaluation.stored_results import completed
 from selfverify.records.values import as_json
-from selfverify.report import answer_page, labelling_page, score_page, synthesis_page
+from selfverify.report import answer_page, labelling_page, score_page, set_page, synthesis_page
 from selfverify.report.labelling_page import Item
 from selfverify.report.page_file import file_for, given_file, write_page
 from selfverify.report.score_rows import ListedRows
@@ -20,7 +20,7 @@ from selfverify.runtime import lock
 from selfverify.runtime.laws import read_laws
 from selfverify.runtime.transcript import FAILURE, failure_folder, read_failure, read_transcript
 from selfverify.scoring import scored_rows
-from selfverify.specs import Spec, load_spec, spec_from_texts, trusted
+from selfverify.specs import Spec, load_spec, sets, spec_from_texts, trusted
 from selfverify.specs.examples import SOURCE, ReadRow, read_examples, rows_of
 
 _PARTS = (run_folder.RESULTS, run_folder.SUMMARY, lock.LOCK, lock.TRANSCRIPT, lock.CODE, FAILURE)
@@ -34,7 +34,7 @@ class _Page(NamedTuple):
 
 @file_errors()
 def write_report(path: str | Path, out: str | Path | None = None, *, root: Root = None) -> Path:
-    """Write one self-contained HTML file about an eval run, a verifier, a failed synthesis, or what `score` wrote.
+    """Write a self-contained page about an eval run, a verifier or set, a failed synthesis, or what `score` wrote.
 
     `out` may replace an earlier report, but no other file. Without it, the file is named after its subject.
     """
@@ -84,6 +84,8 @@ def _page(path: Path, root: Root) -> _Page:
     if _is_run(folder):
         summary, stored = run_folder.read_summary(folder), completed(run_folder.read_rows(folder), root)
         return _Page(folder.resolve().name, folder, answer_page.evaluation(summary, stored, exact_match))
+    if place := _set_at(path, root):
+        return _set_page(*place)
     winner = lock.read_winner(folder) if (folder / lock.LOCK).exists() else lock.find_winner(str(path), root)
     for failed in (folder, *([] if winner else [failure_folder(str(path), root)])):
         if failure := read_failure(failed):
@@ -98,6 +100,29 @@ def _page(path: Path, root: Root) -> _Page:
     stale = winner.complaint(changed, root) if (changed := winner.changes(root)) else None
     page = synthesis_page.synthesis(winner, _tests(winner, root), read_transcript(winner.folder), stale=stale)
     return _Page(winner.lock.constraint, winner.folder, page)
+
+
+def _set_at(path: Path, root: Root) -> tuple[str, Root] | None:
+    """The name and the root of a set of rules, given its name, its folder or its file."""
+    folder = (path.parent if path.name == sets.FILE else path).resolve()
+    if folder.parent.name == "generated" and sets.is_set(folder.name, folder.parent.parent):
+        return folder.name, folder.parent.parent
+    return (str(path), root) if sets.is_set(str(path), root) else None
+
+
+def _set_page(name: str, root: Root) -> _Page:
+    """A set that is unfinished or out of date has a page too, which says so."""
+    rule_set, rules, problem = sets.read_set(name, root), [], None
+    try:
+        sets.current_set(name, root)
+    except VerifierError as error:
+        problem = str(error)
+    for member in rule_set.members:
+        is_written = (rule_set.folder / "generated" / member.name / lock.LOCK).exists()
+        winner = lock.find_winner(member.name, rule_set.folder) if is_written else None
+        is_current = winner is not None and not winner.changes(rule_set.folder)
+        rules.append(set_page.SetRule(member, winner if is_current else None))
+    return _Page(name, rule_set.folder, set_page.of_rules(rule_set, rules, problem))
 
 
 def _is_run(folder: Path) -> bool:

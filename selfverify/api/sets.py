@@ -62,11 +62,14 @@ def synthesize_policy(
     if not policy.records_of(spec):
         raise InputError("A policy needs records to test its rules on, labelled or not: --examples FILE.")
     progress("Splitting the policy into rules")
-    rule_set = policy.split(members.opened(name, "policy", root), spec, model, seed=seed)
+    before = members.opened(name, "policy", root)
+    rule_set = policy.split(before, spec, model, seed=seed)
     members.require_known(set_aside, [*rule_set.members, *rule_set.set_aside])
     rule_set = members.without_set_aside(rule_set, set_aside)
     if not rule_set.members:
         raise SynthesisError(f'No sentence of "{name}" is left for a verifier to check.')
+    if before.source and before.members != rule_set.members:
+        rule_set = rule_set.changed(earlier=before.members)
     rule_set = members.begin(rule_set)
     outcomes = Writer(model, set_aside, seed, samples, oracle, progress).write(rule_set, policy.drafts(rule_set, spec))
     disputes = [] if _any_failed(outcomes) else list(_disputes(rule_set, spec))

@@ -64,6 +64,8 @@ def {function}(*arguments, **given):
     results = []
     for name, values in _uses(record):
         try:
+            if name is None:
+                raise ValueError("a part of this instruction has no verifier")
             results.append(_rule(name)(**record | values))
         except Exception as error:
             results.append(error)
@@ -130,7 +132,11 @@ def _set_files(name: str, out: Path, root: Root) -> tuple[Exported, dict[Path, s
         exported, own = _rule_files(member.name, out / folder, rule_set.folder)
         members[member.name] = exported.module.name, lock.current_winner(member.name, rule_set.folder).spec.entry
         files |= own
-    rows = {key: [(use.rule, use.values) for use in uses] for key, uses in rule_set.rows.items() if uses}
+    rows = {
+        key: [*((use.rule, use.values) for use in uses), *([(None, {})] if key in rule_set.unchecked else [])]
+        for key, uses in rule_set.rows.items()
+        if uses
+    }
     code = _SET.format(
         name=name,
         function=rule.name,

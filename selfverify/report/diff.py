@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +11,7 @@ from selfverify.report.shown_values import as_json
 from selfverify.report.text import counted, printable
 
 if TYPE_CHECKING:
-    from selfverify.review.diff_results import Cause, Comparison, Diff, Difference, FieldChange, Outcome
+    from selfverify.review.diff_results import Cause, Comparison, Diff, Difference, FieldChange, Outcome, RuleChange
 
 SOURCES = {"labelled": "labelled records", "given": "given records", "generated": "generated inputs"}
 _PAST = {"passes": "passed", "fails": "failed", "does not apply": "did not apply", "no answer": "had no answer"}
@@ -36,8 +37,10 @@ def groups(comparison: Comparison) -> list[Group]:
 
 
 def diff_lines(diff: Diff) -> list[str]:
-    lines = [headline(diff), f"It was by {diff.before}, and is now by {diff.after}."]
-    lines += ["The code is the same."] if diff.same_code else []
+    lines = [headline(diff)]
+    if diff.comparisons:
+        lines.append(f"It was by {diff.before}, and is now by {diff.after}.")
+        lines += ["The code is the same."] if diff.same_code and not diff.rules else []
     lines += _changes_of_spec(diff)
     for comparison in diff.comparisons:
         if comparison.changed or comparison.left_out:
@@ -58,14 +61,16 @@ def short_lines(diff: Diff) -> list[str]:
 
 
 def headline(diff: Diff) -> str:
-    if rules := {each.rule for each in diff.comparisons if each.rule}:
-        changed = {each.rule for each in diff.comparisons if each.changed}
-        return (
-            f'"{diff.constraint}" has {counted(len(rules), "replaced verifier")}. Verdicts changed for {len(changed)}.'
-        )
+    if (replaced := {each.rule for each in diff.comparisons if each.rule}) or diff.rules:
+        counts = Counter(each.change for each in diff.rules)
+        parts = [f"{counted(count, 'rule')} {change}" for change, count in counts.items()]
+        if replaced:
+            changed = len({each.rule for each in diff.comparisons if each.changed})
+            parts.append(f"{counted(len(replaced), 'replaced verifier')}. Verdicts changed for {changed} of those")
+        return f'"{diff.constraint}" has {", ".join(parts)}.'
     *first, last = map(_count, [each for each in diff.comparisons if each.compared] or diff.comparisons)
-    counts = f"{', '.join(first)} and {last}" if first else last
-    return f'The new verifier for "{diff.constraint}" gives another verdict on {counts}.'
+    listed = f"{', '.join(first)} and {last}" if first else last
+    return f'The new verifier for "{diff.constraint}" gives another verdict on {listed}.'
 
 
 def source(comparison: Comparison) -> str:
@@ -153,7 +158,12 @@ def marked_words(before: str, after: str) -> str:
 
 def _changes_of_spec(diff: Diff) -> list[str]:
     lines = [f"Changed in {each.part}: {marked_words(each.before, each.after)}" for each in diff.english]
+    lines += map(rule_line, diff.rules)
     return [*(lines or ["The English is the same."]), *map(field_line, diff.fields)]
+
+
+def rule_line(change: RuleChange) -> str:
+    return f"Rule {change.change}: {change.rule}: {' '.join(change.sentences)}"
 
 
 def field_line(change: FieldChange) -> str:

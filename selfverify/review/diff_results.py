@@ -85,6 +85,14 @@ class FieldChange(Frozen):
     after: str | None
 
 
+class RuleChange(Frozen):
+    """A rule that a policy has gained or lost."""
+
+    rule: str
+    change: Literal["added", "dropped", "set aside"]
+    sentences: tuple[str, ...]
+
+
 class Diff(Frozen):
     version: int = 1
     constraint: str
@@ -94,3 +102,4 @@ class Diff(Frozen):
     english: tuple[Rewording, ...]
     fields: tuple[FieldChange, ...]
     comparisons: tuple[Comparison, ...]
+    rules: tuple[RuleChange, ...] = ()

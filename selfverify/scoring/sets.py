@@ -58,12 +58,22 @@ class SetGrader:
             for (at, _), verdict in zip(own_calls, verdicts, strict=True):
                 # An instruction may ask for one rule twice, with other values.
                 parts[at][name] = min(parts[at].get(name, verdict), verdict, key=_badness)
-        return [no_verdict(problems[at]) if at in problems else of_set(own) for at, own in enumerate(parts)]
+        return [
+            no_verdict(problems[at]) if at in problems else self._whole(records[at], own)
+            for at, own in enumerate(parts)
+        ]
 
     def close(self) -> None:
         with self._opening:
             while self._open:
                 self._open.popitem()[1].close()
+
+    def _whole(self, record: dict[str, Any], parts: dict[str, Verdict]) -> Verdict:
+        """A row that fails one requirement has failed, even if another cannot be checked."""
+        verdict = of_set(parts)
+        if verdict.outcome != "failed" and self._set.column and (gap := self._set.gap(record[self._set.column])):
+            return no_verdict(gap).model_copy(update={"parts": parts})
+        return verdict
 
     def _calls_by_rule(
         self, records: Sequence[dict[str, Any]]

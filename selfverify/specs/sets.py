@@ -63,20 +63,26 @@ class RuleSet(Frozen):
     members: tuple[Member, ...] = ()
     set_aside: tuple[Member, ...] = ()  # rules that the user said need no verifier
     background: tuple[Quote, ...] = ()  # a policy's sentences that ask for nothing
+    earlier: tuple[Member, ...] | None = None  # a policy's rules as they were locked before the last change to them
     column: str | None = None  # that holds each row's instruction
     rows: dict[str, tuple[Use, ...]] = {}  # by `instruction_key`
-    unchecked: dict[str, str] = {}  # why an instruction has no verifier, by the same key
+    unchecked: dict[str, str] = {}  # why an instruction, or a part of one that is in `rows`, has no verifier
     folder: Path = pydantic.Field(exclude=True)
 
     def uses(self, instruction: Any) -> tuple[Use, ...]:
         """The rules for a row, from its instruction as text or messages. Raises BadValue if it has none."""
         key = instruction_key(instruction_text(instruction))
-        if key in self.unchecked:
+        if key in self.unchecked and not self.rows.get(key):
             raise BadValue(f"this instruction has no verifier: {self.unchecked[key]}")
         if key not in self.rows:
             again = f"selfverify synthesize --constraint {self.name} --rule-column {self.column} --examples FILE"
             raise BadValue(f"this instruction has no verifier yet. Run: {again}")
         return self.rows[key]
+
+    def gap(self, instruction: Any) -> str | None:
+        """Why a row that meets its rules has not passed: its instruction asks for more than they check."""
+        reason = self.unchecked.get(instruction_key(instruction_text(instruction))) if self.unchecked else None
+        return reason and f"a part of this instruction has no verifier: {reason}"
 
     def changed(self, **fields: Any) -> "RuleSet":
         return self.model_copy(update=fields)

@@ -1,6 +1,7 @@
 """A policy, or a data set's instructions, as many rules under one name."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from conftest import Scripted, lines, write
 from selfverify import InputError, ModelError, SynthesisError, VerifierError, new_spec
 from selfverify.api.sets import fields_for, is_policy, recheck_set, synthesize_policy, synthesize_rows
 from selfverify.records.values import BadValue
+from selfverify.report.diff import diff_lines
 from selfverify.specs.sets import current_set
 
 POLICY = """# Replies
@@ -95,6 +97,37 @@ def test_a_sentence_that_nothing_checks_stops_the_lock_until_it_is_set_aside(mai
     assert result.locked and result.sentences["nothing"] == 1 and states(result)["short"] == "kept"
 
 
+def page_rows(name):
+    page = selfverify.write_report(name, "set.html").read_text()
+    return [" ".join(re.sub(r"<.*?>", " ", row).split()) for row in re.findall(r"<tr><td.*?</tr>", page, re.DOTALL)]
+
+
+def test_a_policy_s_page_accounts_for_every_sentence_in_order(mail):
+    synthesize_policy("mail", model(SPLIT, left_out='[("A reply never says sorry.", "model", "a <b>tone")]'))
+    background, short, sorry = page_rows("mail")
+    assert "by mail" in background and "ask for nothing" in background
+    assert "5 words" in short and "Code" in short
+    assert "by your model" in sorry and "a &lt;b&gt;tone" in sorry
+
+    synthesize_policy("mail", model(), set_aside=["no_sorry"])
+    write("generated/mail/generated/short/verifier.py", "def short(reply):\n    return True\n")
+    _, short, sorry = page_rows("generated/mail")
+    assert "no current verifier" in short and "aside" in sorry
+
+
+def test_diff_lists_the_rules_that_a_policy_gained_and_lost(mail):
+    synthesize_policy("mail", model(SPLIT))
+    new_spec("mail", rule=POLICY.replace("never says sorry", "has no sorry in it"), update=True)
+    assert synthesize_policy("mail", model({"rules": [{"name": "unapologetic", "sentences": [3]}]})).locked
+    synthesize_policy("mail", model())  # which changes nothing
+    found = selfverify.diff("mail", report="diff.html")
+    assert [(each.rule, each.change) for each in found.rules] == [("unapologetic", "added"), ("no_sorry", "dropped")]
+    for text in ("\n".join(diff_lines(found)), Path("diff.html").read_text()):
+        assert (
+            "1 rule added, 1 rule dropped" in text and "never says sorry" in text and "English is the same" not in text
+        )
+
+
 def test_only_a_long_document_is_a_policy(mail):
     new_spec("long", rule=POLICY + "".join(f"- It never says word {number}.\n" for number in range(8)))
     assert is_policy("long") and not is_policy("mail")
@@ -129,6 +162,21 @@ def test_rows_share_a_verifier_and_a_stopped_run_goes_on(monkeypatch):
     with selfverify.load("greet") as verifier:
         verdicts = verifier.batch([{"prompt": prompt, "reply": "a b c"} for prompt in (*PROMPTS, "New.")])
     assert [verdict.outcome for verdict in verdicts] == ["failed", "passed", "error", "error"]
+
+
+def test_a_row_that_is_checked_in_part_can_fail_but_not_pass():
+    rows = [uses(1, 2) | {"unchecked": "It needs a text that is not given."}, uses(2, 4), uses(3, 9)]
+    assert "2 of 3" in write_rows(model({"new_rules": [LIMIT], "rows": rows})).summary()
+    long, short = ({"prompt": PROMPTS[0], "reply": reply} for reply in ("a b c", "a"))
+    with selfverify.load("greet") as verifier:
+        failed, unknown = verifier.batch([long, short])
+    assert failed.outcome == "failed" and "not given" in unknown.error
+    exported = runpy.run_path(str(selfverify.export("greet", "out").module))["greet"]
+    assert exported(**long) is False
+    with pytest.raises(ValueError, match="no verifier"):
+        exported(**short)
+    limit, gap = page_rows("greet")
+    assert "3 instructions" in limit and "not given" in gap
 
 
 def test_a_value_of_the_wrong_type_is_asked_for_again_and_never_stored():

@@ -134,10 +134,10 @@ def _with_plan(rule_set: RuleSet, plan: Sorting, keys: list[str]) -> tuple[RuleS
         try:
             if (row := planned.get(number)) is None or not (row.uses or row.unchecked):
                 raise ValueError("it needs its uses, or a reason under unchecked")
+            if row.uses:
+                rows[key] = tuple(_uses(row, usable, rule_set))
             if row.unchecked:
                 unchecked[key] = " ".join(row.unchecked.split()).rstrip(".")
-            else:
-                rows[key] = tuple(_uses(row, usable, rule_set))
         except ValueError as error:
             faults.append(f"Row {number}: {error.described if isinstance(error, BadValue) else error}.")
     used = {use.rule for uses in rows.values() for use in uses}
@@ -172,10 +172,11 @@ def _reader(member: Member, rule_set: RuleSet) -> RecordReader:
 
 
 def without_rules(rule_set: RuleSet, names: Sequence[str]) -> RuleSet:
-    """A row that needs one of these rules has no verifier: it does not pass on its other rules alone."""
+    """A row that needs one of these rules can fail by its other rules, but does not pass on them alone."""
     needs = {key: use.rule for key, uses in rule_set.rows.items() for use in uses if use.rule in names}
+    kept = {key: tuple(use for use in uses if use.rule not in names) for key, uses in rule_set.rows.items()}
     return rule_set.changed(
-        rows={key: uses for key, uses in rule_set.rows.items() if key not in needs},
+        rows={key: uses for key, uses in kept.items() if uses},
         unchecked=rule_set.unchecked | {key: f"its rule {name} was set aside" for key, name in needs.items()},
     )
 

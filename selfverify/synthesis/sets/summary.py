@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from selfverify.runtime import coverage
 from selfverify.specs.sets import RuleSet
 from selfverify.synthesis.sets.members import Outcome
 
@@ -32,14 +33,8 @@ class SetResult:
     @property
     def sentences(self) -> Counter[str]:
         """How many of the sentences are checked by "code", a "model", "both" or "nothing", or are "background"."""
-        checkers = {quote: {"background"} for quote in self.rule_set.background}
-        checkers |= {quote: {"nothing"} for member in self.rule_set.set_aside for quote in member.quotes}
-        for outcome in self.outcomes:
-            for quote in outcome.member.quotes:
-                own = [each for each in outcome.sentences if each.text in quote.text or quote.text in each.text]
-                found = {each.checked_by for each in own} | {"code" for each in own if each.part}
-                checkers[quote] = checkers.get(quote, set()) | (found or {"nothing"})
-        return Counter(map(_checker, checkers.values()))
+        locked = {outcome.member.name: outcome.sentences for outcome in self.outcomes}
+        return Counter(map(coverage.checked_by, coverage.accounts(self.rule_set, locked).values()))
 
     def summary(self) -> str:
         """For a terminal: the outcome, the rules, and the next step."""
@@ -64,12 +59,11 @@ class SetResult:
             parts = [f"{counts[key]} {words}" for key, words in _CHECKERS.items() if counts[key]]
             parts += [f"{counts['background']} ask for nothing"] * bool(counts["background"])
             return [f"Of its {counts.total()} sentences: {', '.join(parts)}."]
-        total = len(rule_set.rows) + len(rule_set.unchecked)
-        lines = [
-            f"They check what {len(rule_set.rows)} of {total} instructions ask of a reply's form, not their tasks."
-        ]
+        whole = len(rule_set.rows.keys() - rule_set.unchecked.keys())
+        total = whole + len(rule_set.unchecked)
+        lines = [f"They check what {whole} of {total} instructions ask of a reply's form, not their tasks."]
         reasons = Counter(rule_set.unchecked.values())
-        lines += ["The others have no verifier, and score as errors:"] * bool(reasons)
+        lines += ["The others ask for something that has no verifier, so no reply to them passes:"] * bool(reasons)
         lines += [
             f"  {count} rows: {reason}" if count > 1 else f"  {reason}" for reason, count in reasons.most_common(10)
         ]
@@ -80,8 +74,8 @@ class SetResult:
         width = max((len(outcome.member.name) for outcome in self.outcomes), default=0)
         lines = []
         for member, state, sentences, _, _ in self.outcomes:
-            checkers = {each.checked_by for each in sentences} | {"code" for each in sentences if each.part}
-            by = {"both": "code, model"}.get(checker := _checker(checkers), checker)
+            checker = coverage.checked_by([coverage.Account(member.name, sentences)])
+            by = "code, model" if checker == "both" else checker
             count = f"{rows[member.name]:>5} {'rows' if rows[member.name] > 1 else 'row '}  " if rows else ""
             mark = " (written now)" if state == "written" and any(o.state == "kept" for o in self.outcomes) else ""
             lines.append(f"  {member.name:<{width}}  {by:<11}  {count}{_cut(member.title, 70)}{mark}")
@@ -105,12 +99,6 @@ class SetResult:
 
 def _cut(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
-
-
-def _checker(checkers: set[str]) -> str:
-    if {"code", "model"} <= checkers:
-        return "both"
-    return next((checker for checker in ("code", "model", "nothing") if checker in checkers), "background")
 
 
 def _failure(outcome: Outcome) -> list[str]:
