@@ -62,6 +62,6 @@ def suspicion(miss: Miss) -> str:
 
 
 def defeat(subject: str, samples: int, code: str, failure: Failure, advice: list[str]) -> str:
-    where = f"\nThat is the record at {failure.where}." if failure.where else ""
+    where = f"\nThat record comes from {failure.where}." if failure.where else ""
     headline = f'Not locked: "{subject}" is unsolved after {samples} samples. The closest attempt:'
     return "\n\n".join([headline, code.rstrip(), f"{failure}{where}", *advice])
