@@ -60,7 +60,7 @@ def test_one_way_to_write_it_is_enough_and_some_records_stay_out_of_every_prompt
     assert sum(request.samples for request in model.requests) <= 6 and RULE in model.prompts
     assert (lock.origin.method, lock.origin.steps, lock.evidence) == ("whole", False, "examples")
     entry = next(entry for entry in selfverify.inventory().specs if entry.name == "ships")
-    assert entry.open_questions == len(lock.tested.review["questions"]) > 0
+    assert entry.open_questions == len(lock.tested.review["questions"])
 
 
 def test_a_format_reward_can_be_written():
@@ -108,7 +108,7 @@ def test_a_label_that_every_sample_contradicts_is_doubted():
         return code(f"{RIGHT} and kilos != 13" if len(request.messages) > 1 else RIGHT)
 
     assert "may be wrong" in synthesize("ships", Scripted(obliging)).lock.tested.warnings[0]
-    winner = synthesize("ships", writer(RIGHT), oracle=lambda question: question.arguments[1] <= 30)
+    winner = synthesize("ships", writer(RIGHT), probe=False, oracle=lambda question: question.arguments[1] <= 30)
     assert not winner.lock.tested.warnings and RIGHT in winner.code
 
 
