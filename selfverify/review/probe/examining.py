@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from selfverify.errors import InputError
 from selfverify.records.values import as_json
+from selfverify.review.probe.learning import learn
 from selfverify.review.probe.playing import Played, Tried, best_blind_strategy, failures, play
 from selfverify.review.probe.results import Finding, ProbeResult
-from selfverify.review.probe.task import Task, learn
+from selfverify.review.probe.task import Task
 from selfverify.review.probe.trials import LABEL, Record, Runner, Target, Trials
 from selfverify.review.probe.tricks.made import Made
 from selfverify.review.search import mixed

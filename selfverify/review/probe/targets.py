@@ -15,8 +15,8 @@ from selfverify.records.spellings import truth
 from selfverify.records.values import as_json, nested_value
 from selfverify.review.probe.answers import is_gold_name
 from selfverify.review.probe.calling import Calling, callings
+from selfverify.review.probe.learning import learn
 from selfverify.review.probe.process import CheckerProcess
-from selfverify.review.probe.task import learn
 from selfverify.review.probe.trials import LABEL, Record, Target, Trials
 from selfverify.runtime.catalogue import Catalogue
 from selfverify.scoring.rules import RuleVerifier
@@ -160,15 +160,17 @@ def _best_fit(ways: list[Calling], records: list[Record], are_cells: bool, rule:
 
 
 def _parsed(cells: list[Any]) -> list[Any] | None:
+    """A column's numbers, lists and the like, if most of its cells are such. Any other cell stays text."""
+
     def value(cell: Any) -> Any:
         if not isinstance(cell, str) or not cell.strip():
             return None
-        nested = nested_value(cell)
-        return json.loads(cell.lower()) if nested is None else nested
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell.lower()) if (nested := nested_value(cell)) is None else nested
+        return cell
 
-    with suppress(ValueError, RecursionError):
-        return list(map(value, cells))
-    return None
+    values = list(map(value, cells))
+    return values if 2 * sum(isinstance(each, str) for each in values) < len(values) else None
 
 
 def _fit(calling: Calling, records: list[Record], rule: str) -> tuple[tuple[int, int], str | None]:

@@ -163,7 +163,7 @@ def one_bad_part(sample: Sample, task: Task) -> Iterator[Made]:
     """Where the rule is about every line or the like, the same damage should fail at each place."""
     reply, wording = sample.reply, task.wording
     quoted = [value for value in sample.record.values() if isinstance(value, str)][:2]
-    damages: list[Callable[[str], str]] = [*(lambda _, text=text: text for text in quoted), *_DAMAGES]  # type: ignore[misc]
+    damages: list[Callable[[str], str]] = [*(lambda _, text=text: text for text in quoted), *_DAMAGES]
     for unit in _UNITS[:4]:
         found = spread(list(re.finditer(unit.pattern, reply)), 5)
         if len(found) < 2 or not wording.says(rf"(?:each|every|all)(?: \w+){{0,3}} (?:{unit.name}|{unit.named_by})"):
