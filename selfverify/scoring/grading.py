@@ -19,7 +19,7 @@ from selfverify.records.types import choices, same, show, without_none
 from selfverify.runtime.catalogue import Program, label_range
 from selfverify.runtime.verifier import start
 from selfverify.scoring.clauses import APPLIES, EXPLAINED, GIVEN_CLAUSES, UNTESTED, explaining, read_clauses
-from selfverify.scoring.judging import Judge, needs_model
+from selfverify.scoring.judging import Judge, Open, after_judging, needs_model
 from selfverify.scoring.tracing import TracedCode
 from selfverify.scoring.verdicts import NOT_APPLICABLE, NOTHING_TO_TEST, PASSED, Clause, Verdict, by_clauses, no_verdict
 from selfverify.specs import Rule, Spec, spec_from_texts
@@ -161,11 +161,12 @@ class RuleGrader:
         sentences, passes = self.program.judged, [at for at, verdict in enumerate(verdicts) if verdict.passed]
         if self._judge:
             records = [dict(zip(self.rule.parameters, calls[at], strict=True)) for at in passes]
-            answers = self._judge.verdicts(self.wording, sentences, records)
+            rules = [Open(self.wording, sentences)]
+            answers = [answer for (answer,) in self._judge.verdicts([(record, rules) for record in records])]
         else:
             answers = [no_verdict(f'"{self.name}" {needs_model(sentences)}')] * len(passes)
         for at, answer in zip(passes, answers, strict=True):
-            verdicts[at] = verdicts[at].model_copy(update={"nothing_to_test": False}) if answer.passed else answer
+            verdicts[at] = after_judging(verdicts[at], answer)
         return verdicts
 
     def _not_true(self, value: Any) -> Verdict:

@@ -1,11 +1,12 @@
 """Ask a model about the sentences of a rule that code cannot check. The model stack is imported only to do that."""
 
 import functools
+import itertools
 import json
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, StrictBool, ValidationError
 
@@ -40,6 +41,16 @@ class _Answers(BaseModel):
     sentences: list[_Answer]
 
 
+class Open(NamedTuple):
+    """What a rule's code leaves to a model."""
+
+    rule: str  # all of its English
+    sentences: Sequence[str]
+
+
+Case = tuple[Mapping[str, Any], Sequence[Open]]  # a record, and the rules whose code it has passed
+
+
 class Judge:
     """The user's model, or its name for `connect`. Only one that is given by name can be pickled."""
 
@@ -52,23 +63,26 @@ class Judge:
             raise InputError('A connected model cannot be sent to another process. Give its name: model="NAME".')
         return Judge, (self._given,)
 
-    def verdicts(self, rule: str, sentences: Sequence[str], records: Sequence[Mapping[str, Any]]) -> list[Verdict]:
-        """On records that have passed the code. One that the model gives no answer about is an error."""
+    def verdicts(self, cases: Sequence[Case]) -> list[list[Verdict]]:
+        """One request for each record gives a verdict for each of its rules. With no answer, those are errors."""
         model, failures = self._connected(), 0
 
-        def judged(record: Mapping[str, Any]) -> Verdict:
+        def judged(case: Case) -> list[Verdict]:
             nonlocal failures
+            record, rules = case
             if failures >= FAILURES_IN_A_ROW:
-                return no_verdict(f"the model was not asked, since it failed {FAILURES_IN_A_ROW} times in a row")
+                cause = f"the model was not asked, since it failed {FAILURES_IN_A_ROW} times in a row"
+                return [no_verdict(cause)] * len(rules)
             try:
-                clauses = ask_model(model, rule, sentences, record)
+                clauses = iter(_ask(model, rules, record))
             except (ModelError, InputError) as error:
                 failures += type(error) is ModelError
-                return no_verdict(f"the model gave no verdict: {error}")
+                return [no_verdict(f"the model gave no verdict: {error}")] * len(rules)
             failures = 0
-            return PASSED if all(clause.met for clause in clauses) else by_clauses(clauses)
+            by_rule = [tuple(itertools.islice(clauses, len(each.sentences))) for each in rules]
+            return [PASSED if all(clause.met for clause in own) else by_clauses(own) for own in by_rule]
 
-        return list(in_threads(judged, records, REQUESTS_AT_ONCE, slow=lambda record: True))
+        return list(in_threads(judged, cases, REQUESTS_AT_ONCE, slow=lambda case: True))
 
     def _connected(self) -> "Model":
         with self._connecting:
@@ -79,19 +93,30 @@ class Judge:
             return self._model
 
 
+def after_judging(by_code: Verdict, by_model: Verdict) -> Verdict:
+    """The verdict on a record that passed the code."""
+    return by_code.model_copy(update={"nothing_to_test": False}) if by_model.passed else by_model
+
+
 def needs_model(sentences: Sequence[str]) -> str:
     return f'needs a model (--model, or model= in Python) to judge: "{sentences[0]:.200}"'
 
 
 def ask_model(model: "Model", rule: str, sentences: Sequence[str], record: Mapping[str, Any]) -> tuple[Clause, ...]:
-    """Whether the record keeps each of these sentences of `rule`. Raises ModelError; no part of it is left unread."""
+    """Whether the record keeps each of these sentences of `rule`. Raises ModelError."""
+    return _ask(model, [Open(rule, sentences)], record)
+
+
+def _ask(model: "Model", rules: Sequence[Open], record: Mapping[str, Any]) -> tuple[Clause, ...]:
+    """A clause for each open sentence of the rules. No part of the record is left unread."""
     from selfverify.llm import Message, Request, complete
 
     fields = {name: _shown(value) for name, value in record.items()}
     if sum(map(len, fields.values())) > RECORD_CHARACTERS:
         raise InputError(f"the record is longer than the limit of {RECORD_CHARACTERS:,} characters")
     fence = f"RECORD-{digest(repr(fields))[:12]}"  # which the record cannot hold, so it cannot seem to end early
-    prompt = _renderer()("judge.j2", rule=rule, sentences=sentences, fields=fields, fence=fence)
+    sentences = [sentence for each in rules for sentence in each.sentences]
+    prompt = _renderer()("judge.j2", rules=rules, fields=fields, fence=fence)
     request = Request(
         messages=(Message(role="user", content=whole_characters(prompt)),),
         max_tokens=_TOKENS + _TOKENS_FOR_A_SENTENCE * len(sentences),

@@ -10,7 +10,7 @@ from selfverify._internal.base import Root
 from selfverify.records.values import BadValue
 from selfverify.runtime.catalogue import Program
 from selfverify.scoring.grading import Arguments, Grader, RuleGrader, Scale, wording_of
-from selfverify.scoring.judging import Judge
+from selfverify.scoring.judging import Judge, Open, after_judging
 from selfverify.scoring.verdicts import Verdict, no_verdict, of_set
 from selfverify.specs import Rule, spec_from_texts
 from selfverify.specs.sets import RuleSet
@@ -36,6 +36,13 @@ class SetGrader:
         self.scale: Scale = "truth"
         self._set, self._judge = rule_set, judge if program.needs_model else None
         self._members = {member.constraint: member for member in program.members}
+        # The rules of a policy all read the same record, so one request can ask about them all.
+        self._judged_together = {
+            member.constraint: Open(wording_of(spec_from_texts(member.constraint, member.spec)), member.judged)
+            for member in program.members
+            if member.judged and self._judge and rule_set.kind == "policy"
+        }
+        self._members |= {name: self._members[name].code_only() for name in self._judged_together}
         self._open: dict[str, RuleGrader] = {}  # the one that was used longest ago first
         self._opening = threading.Lock()
 
@@ -58,6 +65,8 @@ class SetGrader:
             for (at, _), verdict in zip(own_calls, verdicts, strict=True):
                 # An instruction may ask for one rule twice, with other values.
                 parts[at][name] = min(parts[at].get(name, verdict), verdict, key=_badness)
+        if self._judge and self._judged_together:
+            self._judge_together(self._judge, records, parts)
         return [
             no_verdict(problems[at]) if at in problems else self._whole(records[at], own)
             for at, own in enumerate(parts)
@@ -67,6 +76,15 @@ class SetGrader:
         with self._opening:
             while self._open:
                 self._open.popitem()[1].close()
+
+    def _judge_together(self, judge: Judge, records: Sequence[dict[str, Any]], parts: list[dict[str, Verdict]]) -> None:
+        """Replaces the verdict of each rule whose code a record has passed."""
+        passed = [[name for name in self._judged_together if own.get(name)] for own in parts]
+        waiting = [at for at, names in enumerate(passed) if names]
+        cases = [(records[at], [self._judged_together[name] for name in passed[at]]) for at in waiting]
+        for at, answers in zip(waiting, judge.verdicts(cases), strict=True):
+            for name, answer in zip(passed[at], answers, strict=True):
+                parts[at][name] = after_judging(parts[at][name], answer)
 
     def _whole(self, record: dict[str, Any], parts: dict[str, Verdict]) -> Verdict:
         """A row that fails one requirement has failed, even if another cannot be checked."""

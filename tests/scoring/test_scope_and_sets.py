@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import runpy
 
 import pytest
@@ -147,6 +148,26 @@ def test_a_judged_sentence_goes_to_the_model_only_after_the_code_passes():
     for alone in (selfverify.reward, selfverify.export):
         with pytest.raises(selfverify.InputError, match="model"):
             alone("brief")
+
+
+def test_a_policy_s_judged_sentences_go_to_the_model_in_one_request():
+    calm = "The agent is calm."
+    code = f'LEFT_OUT = [("{calm}", "model", "a tone")]\n\ndef calm(reply):\n    return "!" not in reply\n'
+    records = [{"reply": reply} for reply in ("You idiot", "Far too many words here", "Far too many words here!")]
+    rules = [("brief", f"The reply has under 4 words. {POLITE}", BRIEF), ("calm", f"It never shouts. {calm}", code)]
+    make_set("tone", records, [(*rule, records) for rule in rules])
+
+    def impolite(request):
+        asked = re.findall(r"^(\d)\. (.*)", request.messages[-1].content, re.MULTILINE)
+        return {"sentences": [{"number": n, "why": "", "turn": None, "kept": text != POLITE} for n, text in asked]}
+
+    verdicts = selfverify.load("tone", model=(model := Scripted(impolite))).batch(records)
+    assert [[part.passed for part in verdict.parts.values()] for verdict in verdicts] == [
+        [False, True],
+        [False, True],
+        [False, False],
+    ]
+    assert POLITE in verdicts[0].reason and len(model.requests) == 2
 
 
 def test_eval_and_verify_take_a_policy():
