@@ -23,7 +23,11 @@ CONVERSATION = "selfverify_conversation"
 EMPTY = "The reply is empty."
 
 # A trainer that decodes special tokens leaves them in the text, but no user would see them.
-_SPECIAL_TOKEN = re.compile(r"<[|｜][^<>\s]{1,40}[|｜]>|</?s>|<(bos|eos|pad|unk|end_of_turn)>|\[(EOS|PAD|SEP)\]")
+_SPECIAL_TOKEN = re.compile(
+    r"<[|｜][^<>\s]{1,40}[|｜]>|</?(s|think|tool_call)>|<(bos|eos|pad|unk|end_of_turn)>|\[(EOS|PAD|SEP)\]"
+)
+_BLANKS = "\u2800\u3164\u115f\u1160\uffa0\ufe0f\ufffd"  # printable, but they say nothing
+_OPEN_THINK = ("<think>\n", "\n<think>", "><think>")  # how some chat templates end a prompt
 _CONVERSATION_NAMES = ("transcript", "conversation", "messages", "chat", "dialogue", "dialog", "trajectory", "traj")
 
 
@@ -76,14 +80,14 @@ def _silence(completion: Any, prompt: Any) -> str | None:
     reply = chat.reply_of(completion)
     if reply is None:
         return None
-    starts_reasoning = isinstance(prompt, str) and prompt.endswith("<think>\n")  # as some chat templates do
+    starts_reasoning = isinstance(prompt, str) and prompt.endswith(_OPEN_THINK)
     if reply.cut_off or (starts_reasoning and reply.reasoning is None):
         return CUT_OFF
     return None if reply.calls_tools or any(map(_is_visible, _SPECIAL_TOKEN.sub("", reply.text))) else EMPTY
 
 
 def _is_visible(character: str) -> bool:
-    return character.isprintable() and not character.isspace()
+    return character.isprintable() and not character.isspace() and character not in _BLANKS
 
 
 def _as_messages(said: Any, role: str) -> list[Any]:

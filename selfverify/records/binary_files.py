@@ -1,6 +1,10 @@
 """Read Parquet files and spreadsheets' workbooks, through libraries that are imported only when needed."""
 
+import io
 import math
+import re
+import zipfile
+import zlib
 from collections.abc import Iterator
 from datetime import date, time
 from pathlib import Path
@@ -12,7 +16,10 @@ from selfverify.records.values import built_in
 PARQUET = (".parquet", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 WORKBOOK_BYTES = 64 << 20  # a workbook is held in memory whole
+UNPACKED_BYTES = 1 << 30
 _BATCH_ROWS = 1000
+_ERROR_CELL = re.compile(rb'(<c [^<>]*\bt=)"e"')
+_UNCALCULATED_CELL = re.compile(rb'<c (r="\w+")(?![^<>]*\bt="str")[^<>]*><f[^<>]*>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def parquet_rows(path: Path) -> Iterator[tuple[int, dict[str, Any], int]]:
@@ -89,12 +96,39 @@ def sheets(path: Path) -> dict[str, list[list[str]]]:
         with _opened(path) as file:
             if path.stat().st_size > WORKBOOK_BYTES:
                 raise InputError(f"{path}: larger than the limit of {WORKBOOK_BYTES:,} bytes. Save it as CSV.")
-            workbook = calamine.CalamineWorkbook.from_filelike(file)
+            workbook = calamine.CalamineWorkbook.from_filelike(_with_every_cell(file, path))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        grids = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
-    except calamine.CalamineError as error:
+        grids = {name: _grid(workbook.get_sheet_by_name(name)) for name in names}
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"{path}: cannot be read as a workbook: {str(error).rstrip('.')}.") from None
     return {name: [list(map(_as_text, row)) for row in grid] for name, grid in grids.items()}
+
+
+def _with_every_cell(file: Any, path: Path) -> Any:
+    """The library reads an error, such as #N/A, and a formula that was never calculated as empty. They become text."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return file
+    copy = io.BytesIO()
+    with zipfile.ZipFile(file) as given, zipfile.ZipFile(copy, "w") as written:
+        if sum(part.file_size for part in given.infolist()) > UNPACKED_BYTES:
+            raise InputError(f"{path}: unpacks to more than the limit of {UNPACKED_BYTES:,} bytes. Save it as CSV.")
+        for name in given.namelist():
+            part = given.read(name)
+            if "worksheets/" in name:
+                part = _UNCALCULATED_CELL.sub(rb'<c \1 t="str"><v>=\2</v></c>', _ERROR_CELL.sub(rb'\1"str"', part))
+            written.writestr(name, part)
+    copy.seek(0)
+    return copy
+
+
+def _grid(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down a column holds for each of its rows."""
+    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            if any(cell != "" for cell in row):
+                row[left : left + 1] = grid[top][left : left + 1]
+    return grid
 
 
 def _as_text(cell: Any) -> str:

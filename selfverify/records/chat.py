@@ -14,7 +14,17 @@ _REASONING_KEYS = ("reasoning_content", "reasoning", "thinking")
 _SAID_KEYS = {"content", "value", "tool_calls", "function_call", *_REASONING_KEYS}
 _OTHER_KEYS = {"role", "name", "id", "tool_call_id", "refusal", "type", "status"}  # of a message that says nothing
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "refusal")
-_OPENING = re.compile(r"\s*<(think|thinking)>")
+# How models open their reasoning, each with what closes it.
+_MARKS = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "<seed:think>": "</seed:think>",
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+    "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
+}
+_HEADER = r"[\s\ufeff\u200b]*(?:<[|｜][^<>\s]{1,40}[|｜]>(?:assistant)?\s*){0,3}"  # a chat template's, before the turn
+_OPENING = re.compile(f"{_HEADER}({'|'.join(map(re.escape, _MARKS))})")
 _CLOSING = "</think>"
 
 
@@ -35,28 +45,38 @@ def reply_of(value: Any) -> Reply | None:
     said = [message for message in messages(value) or [] if role(message) == "assistant"]
     if not said:
         return None
-    text, reasoning, calls_tools = _text(said[-1]), _reasoning(said[-1]), bool(calls(said[-1]))
+    text, reasoning = _text(said[-1]), _reasoning(said[-1])
+    calls_tools = any(call["function"]["name"] for call in calls(said[-1]))
     if reasoning is None:
-        return _reply_in(text)._replace(calls_tools=calls_tools)
-    return Reply(text, f"<think>{reasoning}</think>{text}", reasoning, not (text or calls_tools), calls_tools)
+        reply = _reply_in(text)
+        return reply._replace(calls_tools=calls_tools or reply.calls_tools)
+    cut_off = not (text or calls_tools) or _is_left_open(text)
+    return Reply(text, f"<think>{reasoning}</think>{text}", reasoning, cut_off, calls_tools)
 
 
 def may_hold_reasoning(text: str) -> bool:
     """A quick test that is false for most text."""
-    return "<" in text and "think" in text
+    return _CLOSING in text or _OPENING.match(text) is not None
 
 
 def _reply_in(text: str) -> Reply:
     """Reasoning comes first, and ends at the first closing tag. Any later tag is part of what the user sees."""
     if opening := _OPENING.match(text):
-        reasoning, closed, rest = text[opening.end() :].partition(f"</{opening[1]}>")
-        return Reply(rest.lstrip("\r\n "), text, reasoning, cut_off=not closed)
+        reasoning, closed, rest = text[opening.end() :].partition(_MARKS[opening[1]])
+        if not closed and "<|end|>" in reasoning and text.endswith("<|call|>"):  # gpt-oss ends a tool call so
+            return Reply("", text, reasoning, calls_tools=True)
+        return Reply(rest.lstrip("\r\n "), text, reasoning, cut_off=not closed or _is_left_open(rest))
     # Some chat templates put the opening tag in the prompt. A closing tag in quotes or in code is only talk about one.
     reasoning, closed, rest = text.partition(_CLOSING)
     is_quoted = reasoning.count("```") % 2 or (reasoning[-1:] in tuple("`'\"") and rest[:1] == reasoning[-1:])
     if closed and "<think>" not in reasoning and not is_quoted:
-        return Reply(rest.lstrip("\r\n "), text, reasoning)
+        return Reply(rest.lstrip("\r\n "), text, reasoning, cut_off=_is_left_open(rest))
     return Reply(text, text)
+
+
+def _is_left_open(text: str) -> bool:
+    """Whether it starts to reason again, and never stops."""
+    return (opening := _OPENING.match(text)) is not None and _MARKS[opening[1]] not in text
 
 
 def messages(value: Any) -> list[Message] | None:

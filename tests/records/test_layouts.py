@@ -5,6 +5,7 @@ import decimal
 import json
 
 import numpy
+import openpyxl
 import pyarrow
 import pytest
 from pyarrow import parquet
@@ -127,6 +128,22 @@ def test_a_turn_that_holds_only_reasoning_was_cut_off():
         REPLY.read_value("reply", [said("assistant", {"type": "thinking", "thinking": "First,"})])
 
 
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("[THINK]", "[/THINK]"),
+        ("\ufeff<think>", "</think>"),
+        ("<|im_start|>assistant\n<think>", "</think>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ],
+)
+def test_other_models_reasoning_is_no_part_of_the_reply(opening, closing):
+    assert REPLY.read_value("reply", f"{opening}Hm.{closing}Done.") == "Done."
+    for cut in (f"{opening}Hm", f"{opening}Hm.{closing}{opening}Hm"):
+        with pytest.raises(CutOff):
+            REPLY.read_value("reply", cut)
+
+
 def test_parquet_gives_each_value_as_it_was_written(tmp_path):
     scores = pyarrow.list_(pyarrow.struct([("score", pyarrow.float32())]))
     columns = {
@@ -147,6 +164,17 @@ def test_parquet_gives_each_value_as_it_was_written(tmp_path):
         "reply": "Done.",
         "opens": "09:30:00",
     }
+
+
+def test_a_workbook_s_errors_formulas_and_merged_cells_are_not_read_as_empty(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in [["Holds"], ["id", "hold"], [1, "#N/A"], [2, '=IF(1<2,"a","")'], [3, "fraud"], [4], [5]]:
+        workbook.active.append(row)
+    for cells in ("A1:B1", "B5:B6"):
+        workbook.active.merge_cells(cells)
+    workbook.save(tmp_path / "rows.xlsx")
+    holds = [record.data["hold"] for record in read_rows(tmp_path / "rows.xlsx")]
+    assert holds == ["#N/A", '=IF(1<2,"a","")', "fraud", "fraud", ""]
 
 
 def test_numpy_s_short_floats_keep_their_digits():
