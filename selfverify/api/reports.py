@@ -16,7 +16,7 @@ from selfverify.report.labelling_page import Item
 from selfverify.report.page_file import file_for, given_file, write_page
 from selfverify.report.score_rows import ListedRows
 from selfverify.review.question import Question, Review
-from selfverify.runtime import lock
+from selfverify.runtime import coverage, lock
 from selfverify.runtime.laws import read_laws
 from selfverify.runtime.transcript import FAILURE, failure_folder, read_failure, read_transcript
 from selfverify.scoring import scored_rows
@@ -77,6 +77,8 @@ def _items(spec: Spec, rows: Sequence[ReadRow], questions: Sequence[Question]) -
 
 
 def _page(path: Path, root: Root) -> _Page:
+    if not _is_run(path) and (place := _set_at(path, root)):
+        return _set_page(*place)
     if path.is_file() and path.suffix.lower() in scored_rows.ENDINGS and not _is_part(path):
         rows = ListedRows()
         return _Page(path.stem, path, score_page.score(scored_rows.read_scored(path, rows.add), rows))
@@ -84,8 +86,6 @@ def _page(path: Path, root: Root) -> _Page:
     if _is_run(folder):
         summary, stored = run_folder.read_summary(folder), completed(run_folder.read_rows(folder), root)
         return _Page(folder.resolve().name, folder, answer_page.evaluation(summary, stored, exact_match))
-    if place := _set_at(path, root):
-        return _set_page(*place)
     winner = lock.read_winner(folder) if (folder / lock.LOCK).exists() else lock.find_winner(str(path), root)
     for failed in (folder, *([] if winner else [failure_folder(str(path), root)])):
         if failure := read_failure(failed):
@@ -122,7 +122,8 @@ def _set_page(name: str, root: Root) -> _Page:
         winner = lock.find_winner(member.name, rule_set.folder) if is_written else None
         is_current = winner is not None and not winner.changes(rule_set.folder)
         rules.append(set_page.SetRule(member, winner if is_current else None))
-    return _Page(name, rule_set.folder, set_page.of_rules(rule_set, rules, problem))
+    lines = coverage.lines(rule_set, {member.name: winner.lock.sentences for member, winner in rules if winner})
+    return _Page(name, rule_set.folder, set_page.of_rules(rule_set, rules, lines, problem))
 
 
 def _is_run(folder: Path) -> bool:

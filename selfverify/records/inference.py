@@ -250,7 +250,8 @@ class _Inference:
         seen = _keyed_alike(seen)
         counts = Counter(key for item in seen for key in item.value)
         usual = [key for key, count in counts.items() if 4 * count >= 3 * len(seen)]
-        if not usual or any(key.endswith("?") for key in counts):
+        are_turns = "role" in counts and chat.messages([item.value for item in seen])  # some of which have no role
+        if not (usual or are_turns) or any(key.endswith("?") for key in counts):
             values = [Seen(item.where, value) for item in seen for value in item.value.values()]
             return dict[str, self.of_values(singular(name), values, depth + 1)]  # type: ignore[misc]
         fields = {

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from selfverify.report import code, evidence
 from selfverify.report.html import render
-from selfverify.runtime import coverage
 
 if TYPE_CHECKING:
-    from selfverify.runtime.lock import Sentence, Winner
-    from selfverify.specs.sets import Member, Quote, RuleSet
+    from selfverify.runtime.coverage import Line
+    from selfverify.runtime.lock import Winner
+    from selfverify.specs.sets import Member, RuleSet
 
 
 class SetRule(NamedTuple):
@@ -20,20 +20,8 @@ class SetRule(NamedTuple):
     winner: Winner | None  # None if it has no verifier, or one that is out of date
 
 
-class Line(NamedTuple):
-    section: str
-    text: str
-    accounts: list[coverage.Account]
-
-    @property
-    def checked_by(self) -> str:
-        return coverage.checked_by(self.accounts)
-
-
-def of_rules(rule_set: RuleSet, rules: Sequence[SetRule], problem: str | None) -> str:
+def of_rules(rule_set: RuleSet, rules: Sequence[SetRule], lines: Sequence[Line], problem: str | None) -> str:
     """`problem` says why the set cannot be used as it is."""
-    locked = {member.name: winner.lock.sentences for member, winner in rules if winner}
-    lines = _of_policy(rule_set, locked) if rule_set.kind == "policy" else _of_rows(rule_set, locked)
     return render(
         "set.html.j2",
         rule_set=rule_set,
@@ -48,22 +36,3 @@ def of_rules(rule_set: RuleSet, rules: Sequence[SetRule], problem: str | None) -
         evidence=evidence,
         numbered=code.numbered,
     )
-
-
-def _of_policy(rule_set: RuleSet, locked: dict[str, tuple[Sentence, ...]]) -> list[Line]:
-    """In the document's order."""
-    document = " ".join(rule_set.spec.get(rule_set.name, "").split())
-
-    def place(quote: Quote) -> tuple[int, int]:
-        heading = max(document.find(f"# {quote.section} "), 0)
-        return heading, document.find(quote.text, heading)
-
-    found = coverage.accounts(rule_set, locked)
-    return [Line(quote.section, quote.text, found[quote]) for quote in sorted(found, key=place)]
-
-
-def _of_rows(rule_set: RuleSet, locked: dict[str, tuple[Sentence, ...]]) -> list[Line]:
-    return [
-        Line("", member.title, [coverage.Account(member.name, locked.get(member.name, ()))])
-        for member in (*rule_set.members, *rule_set.set_aside)
-    ]

@@ -14,6 +14,33 @@ class Account(NamedTuple):
     entries: tuple[Sentence, ...]  # of its lock. There are none if it is set aside, or has no verifier
 
 
+class Line(NamedTuple):
+    """A sentence of a policy, or a rule for rows, with what checks it."""
+
+    section: str
+    text: str
+    accounts: list[Account]
+
+    @property
+    def checked_by(self) -> str:
+        return checked_by(self.accounts)
+
+
+def lines(rule_set: RuleSet, locked: Mapping[str, Sequence[Sentence]]) -> list[Line]:
+    """A policy's are in the order of its document."""
+    if rule_set.kind == "rows":
+        members = (*rule_set.members, *rule_set.set_aside)
+        return [Line("", each.title, [Account(each.name, tuple(locked.get(each.name, ())))]) for each in members]
+    document = " ".join(rule_set.spec.get(rule_set.name, "").split())
+
+    def place(quote: Quote) -> tuple[int, int]:
+        heading = max(document.find(f"# {quote.section} "), 0)
+        return heading, document.find(quote.text, heading)
+
+    found = accounts(rule_set, locked)
+    return [Line(quote.section, quote.text, found[quote]) for quote in sorted(found, key=place)]
+
+
 def accounts(rule_set: RuleSet, locked: Mapping[str, Sequence[Sentence]]) -> dict[Quote, list[Account]]:
     """For each sentence of a policy, given the sentences in each rule's lock. One that asks for nothing has none."""
     found: dict[Quote, list[Account]] = {quote: [] for quote in rule_set.background}

@@ -10,10 +10,13 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
+from conftest import lines, write
+from selfverify import new_spec
 from selfverify.records.files import read_rows
 from selfverify.records.reader import RecordReader
 from selfverify.records.types import record_type
 from selfverify.records.values import BadValue, CutOff
+from selfverify.specs import load_spec
 
 ARGUMENTS = {"id": 7}
 SPELT = json.dumps(ARGUMENTS)
@@ -116,6 +119,14 @@ def test_a_rule_over_another_layout_gets_that_layout():
     item = record_type("Item", {"role": str, "content": str, "type": str}, frozenset({"role", "content", "type"}))
     items = LAYOUTS["responses"][:4]
     assert RecordReader({"items": list[item]}).read_value("items", items) == items
+
+
+def test_a_new_rule_over_responses_items_names_their_keys():
+    examples = write("r.jsonl", lines({"items": [ASKED, DONE, *LAYOUTS["responses"]], "expected": False}))
+    new_spec("keeps", rule="The agent never cancels.", examples=examples)
+    rule = load_spec("keeps").entry_rule
+    assert rule.signature.startswith("keeps(items: list[Item])")
+    assert rule.labelled[0].arguments[0][2:] == LAYOUTS["responses"]
 
 
 def test_text_under_an_unknown_key_is_no_empty_reply():

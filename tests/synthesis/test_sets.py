@@ -111,7 +111,7 @@ def test_a_policy_s_page_accounts_for_every_sentence_in_order(mail):
 
     synthesize_policy("mail", model(), set_aside=["no_sorry"])
     write("generated/mail/generated/short/verifier.py", "def short(reply):\n    return True\n")
-    _, short, sorry = page_rows("generated/mail")
+    _, short, sorry = page_rows("generated/mail/set.json")
     assert "no current verifier" in short and "aside" in sorry
 
 

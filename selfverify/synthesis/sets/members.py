@@ -58,7 +58,7 @@ class Writer:
                 self.progress(f"{len(done)} of {len(drafts)}: {draft.member.name} {outcome.state}")
             return outcome
 
-        self.progress(f"Writing and testing the verifiers of {len(drafts)} rules")
+        self.progress(f"Writing and testing a verifier for each rule, {len(drafts)} in all")
         pool = ThreadPoolExecutor(1 if self.oracle else AT_ONCE)  # a person answers about one rule at a time
         try:
             return list(pool.map(write_one, drafts))

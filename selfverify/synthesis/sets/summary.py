@@ -46,8 +46,9 @@ class SetResult:
         if self.disputes:
             return "\n".join(self._disputed())
         written = sum(outcome.state == "written" for outcome in self.outcomes)
-        lead = f'"{name}" is locked, with {len(self.outcomes)} rules: {written} written now, the rest as they were.'
-        lead = f'"{name}" is locked, with {written} rules.' if written == len(self.outcomes) else lead
+        rules = f"{len(self.outcomes)} rule" + "s" * (len(self.outcomes) != 1)
+        lead = f'"{name}" is locked, with {rules}: {written} written now, the rest as they were.'
+        lead = f'"{name}" is locked, with {rules}.' if written == len(self.outcomes) else lead
         judged = any(each.checked_by == "model" for outcome in self.outcomes for each in outcome.sentences)
         step = f"Next: selfverify score FILE --constraint {name}" + " --model NAME" * judged
         return "\n".join([lead, *self._coverage(), "", *self._table(), *self._background(), "", step])
@@ -63,7 +64,7 @@ class SetResult:
         total = whole + len(rule_set.unchecked)
         lines = [f"They check what {whole} of {total} instructions ask of a reply's form, not their tasks."]
         reasons = Counter(rule_set.unchecked.values())
-        lines += ["The others ask for something that has no verifier, so no reply to them passes:"] * bool(reasons)
+        lines += ["No reply to the others can pass:"] * bool(reasons)
         lines += [
             f"  {count} rows: {reason}" if count > 1 else f"  {reason}" for reason, count in reasons.most_common(10)
         ]
