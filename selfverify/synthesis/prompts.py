@@ -44,14 +44,15 @@ def one_shot_prompt(constraint: str, *, root: Root = None) -> str:
 
 
 def _from_paragraph(rule: Rule, held_out: HeldOut) -> str:
+    examples = held_out.first_records(rule)
     return render(
         "paragraph.j2",
-        tools=tool_lines(rule),
+        tools=tool_lines([*rule.unlabelled, *(example.arguments for example in held_out.seen(rule))]),
         rule=rule,
         types={name: type_name(kind) for name, kind in rule.parameters.items()},
         records=record_types([rule]),
         returns="True if the rule holds, and otherwise False" if rule.returns is bool else type_name(rule.returns),
-        examples=held_out.first_records(rule),
+        examples=examples,
         clauses=CLAUSES if rule.returns is bool else None,
         modules=modules(),
     )

@@ -26,9 +26,8 @@ def outline(rule: Rule, records: Sequence[tuple[Any, ...]]) -> list[str]:
     return lines
 
 
-def tool_lines(rule: Rule) -> list[str]:
-    """What the tools in a rule's records take and give, which no one record shows. Empty if they call none."""
-    records = [*rule.unlabelled, *(example.arguments for example in rule.labelled)]  # labelled ones may be held out
+def tool_lines(records: Sequence[tuple[Any, ...]]) -> list[str]:
+    """What the tools in these records take and give, which no one record shows. Empty if they call none."""
     lists = (value for record in records for value in record if isinstance(value, list))
     return _tools([found for value in lists if (found := chat.messages(value))])
 
