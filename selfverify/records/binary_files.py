@@ -106,7 +106,9 @@ def sheets(path: Path) -> dict[str, list[list[str]]]:
 
 def _with_every_cell(file: Any, path: Path) -> Any:
     """The library reads an error, such as #N/A, and a formula that was never calculated as empty. They become text."""
-    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+    is_xml = path.suffix.lower() in (".xlsx", ".xlsm") and zipfile.is_zipfile(file)
+    file.seek(0)
+    if not is_xml:
         return file
     copy = io.BytesIO()
     with zipfile.ZipFile(file) as given, zipfile.ZipFile(copy, "w") as written:
