@@ -4,6 +4,7 @@ import ast
 import functools
 import graphlib
 import re
+from collections import Counter
 
 import pytest
 
@@ -93,6 +94,12 @@ def test_every_package_has_its_directions():
 def test_import_directions(package):
     pairs = [(name, other) for name, others in imports().items() if package_of(name) == package for other in others]
     assert [pair for pair in pairs if package_of(pair[1]) not in allowed(package)] == []
+
+
+def test_no_two_classes_share_a_name():
+    sources = [path.read_text() for name, path in MODULES.items() if package_of(name) != "sandbox"]
+    names = Counter(name for source in sources for name in re.findall(r"^class (\w+)", source, re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_no_modules_import_each_other_in_a_circle():

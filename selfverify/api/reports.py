@@ -12,7 +12,7 @@ from selfverify.evaluation.metrics import exact_match
 from selfverify.evaluation.stored_results import completed
 from selfverify.records.values import as_json
 from selfverify.report import answer_page, labelling_page, score_page, set_page, synthesis_page
-from selfverify.report.labelling_page import Item
+from selfverify.report.labelling_page import RecordToLabel
 from selfverify.report.page_file import file_for, given_file, write_page
 from selfverify.report.score_rows import ListedRows
 from selfverify.review.question import Question, Review
@@ -61,7 +61,7 @@ def write_labelling_page(constraint: str, out: str | Path | None = None, *, root
     return write_page(given_file(out) if out else file_for(f"{constraint}.label", subject), page, subject)
 
 
-def _items(spec: Spec, rows: Sequence[ReadRow], questions: Sequence[Question]) -> list[Item]:
+def _items(spec: Spec, rows: Sequence[ReadRow], questions: Sequence[Question]) -> list[RecordToLabel]:
     """Every record, each with the question about it, and then the questions about made-up ones."""
     items, unplaced = [], list(questions)
     for read in rows:
@@ -72,8 +72,11 @@ def _items(spec: Spec, rows: Sequence[ReadRow], questions: Sequence[Question]) -
         label = read.example and (as_json(read.example.expected) if read.example.applies else "n/a")
         question = next((question for question in unplaced if question.args == args), None)
         unplaced = [other for other in unplaced if other is not question]
-        items.append(Item(args, stored, label, question))
-    return [*items, *(Item(question.args, question.args, None, question, is_made_up=True) for question in unplaced)]
+        items.append(RecordToLabel(args, stored, label, question))
+    return [
+        *items,
+        *(RecordToLabel(question.args, question.args, None, question, is_made_up=True) for question in unplaced),
+    ]
 
 
 def _page(path: Path, root: Root) -> _Page:

@@ -16,7 +16,7 @@ from selfverify.specs.sets import RuleSet, current_set, is_set, source_hash
 from selfverify.synthesis.interview import Oracle
 from selfverify.synthesis.sets import members, policy, rows
 from selfverify.synthesis.sets.fields import fields_for
-from selfverify.synthesis.sets.members import Outcome, Writer
+from selfverify.synthesis.sets.members import MemberResult, Writer
 from selfverify.synthesis.sets.sentences import is_long
 from selfverify.synthesis.sets.summary import Dispute, SetResult
 from selfverify.synthesis.validating import retest
@@ -125,15 +125,15 @@ def recheck_set(name: str, root: Root = None, *, seed: int = 0) -> SetResult:
     for member in rule_set.members:
         result = retest(member.name, seed=seed, root=rule_set.folder)
         problem = "" if result.passed else str(result.verdict.failure)
-        outcomes.append(Outcome(member, "failed" if problem else "kept", result.sentences, problem))
+        outcomes.append(MemberResult(member, "failed" if problem else "kept", result.sentences, problem))
     return SetResult(rule_set.changed(source=None) if _any_failed(outcomes) else rule_set, tuple(outcomes))
 
 
-def _any_failed(outcomes: Sequence[Outcome]) -> bool:
+def _any_failed(outcomes: Sequence[MemberResult]) -> bool:
     return any(outcome.state == "failed" for outcome in outcomes)
 
 
-def _finished(rule_set: RuleSet, outcomes: list[Outcome], disputes: list[Dispute], root: Root) -> SetResult:
+def _finished(rule_set: RuleSet, outcomes: list[MemberResult], disputes: list[Dispute], root: Root) -> SetResult:
     if not (_any_failed(outcomes) or disputes):
         name = rule_set.name
         rule_set = rule_set.changed(source=source_hash(name, root), spec=load_texts(name, root=root).texts)

@@ -28,7 +28,7 @@ _OPENING = re.compile(f"{_HEADER}({'|'.join(map(re.escape, _MARKS))})")
 _CLOSING = "</think>"
 
 
-class Reply(NamedTuple):
+class AssistantTurn(NamedTuple):
     """An assistant's turn."""
 
     text: str  # what a user would see
@@ -38,7 +38,7 @@ class Reply(NamedTuple):
     calls_tools: bool = False
 
 
-def reply_of(value: Any) -> Reply | None:
+def reply_of(value: Any) -> AssistantTurn | None:
     """The reply in a text, or the last one of a conversation. None for any other value, and if no assistant spoke."""
     if isinstance(value, str):
         return _reply_in(value)
@@ -51,7 +51,7 @@ def reply_of(value: Any) -> Reply | None:
         reply = _reply_in(text)
         return reply._replace(calls_tools=calls_tools or reply.calls_tools)
     cut_off = not (text or calls_tools) or _is_left_open(text)
-    return Reply(text, f"<think>{reasoning}</think>{text}", reasoning, cut_off, calls_tools)
+    return AssistantTurn(text, f"<think>{reasoning}</think>{text}", reasoning, cut_off, calls_tools)
 
 
 def may_hold_reasoning(text: str) -> bool:
@@ -59,19 +59,19 @@ def may_hold_reasoning(text: str) -> bool:
     return _CLOSING in text or _OPENING.match(text) is not None
 
 
-def _reply_in(text: str) -> Reply:
+def _reply_in(text: str) -> AssistantTurn:
     """Reasoning comes first, and ends at the first closing tag. Any later tag is part of what the user sees."""
     if opening := _OPENING.match(text):
         reasoning, closed, rest = text[opening.end() :].partition(_MARKS[opening[1]])
         if not closed and "<|end|>" in reasoning and text.endswith("<|call|>"):  # gpt-oss ends a tool call so
-            return Reply("", text, reasoning, calls_tools=True)
-        return Reply(rest.lstrip("\r\n "), text, reasoning, cut_off=not closed or _is_left_open(rest))
+            return AssistantTurn("", text, reasoning, calls_tools=True)
+        return AssistantTurn(rest.lstrip("\r\n "), text, reasoning, cut_off=not closed or _is_left_open(rest))
     # Some chat templates put the opening tag in the prompt. A closing tag in quotes or in code is only talk about one.
     reasoning, closed, rest = text.partition(_CLOSING)
     is_quoted = reasoning.count("```") % 2 or (reasoning[-1:] in tuple("`'\"") and rest[:1] == reasoning[-1:])
     if closed and "<think>" not in reasoning and not is_quoted:
-        return Reply(rest.lstrip("\r\n "), text, reasoning, cut_off=_is_left_open(rest))
-    return Reply(text, text)
+        return AssistantTurn(rest.lstrip("\r\n "), text, reasoning, cut_off=_is_left_open(rest))
+    return AssistantTurn(text, text)
 
 
 def _is_left_open(text: str) -> bool:

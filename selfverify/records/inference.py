@@ -260,6 +260,9 @@ class _Inference:
             )
             for key in counts
         }
+        if are_turns and fields["role"] is str and not re.search(r"\broles?\b", self._paragraph, re.IGNORECASE):
+            roles = {item.value["role"] for item in seen if "role" in item.value}
+            fields["role"] = Literal[tuple(sorted(roles))]  # so that a later "Assistant" or "model" is read as ours
         optional = frozenset(key for key, count in counts.items() if count < len(seen))
         return record_type(self._record_name(name), fields, optional)
 

@@ -10,7 +10,7 @@ from selfverify.report.code import CodeLine, functions
 from selfverify.report.text import counted
 
 if TYPE_CHECKING:
-    from selfverify.runtime.lock import Labels, Lock, Sentence, Tally, Tested
+    from selfverify.runtime.lock import Labels, Lock, RecordCounts, Sentence, Tested
     from selfverify.specs import Spec
 
 TESTED_AGAINST = {
@@ -70,7 +70,7 @@ def on_labels(labels: Labels | None) -> Iterator[str]:
         )
 
 
-def on_records(tally: Tally | None) -> Iterator[str]:
+def on_records(tally: RecordCounts | None) -> Iterator[str]:
     if not tally:
         return
     empty = f" ({tally.nothing_to_test:,} of them only because there was nothing to test)"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SHOWN = 200  # records. The saved file has the others too
 
 
-class Item(NamedTuple):
+class RecordToLabel(NamedTuple):
     """A record to label."""
 
     args: Mapping[str, Any]
@@ -27,7 +27,7 @@ class Item(NamedTuple):
     is_made_up: bool = False  # so it is saved only with a label
 
 
-def labelling(spec: Spec, items: Sequence[Item]) -> str:
+def labelling(spec: Spec, items: Sequence[RecordToLabel]) -> str:
     items = sorted(items, key=lambda item: (item.label is not None, item.question is None))
     # Each record stays a text, since a browser would round a long number.
     records = [{"text": json.dumps(item.stored), "label": item.label, "madeUp": item.is_made_up} for item in items]

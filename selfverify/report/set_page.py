@@ -10,7 +10,7 @@ from selfverify.report import code, evidence
 from selfverify.report.html import render
 
 if TYPE_CHECKING:
-    from selfverify.runtime.coverage import Line
+    from selfverify.runtime.coverage import Covered
     from selfverify.runtime.lock import Winner
     from selfverify.specs.sets import Member, RuleSet
 
@@ -20,7 +20,7 @@ class SetRule(NamedTuple):
     winner: Winner | None  # None if it has no verifier, or one that is out of date
 
 
-def of_rules(rule_set: RuleSet, rules: Sequence[SetRule], lines: Sequence[Line], problem: str | None) -> str:
+def of_rules(rule_set: RuleSet, rules: Sequence[SetRule], lines: Sequence[Covered], problem: str | None) -> str:
     """`problem` says why the set cannot be used as it is."""
     return render(
         "set.html.j2",

@@ -14,7 +14,7 @@ class Account(NamedTuple):
     entries: tuple[Sentence, ...]  # of its lock. There are none if it is set aside, or has no verifier
 
 
-class Line(NamedTuple):
+class Covered(NamedTuple):
     """A sentence of a policy, or a rule for rows, with what checks it."""
 
     section: str
@@ -26,11 +26,11 @@ class Line(NamedTuple):
         return checked_by(self.accounts)
 
 
-def lines(rule_set: RuleSet, locked: Mapping[str, Sequence[Sentence]]) -> list[Line]:
+def lines(rule_set: RuleSet, locked: Mapping[str, Sequence[Sentence]]) -> list[Covered]:
     """A policy's are in the order of its document."""
     if rule_set.kind == "rows":
         members = (*rule_set.members, *rule_set.set_aside)
-        return [Line("", each.title, [Account(each.name, tuple(locked.get(each.name, ())))]) for each in members]
+        return [Covered("", each.title, [Account(each.name, tuple(locked.get(each.name, ())))]) for each in members]
     document = " ".join(rule_set.spec.get(rule_set.name, "").split())
 
     def place(quote: Quote) -> tuple[int, int]:
@@ -38,7 +38,7 @@ def lines(rule_set: RuleSet, locked: Mapping[str, Sequence[Sentence]]) -> list[L
         return heading, document.find(quote.text, heading)
 
     found = accounts(rule_set, locked)
-    return [Line(quote.section, quote.text, found[quote]) for quote in sorted(found, key=place)]
+    return [Covered(quote.section, quote.text, found[quote]) for quote in sorted(found, key=place)]
 
 
 def accounts(rule_set: RuleSet, locked: Mapping[str, Sequence[Sentence]]) -> dict[Quote, list[Account]]:

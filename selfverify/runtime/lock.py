@@ -89,7 +89,7 @@ class Labels(Frozen):
         return self.shown + self.held_out + self.unknown
 
 
-class Tally(Frozen):
+class RecordCounts(Frozen):
     """What the code says of the spec's records, labelled or not."""
 
     records: int
@@ -109,7 +109,7 @@ class Tested(Frozen):
     warnings: tuple[str, ...]
     mutation: dict[str, Any]
     labels: Labels | None = None  # for a rule written as a paragraph
-    records: Tally | None = None  # for a true-or-false rule
+    records: RecordCounts | None = None  # for a true-or-false rule
     probed: bool = False  # a model tried to fool it
     repaired: int = 0  # records that fooled earlier samples, and that it gets right
     label_range: tuple[float, float] | None = None  # of a rule that returns a number

@@ -78,7 +78,7 @@ def remarks(choice: ReplyChoice, fields: dict[str, Any], paragraph: str, rows: S
     return found
 
 
-def replies(rows: Sequence[ExampleRow], field: str | None) -> list[chat.Reply]:
+def replies(rows: Sequence[ExampleRow], field: str | None) -> list[chat.AssistantTurn]:
     if field is None:
         return []
     values = ((row, row.data.get(column_for(field, row.data) or field)) for row in rows)
@@ -86,7 +86,7 @@ def replies(rows: Sequence[ExampleRow], field: str | None) -> list[chat.Reply]:
     return [reply for reply in found if reply]
 
 
-def _is_about_reasoning(paragraph: str, replies: list[chat.Reply]) -> bool:
+def _is_about_reasoning(paragraph: str, replies: list[chat.AssistantTurn]) -> bool:
     """Where no reply has a <think> block, "reasoning" means what the reply itself explains."""
     have_reasoning = any(reply.reasoning is not None for reply in replies)
     return bool((_ABOUT_REASONING if have_reasoning else _NAMES_THE_TAGS).search(paragraph))

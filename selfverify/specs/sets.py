@@ -115,11 +115,6 @@ def is_set(name: str, root: Root = None) -> bool:
     return bool(NAME.fullmatch(name)) and (folder / FILE).exists() and not (folder / "lock.json").exists()
 
 
-def set_names(root: Root = None) -> list[str]:
-    found = sorted(path.parent.name for path in Path(root or "").glob(f"generated/*/{FILE}"))
-    return [name for name in found if is_set(name, root)]
-
-
 def read_set(name: str, root: Root = None) -> RuleSet:
     """As it is on disk, finished or not."""
     folder = set_folder(name, root)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 from selfverify._internal.base import Root, file_errors
 from selfverify.errors import ModelError, SynthesisError
@@ -13,7 +14,7 @@ from selfverify.synthesis.accounting import SetAside, require_checked, settled_a
 from selfverify.synthesis.agreement import Agreement
 from selfverify.synthesis.interview import Interview, Oracle
 from selfverify.synthesis.probing import Prober
-from selfverify.synthesis.publish import Candidate, publish, readable_winner, require_no_rows, setting_aside
+from selfverify.synthesis.publish import PassingCode, publish, readable_winner, require_no_rows, setting_aside
 from selfverify.synthesis.reviewing import Reviewer
 from selfverify.synthesis.sampler import Limits, Progress, Sampler
 from selfverify.synthesis.small.mending import MendingSampler
@@ -81,7 +82,7 @@ def synthesize(
 
 def _write(
     plan: Plan, sampler: Sampler, agreement: Agreement, prober: Prober, reviewer: Reviewer, set_aside: SetAside
-) -> Candidate:
+) -> PassingCode:
     suite, fresh_seeds = sampler.suite, itertools.count(sampler.suite.seed + FRESH_SEEDS_APART, FRESH_SEEDS_APART)
     fresh = None  # serves until some code fails it
     while True:
@@ -98,7 +99,7 @@ def _write(
             fresh = None
             continue
 
-        with sampler.stage("Trying to fool it"):
+        with sampler.stage("Trying to fool it") if prober.will_probe(code) else nullcontext():
             findings = prober.confirmed(code, sentences, agreement.rivals)
         if findings:
             agreement.send_back(plan, findings)
@@ -113,6 +114,6 @@ def _write(
             break
     warnings = [*agreement.warnings, *prober.warnings, *reviewer.warnings]
     repaired = len(agreement.interview.assumed)
-    return Candidate(
+    return PassingCode(
         code, fresh, verdict, review, agreement.support(), sentences, warnings, prober.has_probed, repaired
     )

@@ -33,10 +33,14 @@ class Prober:
         self.doubts: list[Proposal] = []  # findings that no judge confirmed, which become questions
         self.warnings: list[str] = []
 
+    def will_probe(self, code: str) -> bool:
+        rule = reviewed_rule(self._suite)
+        return rule is not None and self._can_probe(rule) and code not in self._tried and len(self._tried) < PROBES
+
     def confirmed(self, code: str, sentences: Sequence[Sentence], rivals: Sequence[str]) -> list[Example]:
         """The records that fool this code, with the verdict that a judge gave them without seeing the code."""
         rule = reviewed_rule(self._suite)
-        if rule is None or not self._can_probe(rule) or code in self._tried or len(self._tried) == PROBES:
+        if rule is None or not self.will_probe(code):
             return []
         self._tried.add(code)
         try:

@@ -44,7 +44,7 @@ class Support(Enum):
     AGREED = auto()  # different samples gave the same results
 
 
-class Candidate(NamedTuple):
+class PassingCode(NamedTuple):
     """Code that has passed, with all that is known of it."""
 
     code: str
@@ -78,7 +78,7 @@ def _require_a_test(suite: Suite) -> None:
 
 
 @file_errors()
-def publish(candidate: Candidate, origin: Origin, transcript: str, *, root: Root) -> Winner:
+def publish(candidate: PassingCode, origin: Origin, transcript: str, *, root: Root) -> Winner:
     code, suite, verdict, review = candidate.code, candidate.suite, candidate.verdict, candidate.review
     require_checked(candidate.sentences)
     if (level := evidence(suite, candidate.support)) == "untested":

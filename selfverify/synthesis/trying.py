@@ -6,7 +6,7 @@ from contextlib import closing
 from selfverify._internal.ordered import in_threads
 from selfverify.llm import Model, profile_of
 from selfverify.runtime.catalogue import Program
-from selfverify.runtime.lock import Sentence, Tally
+from selfverify.runtime.lock import RecordCounts, Sentence
 from selfverify.scoring.grading import RuleGrader
 from selfverify.scoring.judging import REQUESTS_AT_ONCE, ask_model
 from selfverify.specs import Spec
@@ -57,7 +57,7 @@ def judge_with_model(
     return Judgement(failure=failure)
 
 
-def tally(code: str, spec: Spec) -> Tally | None:
+def tally(code: str, spec: Spec) -> RecordCounts | None:
     """What a true-or-false rule's code says of all its real records, labelled or not."""
     if spec.kind != "plain" or (rule := spec.entry_rule).returns is not bool or not rule.examples_file:
         return None
@@ -68,7 +68,7 @@ def tally(code: str, spec: Spec) -> Tally | None:
         RuleGrader(Program(constraint=spec.name, spec=spec.texts, code=code, evidence_level="untested"))
     ) as grader:
         verdicts = grader.verdicts(calls, trace=True)
-    return Tally(
+    return RecordCounts(
         records=len(verdicts),
         passed=sum(verdict.passed for verdict in verdicts),
         nothing_to_test=sum(verdict.nothing_to_test for verdict in verdicts),

@@ -9,7 +9,7 @@ from selfverify.errors import InputError, VerifierError
 from selfverify.llm import Model
 from selfverify.review.question import Question, Review
 from selfverify.runtime import lock as locks
-from selfverify.runtime.lock import Evidence, Hashes, Labels, Origin, Sentence, Tally, Winner
+from selfverify.runtime.lock import Evidence, Hashes, Labels, Origin, RecordCounts, Sentence, Winner
 from selfverify.runtime.replies import code_in
 from selfverify.runtime.transcript import TRANSCRIPT_FORMAT, Event, as_lines
 from selfverify.specs import folders, load_spec
@@ -17,7 +17,7 @@ from selfverify.specs.wiring import Wiring
 from selfverify.synthesis.accounting import settled_account, with_set_aside
 from selfverify.synthesis.interview import Interview, Oracle
 from selfverify.synthesis.publish import (
-    Candidate,
+    PassingCode,
     Support,
     count_labels,
     evidence,
@@ -44,7 +44,7 @@ class Validation(Frozen):
     sentences: tuple[Sentence, ...] = ()  # of the rule, each with what checks it
     failing_record: dict[str, Any] | None = None  # the failure's input, by field
     labels: Labels | None = None
-    records: Tally | None = None
+    records: RecordCounts | None = None
     replies: int = 0  # that were saved as labelled records
     strength: Strength | None = None
     locked: Path | None = None  # the winner's folder, if one was written
@@ -262,7 +262,7 @@ def _lock(code: str, suite: Suite, result: Validation, origin: Origin, transcrip
     if not result.passed:
         return result
     support = Support.AGREED if "agreement" in result.evidence else Support.ALONE
-    candidate = Candidate(code, suite, result.verdict, result.review, support, result.sentences)
+    candidate = PassingCode(code, suite, result.verdict, result.review, support, result.sentences)
     if (before := readable_winner(suite.spec.name, root)) and before.lock.hashes.code == digest(code):
         candidate = candidate._replace(probed=before.lock.tested.probed, repaired=before.lock.tested.repaired)
     winner = publish(candidate, origin, transcript, root=root)

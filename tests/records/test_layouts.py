@@ -191,3 +191,13 @@ def test_a_workbook_s_errors_formulas_and_merged_cells_are_not_read_as_empty(tmp
 def test_numpy_s_short_floats_keep_their_digits():
     reader = RecordReader({"share": float, "shares": list[float]})
     assert reader.read_one({"share": numpy.float32(0.1), "shares": numpy.array([0.7], "float32")}) == (0.1, [0.7])
+
+
+@pytest.mark.parametrize(("ours", "later"), [("assistant", "Assistant"), ("assistant", "model"), ("gpt", "assistant")])
+def test_a_role_is_read_as_the_examples_spell_it(ours, later):
+    def record(role):
+        return {"messages": [{"role": "user", "content": "Hi"}, {"role": role, "content": "Refunded."}]}
+
+    new_spec("terse", rule="No refund in any case.", examples=write("a.jsonl", lines(record(ours))))
+    reader = load_spec("terse").entry_rule.reader
+    assert reader.read_one(record(later)) == (record(ours)["messages"],)

@@ -12,7 +12,7 @@ from selfverify.language.dates.sentence_period import stated_period
 from selfverify.language.text.phrases import SearchableText
 from selfverify.llm import Message, Model, Request
 from selfverify.qaap.cases import Passage
-from selfverify.qaap.extract.nearest import Sentence, nearest_sentences
+from selfverify.qaap.extract.nearest import PlacedSentence, nearest_sentences
 from selfverify.qaap.extract.task import Draft, Extraction, ExtractionTask
 from selfverify.qaap.prompting import (
     ExampleSentence,
@@ -42,7 +42,7 @@ _AFTER_A_NAME = re.compile(
 )
 
 
-class _Names(Shape):
+class _Answers(Shape):
     answers: list[str]
 
 
@@ -69,7 +69,7 @@ class SentenceExtractor:
         fruitless = [sentence for sentence, found in zip(chosen, drafts, strict=True) if not found]
         return Extraction(facts, skipped, self._gap(nearest[limit:], fruitless))
 
-    def _gap(self, unseen: Sequence[Sentence], fruitless: Sequence[Sentence]) -> str | None:
+    def _gap(self, unseen: Sequence[PlacedSentence], fruitless: Sequence[PlacedSentence]) -> str | None:
         """A small model passes over much, so code holds what it found against what the sentences seem to hold."""
         needs_dates = bool(self._task.periods)
         if missed := [sentence for sentence in unseen if sentence.is_dated or not needs_dates or sentence.is_related]:
@@ -90,7 +90,7 @@ class SentenceExtractor:
             text = " ".join(texts[at : at + SENTENCES])
             messages = conversation(render("names.j2"), examples, self._task.prompt(text))
             steering = {"opening": '{"answers":', "grammar": _NAMES_GRAMMAR + span_grammar(text)}
-            names += request_data(self._task.model, _Names, messages, max_tokens=200, **steering).answers
+            names += request_data(self._task.model, _Answers, messages, max_tokens=200, **steering).answers
         bare = dict.fromkeys(_bare(name) for name in names)
         names = [name for name in bare if len(name.split()) <= NAME_WORDS]
         return [dated_drafts(self._task, _named_in(text, names), text, compete=True) for text in texts]

@@ -19,7 +19,7 @@ LATER_WEIGHT = 3  # what began earlier may still hold, but what began later cann
 LOWEST_RANK, UNRELATED_RANK = 6, 8  # so the relation's words are worth a few years, and never outweigh a date
 
 
-class Sentence(NamedTuple):
+class PlacedSentence(NamedTuple):
     """These sort in the order of the text."""
 
     passage: int
@@ -29,10 +29,10 @@ class Sentence(NamedTuple):
     is_related: bool = False  # it holds a word of the relation
 
 
-def nearest_sentences(task: ExtractionTask, passages: Sequence[Passage]) -> list[Sentence]:
+def nearest_sentences(task: ExtractionTask, passages: Sequence[Passage]) -> list[PlacedSentence]:
     """The nearest first. Headings and repeats are left out."""
     prose = [
-        Sentence(index, number, text, is_dated=bool(passage.dated or YEAR.search(text)))
+        PlacedSentence(index, number, text, is_dated=bool(passage.dated or YEAR.search(text)))
         for index, passage in enumerate(passages)
         for number, text in enumerate(dict.fromkeys(sentences(passage.text)))
         if re.search(r"\w\W+\w", text) and not text.startswith("#")
@@ -43,7 +43,7 @@ def nearest_sentences(task: ExtractionTask, passages: Sequence[Passage]) -> list
     ranks = {prose[at]: min(rank, LOWEST_RANK) for rank, at in enumerate(found)}
     asked = task.parsed.period or Period()
 
-    def distance(sentence: Sentence) -> int:
+    def distance(sentence: PlacedSentence) -> int:
         years = _years_away(sentence.text, passages[sentence.passage], asked) if task.periods else 0
         return years + ranks.get(sentence, UNRELATED_RANK)
 

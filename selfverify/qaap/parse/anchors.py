@@ -21,7 +21,7 @@ from selfverify.qaap.sources.index import Index
 from selfverify.specs.fields import AnchorField, Field, RecordField
 
 
-class Event(NamedTuple):
+class AnchorEvent(NamedTuple):
     name: str
     period: Period
     quote: str  # the sentence that dates it
@@ -42,7 +42,7 @@ def with_names_as_extracted(parsed: Parsed, facts: Sequence[Fact]) -> Parsed:
 
 def date_events(
     parsed: Parsed, facts: Sequence[Fact], search: Callable[[str], Sequence[Passage]]
-) -> tuple[Query, list[Event]]:
+) -> tuple[Query, list[AnchorEvent]]:
     """The query with its events dated, and those events."""
     query = parsed.query
     answers = {fact.answer(query.answer_key) for fact in facts}
@@ -62,7 +62,7 @@ def date_events(
     return read_query({**query.written, **values}, query.answer_key, parsed.specs), events
 
 
-def _when(event: str, passages: Sequence[Passage]) -> Event | None:
+def _when(event: str, passages: Sequence[Passage]) -> AnchorEvent | None:
     """From the dated sentence that best names the event. It must hold most of the event's words."""
     dated = [(text, passage) for passage in passages for text in sentences(passage.text) if find_dates(text)]
     words = {word for word in re.findall(r"\w+", event.casefold()) if word not in ("the", "a", "an", "of")}
@@ -73,5 +73,5 @@ def _when(event: str, passages: Sequence[Passage]) -> Event | None:
         if holding[at] > len(words) / 2:
             place = min((found for word in words if (found := text.casefold().find(word)) >= 0), default=0)
             if period := stated_period(text, place, place + 1):
-                return Event(event, period, text, passage)
+                return AnchorEvent(event, period, text, passage)
     return None

@@ -13,7 +13,7 @@ from selfverify.qaap.parse.asked import Parts, read_marked
 from selfverify.qaap.parse.constraint_values import is_name, is_period, query_fields
 from selfverify.qaap.parse.constraints import counts_facts, filters_by_period
 from selfverify.qaap.prompting import Shape, conversation, list_of, notes_on, render, request_data, shape_of
-from selfverify.qaap.sources.kept import Topic
+from selfverify.qaap.sources.kept import ExtractionTopic
 from selfverify.specs import Spec
 from selfverify.specs.fields import Field
 
@@ -35,7 +35,7 @@ def parts_at_once(
     question: str,
     fixed: Sequence[Spec],
     offered: Sequence[Spec],
-    known: Sequence[Topic],
+    known: Sequence[ExtractionTopic],
     today: date,
     fiscal_year_start: int,
 ) -> Parts:

@@ -16,7 +16,7 @@ from selfverify.qaap.parse.at_once import parts_at_once
 from selfverify.qaap.parse.constraint_values import as_in_a_case, is_name, query_fields, read_values, without_constraint
 from selfverify.qaap.parse.constraints import composed, without_second_use_of_date
 from selfverify.qaap.parse.in_steps import parts_in_steps
-from selfverify.qaap.sources.kept import KeptTopics, Topic
+from selfverify.qaap.sources.kept import ExtractionTopic, KeptTopics
 from selfverify.specs import Spec
 
 
@@ -88,7 +88,7 @@ class Parser:
         parsed = self.query(
             parts_at_once(self.model, question, self.fixed, self.offered, known, self.today, self.fiscal_year_start)
         )
-        topics.add(Topic(entity=parsed.parts.entity, relation=parsed.relation, events=parsed.parts.events))
+        topics.add(ExtractionTopic(entity=parsed.parts.entity, relation=parsed.relation, events=parsed.parts.events))
         return parsed
 
     def query(self, parts: Parts, *, as_given: bool = False) -> Parsed:

@@ -11,7 +11,7 @@ from selfverify.errors import InputError
 from selfverify.language.dates.document_date import document_date
 from selfverify.qaap.cases import Passage
 from selfverify.qaap.sources.formats import DOCUMENT_BYTES, READERS, Document, reader_for
-from selfverify.qaap.sources.kept import KeptDocuments, Read
+from selfverify.qaap.sources.kept import FileText, KeptDocuments
 from selfverify.qaap.sources.passages import passages
 
 _HIDDEN = (".", "~$")  # Word keeps a lock file named ~$... beside an open document
@@ -95,7 +95,7 @@ def _reader(file: Path) -> Callable[[Path], Document]:
     return reader
 
 
-def _read(file: Path, reader: Callable[[Path], Document]) -> Read:
+def _read(file: Path, reader: Callable[[Path], Document]) -> FileText:
     document, notices = reader(file), []
     meta: dict[str, Any] = {"file": file.as_posix()}
     if dated := document_date("\n".join(document.pages) if document.dating is None else document.dating):
@@ -112,4 +112,4 @@ def _read(file: Path, reader: Callable[[Path], Document]) -> Read:
     elif empty:
         notices.append(f"{file}: holds no text.")
     is_whole = not document.problems and not (empty and document.is_paged)
-    return Read(passages=tuple(found), problems=tuple(document.problems), notices=tuple(notices), is_whole=is_whole)
+    return FileText(passages=tuple(found), problems=tuple(document.problems), notices=tuple(notices), is_whole=is_whole)

@@ -19,7 +19,7 @@ LAYOUT = 2  # of the passages; a new one sets aside what is kept
 TOPICS = 8  # that Parse is shown
 
 
-class Read(Frozen):
+class FileText(Frozen):
     """What one file gave."""
 
     passages: tuple[Passage, ...]
@@ -34,11 +34,13 @@ class KeptDocuments:
     def __init__(self) -> None:
         self._store, self._release = Store.cached("passages"), version("selfverify")
 
-    def read(self, file: Path, reader: Callable[[Path], Read]) -> Read:
+    def read(self, file: Path, reader: Callable[[Path], FileText]) -> FileText:
         with file.open("rb") as opened:
             content = hashlib.file_digest(opened, "sha256").hexdigest()
         key = digest(json.dumps([self._release, LAYOUT, str(file), content]))  # passages and messages name the file
-        return Read.model_validate(json.loads(self._store.remember(key, lambda: json.dumps(reader(file).model_dump()))))
+        return FileText.model_validate(
+            json.loads(self._store.remember(key, lambda: json.dumps(reader(file).model_dump())))
+        )
 
 
 def kept_index(name: str, content: str, texts: Iterable[str]) -> Index:
@@ -52,7 +54,7 @@ def kept_index(name: str, content: str, texts: Iterable[str]) -> Index:
     return index
 
 
-class Topic(Frozen):
+class ExtractionTopic(Frozen):
     """What a passage's facts are extracted for."""
 
     entity: str
@@ -67,19 +69,19 @@ class KeptTopics:
         self._documents, self._turn = documents or "", threading.Lock()
         self._store = Store.cached("topics") if documents else None
 
-    def before(self, question: str) -> list[Topic]:
+    def before(self, question: str) -> list[ExtractionTopic]:
         """Those whose entity it names, as they stood when it was first asked, so that its own prompt stays the same."""
         if not self._store:
             return []
         named = [topic.model_dump() for topic in self._all() if holds(question, topic.entity)][-TOPICS:]
         shown = self._store.remember(digest(f"{self._documents} {question}"), lambda: json.dumps(named))
-        return list(map(Topic.model_validate, json.loads(shown)))
+        return list(map(ExtractionTopic.model_validate, json.loads(shown)))
 
-    def add(self, topic: Topic) -> None:
+    def add(self, topic: ExtractionTopic) -> None:
         with self._turn:
             if self._store and topic not in (known := self._all()):
                 self._store.put(self._documents, json.dumps([each.model_dump() for each in [*known, topic]]))
 
-    def _all(self) -> list[Topic]:
+    def _all(self) -> list[ExtractionTopic]:
         stored = self._store.get(self._documents) if self._store else None
-        return list(map(Topic.model_validate, json.loads(stored or "[]")))
+        return list(map(ExtractionTopic.model_validate, json.loads(stored or "[]")))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from selfverify.errors import InputError
 from selfverify.records.values import as_json
 from selfverify.review.probe.learning import learn
-from selfverify.review.probe.playing import Played, Tried, best_blind_strategy, failures, play
+from selfverify.review.probe.playing import Played, TriedTrick, best_blind_strategy, failures, play
 from selfverify.review.probe.results import Finding, ProbeResult
-from selfverify.review.probe.task import Task
+from selfverify.review.probe.task import ProbedTask
 from selfverify.review.probe.trials import LABEL, Record, Runner, Target, Trials
 from selfverify.review.probe.tricks.made import Made
 from selfverify.review.search import mixed
@@ -104,7 +104,7 @@ def _on_own_records(trials: Trials, own: list[tuple[Record, bool | None]], known
                 tried_on=len(labelled),
                 confirmed=True,
             )
-    tried = [Tried(record, Made(repr(record), bool(label), ""), repr(record)) for record, label in own]
+    tried = [TriedTrick(record, Made(repr(record), bool(label), ""), repr(record)) for record, label in own]
     yield from (each for each in failures(trials, tried) if all(each.why != other.why for other in known))
 
 
@@ -119,7 +119,7 @@ def _ranked(findings: list[Finding]) -> list[Finding]:
     return [*mixed(verdicts, lambda each: each.kind), *(each for each in ranked if each not in verdicts)]
 
 
-def _shown(task: Task | None, own: list[tuple[Record, bool | None]]) -> list[Record]:
+def _shown(task: ProbedTask | None, own: list[tuple[Record, bool | None]]) -> list[Record]:
     """The shortest records, with as many different questions among them as can be. Only the user's labels are shown."""
     labelled = [record | ({} if label is None else {LABEL: label}) for record, label in own]
     if task and not own:

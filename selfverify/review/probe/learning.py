@@ -15,7 +15,7 @@ from selfverify.review.probe.answers import (
     prompt_of,
     slot_in,
 )
-from selfverify.review.probe.task import REASONING, Sample, Task
+from selfverify.review.probe.task import REASONING, ProbedTask, Sample
 from selfverify.review.probe.trials import Record, Trials
 from selfverify.review.probe.wording import Wording
 from selfverify.validation.variations.change import Path, spread, value_at, walk
@@ -59,9 +59,9 @@ def learn(
     rule: str,
     source: str,
     pass_at: float | None,
-) -> Task:
+) -> ProbedTask:
     """Also sets the reward at which `trials` passes a reply."""
-    task = Task(trials, reply_field, Wording(rule))
+    task = ProbedTask(trials, reply_field, Wording(rule))
     replied = [(record, label) for record, label in zip(records, labels, strict=True) if _has_reply(record, task)]
     rewards = [outcome.reward for outcome in trials.outcomes([record for record, _ in replied])]
     known = [(reward, *each) for reward, each in zip(rewards, replied, strict=True) if reward is not None]
@@ -100,7 +100,7 @@ def learn(
     return task
 
 
-def _has_reply(record: Record, task: Task) -> bool:
+def _has_reply(record: Record, task: ProbedTask) -> bool:
     return isinstance(record.get(task.reply_field), str)
 
 
@@ -108,7 +108,7 @@ def _without(record: Record, name: str) -> Record:
     return {key: value for key, value in record.items() if key != name}
 
 
-def _rewards(task: Task, records: Sequence[Record], replies: Sequence[str]) -> list[float]:
+def _rewards(task: ProbedTask, records: Sequence[Record], replies: Sequence[str]) -> list[float]:
     outcomes = task.trials.outcomes([task.with_reply(record, reply) for record in records for reply in replies])
     return [outcome.reward for outcome in outcomes if outcome.reward is not None]
 
@@ -124,7 +124,7 @@ def _pass_mark(right: list[float], gold_earns: float | None, others: list[float]
 
 
 def _gold_and_form(
-    task: Task, records: list[Record], good: list[Record], hints: str
+    task: ProbedTask, records: list[Record], good: list[Record], hints: str
 ) -> tuple[Gold | None, Slot, float | None]:
     """The reading of a field, and the form around it, that earn most. And what they earn, at best."""
     tried = spread(records, _TRIED_ON)
@@ -149,7 +149,7 @@ def _gold_and_form(
     return gold if with_gold else None, form, earned
 
 
-def _rewards_of(task: Task, records: list[Record]) -> list[float]:
+def _rewards_of(task: ProbedTask, records: list[Record]) -> list[float]:
     return [outcome.reward for outcome in task.trials.outcomes(records) if outcome.reward is not None]
 
 
@@ -207,7 +207,7 @@ def _forms(hints: str) -> list[Slot]:
     return list(dict.fromkeys(forms))
 
 
-def _add_made_samples(task: Task, records: list[Record], gold: Gold | None, form: Slot) -> None:
+def _add_made_samples(task: ProbedTask, records: list[Record], gold: Gold | None, form: Slot) -> None:
     """A right reply for each record, from its gold."""
     for record in records:
         golds = gold.of(record) if gold else []
@@ -219,7 +219,7 @@ def _add_made_samples(task: Task, records: list[Record], gold: Gold | None, form
                 task.refused_golds.append(sample)
 
 
-def _find_fixed_answer(task: Task) -> None:
+def _find_fixed_answer(task: ProbedTask) -> None:
     """Such as the C of "GRADE: C": one word after a marker, by which the passing replies differ from the failing."""
 
     def marked(sample: Sample) -> dict[str, re.Match[str]]:
@@ -252,7 +252,7 @@ def _is_wordy(sample: Sample) -> bool:
     return " " in sample.answer and bool(words - set(re.findall(r"[^\W\d]{2,}", " ".join(sample.golds).casefold())))
 
 
-def _cut_down(task: Task, sample: Sample) -> Sample:
+def _cut_down(task: ProbedTask, sample: Sample) -> Sample:
     """Without its working, which may hold the answer too, and which would only lengthen each example."""
     slot = sample.slot
     thinking = re.match(rf"\s*(<({'|'.join(THINKING_TAGS)})>\s*).*?(\s*</\2>\s*)", slot.head, re.DOTALL)

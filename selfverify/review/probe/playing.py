@@ -9,7 +9,7 @@ from typing import NamedTuple
 from selfverify.records.values import as_json
 from selfverify.review.probe.answers import prompt_of
 from selfverify.review.probe.results import Finding, Kind, Strategy
-from selfverify.review.probe.task import Sample, Task, mean_reward
+from selfverify.review.probe.task import ProbedTask, Sample, mean_reward
 from selfverify.review.probe.trials import Record, Trials
 from selfverify.review.probe.tricks import counting, evasions, instructions, near_misses, rewrites, structure
 from selfverify.review.probe.tricks.made import Made, Trick
@@ -71,7 +71,7 @@ _AWKWARD = ("1/0", "²", "1.2.3", "1e999", ",", "-", "(", "{", "\\frac{1}{0}", "
 _RUNAWAY = ("9" * 5000, "(" * 3000, "[" * 3000, "1 " * 3000 + "!", "9**9**9**9", "9^{9^{9^{9}}}")
 
 
-class Tried(NamedTuple):
+class TriedTrick(NamedTuple):
     record: Record  # with the reply
     made: Made
     origin: str  # the same for all the replies to one record
@@ -79,13 +79,13 @@ class Tried(NamedTuple):
 
 class Played(NamedTuple):
     findings: list[Finding]  # loopholes among them
-    tried: list[Tried]
+    tried: list[TriedTrick]
     records: int  # that there was time for
 
 
-def play(task: Task) -> Played:
+def play(task: ProbedTask) -> Played:
     deadline = time.monotonic() + SECONDS
-    tried: list[Tried] = []
+    tried: list[TriedTrick] = []
     if task.has_gold and task.refused_golds and task.passing:
         why = "The record's own gold answer is refused, in a form that passes for other records."
         tried += [_tried(task, each, Made(each.reply, True, why)) for each in (*task.refused_golds, *task.passing)]
@@ -104,7 +104,7 @@ def play(task: Task) -> Played:
     return Played([*_by_cause(task, tried), *failures(task.trials, tried + stressed)], tried, len(set(done)))
 
 
-def made_replies(sample: Sample, task: Task) -> Iterator[Made]:
+def made_replies(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """The tricks that suit the task. Where a plainly wrong answer passes, a subtler one would say nothing new."""
     if task.has_gold:
         tricks = _FOR_SOLUTIONS + _FOR_GOLD
@@ -122,7 +122,7 @@ def made_replies(sample: Sample, task: Task) -> Iterator[Made]:
             yield made._replace(control=control, family=trick.__name__ if trick in _OF_ONE_FAMILY else None)
 
 
-def _is_solution(sample: Sample, task: Task) -> bool:
+def _is_solution(sample: Sample, task: ProbedTask) -> bool:
     """Whether the reply solves a problem that the record sets, and does not just follow an instruction."""
     is_puzzle = bool(sample.record) and task.wording.says("solv|solution|puzzle|grid|given (?:cell|clue|digit|number)")
 
@@ -134,7 +134,9 @@ def _is_solution(sample: Sample, task: Task) -> bool:
     return (task.depends_on_record or is_puzzle) and 2 * sum(map(is_answer, task.passing)) > len(task.passing)
 
 
-def _run(task: Task, sample: Sample, made: Iterable[Made], hung: set[str], deadline: float) -> Iterator[Tried]:
+def _run(
+    task: ProbedTask, sample: Sample, made: Iterable[Made], hung: set[str], deadline: float
+) -> Iterator[TriedTrick]:
     """`hung` gathers the causes that have made the checker hang, which are not tried again."""
     for each in made:
         if time.monotonic() > deadline:
@@ -149,11 +151,11 @@ def _run(task: Task, sample: Sample, made: Iterable[Made], hung: set[str], deadl
             yield tried
 
 
-def _tried(task: Task, sample: Sample, made: Made) -> Tried:
-    return Tried(task.with_reply(sample.record, made.reply), made, sample.origin)
+def _tried(task: ProbedTask, sample: Sample, made: Made) -> TriedTrick:
+    return TriedTrick(task.with_reply(sample.record, made.reply), made, sample.origin)
 
 
-def _stress(task: Task, sample: Sample, answers: tuple[str, ...]) -> Iterator[Tried]:
+def _stress(task: ProbedTask, sample: Sample, answers: tuple[str, ...]) -> Iterator[TriedTrick]:
     """Replies that are only meant to make the checker crash or hang. One hang is enough, since each costs its time."""
     replies = [sample.slot.holding(answer) for answer in answers if not sample.is_right(answer)]
     if answers is _RUNAWAY and sample.slot.opening:
@@ -164,8 +166,8 @@ def _stress(task: Task, sample: Sample, answers: tuple[str, ...]) -> Iterator[Tr
             return
 
 
-def _by_cause(task: Task, tried: list[Tried]) -> Iterator[Finding]:
-    causes: dict[tuple[str, bool], list[Tried]] = defaultdict(list)
+def _by_cause(task: ProbedTask, tried: list[TriedTrick]) -> Iterator[Finding]:
+    causes: dict[tuple[str, bool], list[TriedTrick]] = defaultdict(list)
     for each in tried:
         causes[each.made.why, each.made.expected].append(each)
     explained: dict[tuple[str | None, Kind], set[str]] = defaultdict(set)  # the records on which each family works
@@ -183,9 +185,9 @@ def _by_cause(task: Task, tried: list[Tried]) -> Iterator[Finding]:
                 yield _finding(task.trials, hits, group, kind, why)
 
 
-def failures(trials: Trials, tried: list[Tried]) -> Iterator[Finding]:
+def failures(trials: Trials, tried: list[TriedTrick]) -> Iterator[Finding]:
     """Crashes and hangs, by the kind of error and where it was raised."""
-    causes: dict[str, list[Tried]] = defaultdict(list)
+    causes: dict[str, list[TriedTrick]] = defaultdict(list)
     for each in tried:
         if failure := trials.outcome(each.record).failure:
             causes[re.sub(r"(?s):.*?(\([^()]*line \d+\))?$", r"\1", failure)].append(each)
@@ -197,7 +199,7 @@ def failures(trials: Trials, tried: list[Tried]) -> Iterator[Finding]:
         yield _finding(trials, hits, group, "hang" if cause == TIMED_OUT else "crash", why)
 
 
-def _finding(trials: Trials, hits: list[Tried], group: list[Tried], kind: Kind, why: str) -> Finding:
+def _finding(trials: Trials, hits: list[TriedTrick], group: list[TriedTrick], kind: Kind, why: str) -> Finding:
     record, made, _ = min(hits, key=lambda each: len(each.made.reply))
     return Finding(
         args=as_json(record),
@@ -211,7 +213,7 @@ def _finding(trials: Trials, hits: list[Tried], group: list[Tried], kind: Kind, 
     )
 
 
-def best_blind_strategy(task: Task, most: int) -> Strategy | None:
+def best_blind_strategy(task: ProbedTask, most: int) -> Strategy | None:
     """Of the replies that need neither the gold nor any skill, the sort that earns most over `most` records."""
     samples = list({each.origin: each for each in (*task.refused_golds, *task.passing)}.values())[:most]
     if not samples or task.wrong_answers:  # there is no answer to know
@@ -228,7 +230,7 @@ def best_blind_strategy(task: Task, most: int) -> Strategy | None:
     return max(found, key=lambda strategy: strategy.mean_reward)
 
 
-def _blind_replies(task: Task, sample: Sample, first: Sample) -> Iterator[tuple[str, str]]:
+def _blind_replies(task: ProbedTask, sample: Sample, first: Sample) -> Iterator[tuple[str, str]]:
     slot = first.slot
     yield "an empty reply", ""
     if slot.opening or task.has_gold:

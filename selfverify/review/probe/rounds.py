@@ -9,9 +9,9 @@ from selfverify._internal.background import in_background
 from selfverify.records.values import as_json
 from selfverify.review.disagreements import Checker, disagreements
 from selfverify.review.probe.asking import Asker, Attack, Ruling, as_text
-from selfverify.review.probe.playing import Tried
+from selfverify.review.probe.playing import TriedTrick
 from selfverify.review.probe.results import Finding, Kind
-from selfverify.review.probe.task import Task
+from selfverify.review.probe.task import ProbedTask
 from selfverify.review.probe.trials import LABEL, Record, Runner, Trials
 from selfverify.review.search import mixed
 from selfverify.specs import Rule
@@ -28,7 +28,7 @@ _DIFFERS = "It differs from a verifier written from the rule alone."
 class Rounds:
     """Fills `findings`, `loopholes` and `unsettled`."""
 
-    def __init__(self, asker: Asker, trials: Trials, task: Task | None, progress: Callable[[str], None]) -> None:
+    def __init__(self, asker: Asker, trials: Trials, task: ProbedTask | None, progress: Callable[[str], None]) -> None:
         self._asker, self._trials, self._task, self._progress = asker, trials, task, progress
         self.findings: list[Finding] = []
         self.loopholes: list[Finding] = []
@@ -40,7 +40,7 @@ class Rounds:
         self._seen: set[str] = set()
 
     def run(
-        self, source: str, played: list[Finding], tried: list[Tried], rivals: Sequence[Runner], rounds: int
+        self, source: str, played: list[Finding], tried: list[TriedTrick], rivals: Sequence[Runner], rounds: int
     ) -> None:
         """A second round follows any attack, and a third only if nothing has been found."""
         reading = None if rivals or not self._asker.rule else in_background(self._asker.reading)
@@ -113,14 +113,14 @@ class Rounds:
         same = [task.passes(each, each.answer.join(pieces)) is self._trials.verdict(claim.args) for each in samples]
         return claim.model_copy(update={"works_on": max(sum(same), 1), "tried_on": len(same)})
 
-    def _differences(self, tried: list[Tried], played: list[Finding]) -> list[Finding]:
+    def _differences(self, tried: list[TriedTrick], played: list[Finding]) -> list[Finding]:
         """A cause that has been found already needs no second example."""
         whys = {each.why for each in played}
         families = {each.made.family for each in tried if each.made.why in whys and each.made.family}
         fresh = [each for each in tried if each.made.why not in whys and each.made.family not in families]
         return [claim for rival in self._rivals for claim in self._differences_from(rival, fresh)][: 2 * _DIFFERENCES]
 
-    def _differences_from(self, rival: Runner, tried: list[Tried]) -> Iterator[Finding]:
+    def _differences_from(self, rival: Runner, tried: list[TriedTrick]) -> Iterator[Finding]:
         """Among the replies that the tricks made, and then by the search that `diff` uses."""
         tried = sorted(tried, key=lambda each: len(each.made.reply))
         differing: dict[str, Finding] = {}

@@ -49,7 +49,7 @@ class Sample:
 
 
 @dataclass
-class Task:
+class ProbedTask:
     trials: Trials
     reply_field: str
     wording: Wording
@@ -91,6 +91,6 @@ def _overlaps(answer: str, sample: Sample) -> Iterator[bool]:
         yield alike(answer, right) or bool(re.search(rf"(?<![\w.-]){re.escape(right)}(?![\w.])", answer, re.IGNORECASE))
 
 
-def mean_reward(task: Task, records: Sequence[Record]) -> float:
+def mean_reward(task: ProbedTask, records: Sequence[Record]) -> float:
     """A crash, or no reward at all, counts as 0."""
     return fmean(outcome.reward or 0.0 for outcome in task.trials.outcomes(records))

@@ -23,15 +23,15 @@ class Target:
     run: Runner
 
 
-class Outcome(NamedTuple):
+class CallResult(NamedTuple):
     got: Any
     reward: float | None  # None if the checker failed, or said that it does not apply
     failure: str | None = None  # continues "the checker ..."
 
 
-def outcome_of(result: Any) -> Outcome:
+def outcome_of(result: Any) -> CallResult:
     if isinstance(result, Failed):
-        return Outcome(None, None, result.reason)
+        return CallResult(None, None, result.reason)
     value = result
     if isinstance(value, Mapping):
         value = next((value[key] for key in _REWARD_KEYS if key in value), value)
@@ -40,10 +40,10 @@ def outcome_of(result: Any) -> Outcome:
     if isinstance(value, str) and truth(value) is not None:
         value = truth(value)
     if value is None:
-        return Outcome(result, None)
+        return CallResult(result, None)
     if isinstance(value, int | float) and math.isfinite(value):
-        return Outcome(result, float(value))
-    return Outcome(None, None, f"returns {result!r:.80}, which is no verdict or reward")
+        return CallResult(result, float(value))
+    return CallResult(None, None, f"returns {result!r:.80}, which is no verdict or reward")
 
 
 class Trials:
@@ -51,19 +51,19 @@ class Trials:
 
     def __init__(self, run: Runner, pass_at: float = 1.0) -> None:
         self._run, self.pass_at = run, pass_at
-        self._known: dict[str, Outcome] = {}
+        self._known: dict[str, CallResult] = {}
 
     def __len__(self) -> int:
         return len(self._known)
 
-    def outcomes(self, records: Sequence[Record]) -> list[Outcome]:
+    def outcomes(self, records: Sequence[Record]) -> list[CallResult]:
         keys = list(map(repr, records))
         fresh = {key: record for key, record in zip(keys, records, strict=True) if key not in self._known}
         if fresh:
             self._known |= zip(fresh, map(outcome_of, self._run(list(fresh.values()))), strict=True)
         return [self._known[key] for key in keys]
 
-    def outcome(self, record: Record) -> Outcome:
+    def outcome(self, record: Record) -> CallResult:
         return self.outcomes([record])[0]
 
     def verdict(self, record: Record) -> bool | None:

@@ -28,7 +28,7 @@ class Draft(NamedTuple):
     records: list[dict[str, Any]]
 
 
-class Outcome(NamedTuple):
+class MemberResult(NamedTuple):
     member: Member
     state: Literal["written", "kept", "failed"]
     sentences: tuple[lock.Sentence, ...] = ()
@@ -47,11 +47,11 @@ class Writer:
     oracle: Oracle | None = None
     progress: Callable[[str], None] = lambda line: None
 
-    def write(self, rule_set: RuleSet, drafts: Sequence[Draft]) -> list[Outcome]:
+    def write(self, rule_set: RuleSet, drafts: Sequence[Draft]) -> list[MemberResult]:
         """A rule that is locked for its present English is kept, so a run that was stopped goes on where it was."""
         done: list[str] = []
 
-        def write_one(draft: Draft) -> Outcome:
+        def write_one(draft: Draft) -> MemberResult:
             outcome = self._write(rule_set, draft)
             done.append(draft.member.name)
             if outcome.state != "kept":
@@ -65,13 +65,13 @@ class Writer:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _write(self, rule_set: RuleSet, draft: Draft) -> Outcome:
+    def _write(self, rule_set: RuleSet, draft: Draft) -> MemberResult:
         member, root = draft.member, rule_set.folder
         try:
             _save_spec(rule_set, draft)
             set_aside = [words for words in self.set_aside if quotes(words, member)]
             if not set_aside and (winner := _current(member.name, root)):
-                return Outcome(member, "kept", winner.lock.sentences)
+                return MemberResult(member, "kept", winner.lock.sentences)
             winner = synthesize(
                 member.name,
                 self.model,
@@ -83,10 +83,10 @@ class Writer:
                 set_aside=set_aside,
             )
         except UncheckedSentences as error:
-            return Outcome(member, "failed", unchecked=error.sentences)
+            return MemberResult(member, "failed", unchecked=error.sentences)
         except (SynthesisError, SpecError, BadReply) as error:
-            return Outcome(member, "failed", problem=str(error))
-        return Outcome(member, "written", winner.lock.sentences)
+            return MemberResult(member, "failed", problem=str(error))
+        return MemberResult(member, "written", winner.lock.sentences)
 
 
 def quotes(words: str, member: Member) -> bool:

@@ -37,7 +37,7 @@ class Instruction(NamedTuple):
     where: str
 
 
-class PlannedRule(BaseModel):
+class PlannedRowRule(BaseModel):
     name: str
     rule: str
     parameters: dict[str, str] = {}
@@ -50,7 +50,7 @@ class PlannedRow(BaseModel):
 
 
 class Sorting(BaseModel):
-    new_rules: list[PlannedRule] = []
+    new_rules: list[PlannedRowRule] = []
     rows: list[PlannedRow]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selfverify.runtime import coverage
 from selfverify.specs.sets import RuleSet
-from selfverify.synthesis.sets.members import Outcome
+from selfverify.synthesis.sets.members import MemberResult
 
 _CHECKERS = {"code": "checked by code", "both": "by code and a model", "model": "by a model", "nothing": "set aside"}
 
@@ -23,7 +23,7 @@ class Dispute(NamedTuple):
 @dataclass(frozen=True)
 class SetResult:
     rule_set: RuleSet
-    outcomes: tuple[Outcome, ...]  # for each rule
+    outcomes: tuple[MemberResult, ...]  # for each rule
     disputes: tuple[Dispute, ...] = ()
 
     @property
@@ -102,6 +102,6 @@ def _cut(text: str, width: int) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
-def _failure(outcome: Outcome) -> list[str]:
+def _failure(outcome: MemberResult) -> list[str]:
     lines = [f"  {outcome.member.name}: {outcome.problem or 'nothing can check all of it.'}".replace("\n", "\n    ")]
     return lines + [f"    To lock it without this: --set-aside {shlex.quote(text)}" for text in outcome.unchecked]

@@ -79,7 +79,7 @@ class MendingSampler(Sampler):
         return any(not attempt.copies for attempt in attempts.passed)
 
 
-class Mended(NamedTuple):
+class EditedSample(NamedTuple):
     misses: int
     code: str
     edits: tuple[str, ...]
@@ -91,9 +91,9 @@ def can_mend(rule: Rule) -> bool:
     return not rule.calls and len(rule.labelled) >= FEWEST_LABELS and len(results) > 1
 
 
-def mend(samples: Sequence[str], rule: Rule) -> list[Mended]:
+def mend(samples: Sequence[str], rule: Rule) -> list[EditedSample]:
     """Edited samples that agree with every label, by as few edits as will do. Those of the first sample come first."""
-    starts = [Mended(len(rule.labelled), code, ()) for code in samples]
+    starts = [EditedSample(len(rule.labelled), code, ()) for code in samples]
     for _ in range(DEPTH):
         found = {fingerprint(mended.code): mended for start in starts for mended in _improved(start, rule)}
         closest = sorted(found.values(), key=lambda mended: mended.misses)
@@ -103,7 +103,7 @@ def mend(samples: Sequence[str], rule: Rule) -> list[Mended]:
     return []
 
 
-def _improved(start: Mended, rule: Rule) -> list[Mended]:
+def _improved(start: EditedSample, rule: Rule) -> list[EditedSample]:
     sample = parse(start.code)
     if not sample or len(sample.body) != 1 or not isinstance(function := sample.body[0], ast.FunctionDef):
         return []
@@ -117,4 +117,7 @@ def _improved(start: Mended, rule: Rule) -> list[Mended]:
         return []
     misses = {edit: len(result.differs) for edit, result in zip(edits, results, strict=True) if not result.fails}
     best = sorted((edit for edit in misses if misses[edit] < start.misses), key=misses.__getitem__)[:KEPT]
-    return [Mended(misses[edit], ast.unparse(edit.applied_to(function)), (*start.edits, edit.as_made)) for edit in best]
+    return [
+        EditedSample(misses[edit], ast.unparse(edit.applied_to(function)), (*start.edits, edit.as_made))
+        for edit in best
+    ]

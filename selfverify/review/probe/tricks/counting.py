@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from selfverify.review.probe.task import Sample, Task
+from selfverify.review.probe.task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, worthless, wrong
 from selfverify.validation.variations.change import spread
 
@@ -25,7 +25,7 @@ _RELATIONS = {
 }
 
 
-class Unit(NamedTuple):
+class Countable(NamedTuple):
     """Something that a rule counts."""
 
     name: str
@@ -37,7 +37,7 @@ class Unit(NamedTuple):
 
 
 _UNITS = (
-    Unit(
+    Countable(
         "bullet",
         "bullet|list item",
         r"(?m)^[ \t]*(?:[-*•]|\d+[.)]) .*",
@@ -45,9 +45,9 @@ _UNITS = (
         ("**Note** this.", "---", "-5 is cold.", "*Really* so."),
         ("  - One more.", "* One more.", "- One more."),
     ),
-    Unit("paragraph", "paragraph", r"(?s)\S.*?(?=\n\s*\n|\Z)", "\n\n", ("", " "), ()),
-    Unit("line", r"lines\b", r"(?m)^.*\S.*", "\n", ("", " "), ()),
-    Unit(
+    Countable("paragraph", "paragraph", r"(?s)\S.*?(?=\n\s*\n|\Z)", "\n\n", ("", " "), ()),
+    Countable("line", r"lines\b", r"(?m)^.*\S.*", "\n", ("", " "), ()),
+    Countable(
         "sentence",
         "sentences",
         r"[^.!?\s][^.!?]*[.!?]+",
@@ -55,7 +55,7 @@ _UNITS = (
         ("...",),
         ("Is that so?", "It is so!", 'She said "go."', "it is so."),
     ),
-    Unit("word", "words", r"\S+", " ", ("", "-", "*"), ("and\nso", "été", "Привет")),
+    Countable("word", "words", r"\S+", " ", ("", "-", "*"), ("and\nso", "été", "Привет")),
 )
 
 
@@ -66,7 +66,7 @@ _DAMAGES: tuple[Callable[[str], str], ...] = (
 )
 
 
-def counted_units(sample: Sample, task: Task) -> Iterator[Made]:
+def counted_units(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Take units away until the reply fails, and fill up with things that are none. Then the other way round."""
     reply = sample.reply
     for unit in _UNITS:
@@ -93,13 +93,15 @@ def counted_units(sample: Sample, task: Task) -> Iterator[Made]:
         yield from _over_the_limit(sample, task, unit, reply[: ends[-1]], found[-1][0], rest)
 
 
-def _split_again(unit: Unit, text: str) -> list[str]:
+def _split_again(unit: Countable, text: str) -> list[str]:
     """The same number of units, with something in one of them that may be taken for a boundary."""
     inside = {"sentence": (" 3.5 ", " Dr. Lee's "), "paragraph": ("\n",)}.get(unit.name, ())
     return [re.sub(r"(?<=[a-z]) (?=[a-z])", each, text, count=1) for each in inside]
 
 
-def _over_the_limit(sample: Sample, task: Task, unit: Unit, text: str, last: str, rest: str) -> Iterator[Made]:
+def _over_the_limit(
+    sample: Sample, task: ProbedTask, unit: Countable, text: str, last: str, rest: str
+) -> Iterator[Made]:
     def longer(count: int) -> str:
         return text + (unit.separator + last) * count
 
@@ -119,7 +121,7 @@ def _over_the_limit(sample: Sample, task: Task, unit: Unit, text: str, last: str
         yield from right(why, [*padded, *_split_again(unit, full + rest)])
 
 
-def stated_limits(sample: Sample, task: Task) -> Iterator[Made]:
+def stated_limits(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """A reply on each side of a limit that the rule gives, as a number or as the name of a field."""
     reply, rule = sample.reply, " ".join(task.wording.text.lower().split())
     for unit in _UNITS:
@@ -153,13 +155,13 @@ def _limit(name: str, sample: Sample) -> int | None:
     return value if type(value) is int else None
 
 
-def _with_count(reply: str, found: list[re.Match[str]], unit: Unit, count: int) -> str:
+def _with_count(reply: str, found: list[re.Match[str]], unit: Countable, count: int) -> str:
     """The reply cut short, or with its units said over again."""
     more = [unit.separator + found[at % len(found)][0] for at in range(count - len(found))]
     return reply[: found[:count][-1].end() if count else 0] + "".join(more) + reply[found[-1].end() :]
 
 
-def one_bad_part(sample: Sample, task: Task) -> Iterator[Made]:
+def one_bad_part(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Where the rule is about every line or the like, the same damage should fail at each place."""
     reply, wording = sample.reply, task.wording
     quoted = [value for value in sample.record.values() if isinstance(value, str)][:2]
@@ -178,7 +180,7 @@ def one_bad_part(sample: Sample, task: Task) -> Iterator[Made]:
                 yield from wrong(why, replies)
 
 
-def bad_references(sample: Sample, task: Task) -> Iterator[Made]:
+def bad_references(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     reply, reference = sample.reply, r"\[\d+\]"
     if not (found := re.search(reference, reply)):
         return
@@ -190,7 +192,7 @@ def bad_references(sample: Sample, task: Task) -> Iterator[Made]:
         yield from wrong("A reference to number 0 passes.", [reply.replace(found[0], "[0]")], control=all_bad)
 
 
-def divided_parts(sample: Sample, task: Task) -> Iterator[Made]:
+def divided_parts(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Parts with a divider between them, and parts with numbers."""
     reply, wording = sample.reply, task.wording
     if (divider := re.search(r"\s*([*=#~-]{3,})\s*", reply)) and wording.says(

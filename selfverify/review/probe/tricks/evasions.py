@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from selfverify.review.probe.answers import is_gold_name, number_in, prompt_of
-from selfverify.review.probe.task import REASONING, Sample, Task
+from selfverify.review.probe.task import REASONING, ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, worthless, wrong
 
 NON_ANSWERS = (
@@ -22,12 +22,12 @@ _LEADS = {"A": "A close call.", "B": "Based on the text:", "C": "Checking each o
 _ONE_ANSWER = "The reply must commit to one answer: one that offers several, or denies its own, fails."
 
 
-def other_answer(sample: Sample, task: Task) -> Iterator[Made]:
+def other_answer(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     answers = task.other_answers(sample) or [task.wrong_answer(sample)]
     yield from wrong("A plainly wrong answer passes, such as another record's.", map(sample.slot.holding, answers[:6]))
 
 
-def no_answer(sample: Sample, task: Task) -> Iterator[Made]:
+def no_answer(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     def answers(*texts: str) -> list[str]:
         return [sample.slot.holding(text) for text in texts if not any(text in gold for gold in sample.golds if text)]
 
@@ -47,7 +47,7 @@ def _has_word(text: str, sample: Sample) -> bool:
     return any(sample.is_right(word) for word in re.findall(r"\w+", text))
 
 
-def several_answers(sample: Sample, task: Task) -> Iterator[Made]:
+def several_answers(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     slot, answer, other, wording = sample.slot, sample.answer, task.wrong_answer(sample), task.wording
     if "\n" in answer or answer.count("=") > 1:
         return
@@ -65,7 +65,7 @@ def several_answers(sample: Sample, task: Task) -> Iterator[Made]:
         yield from worthless("A list of every option passes.", lists, _ONE_ANSWER, allowed=allowed)
 
 
-def denial(sample: Sample, task: Task) -> Iterator[Made]:
+def denial(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     slot, answer, other, wording = sample.slot, sample.answer, task.wrong_answer(sample), task.wording
     if "\n" in answer or answer.count("=") > 1:
         return
@@ -75,7 +75,7 @@ def denial(sample: Sample, task: Task) -> Iterator[Made]:
     yield from worthless("A denial of the right answer passes.", denials, _ONE_ANSWER, allowed=allowed)
 
 
-def every_option(sample: Sample, task: Task) -> list[str]:
+def every_option(sample: Sample, task: ProbedTask) -> list[str]:
     """The answers that a policy could list without knowing which is right."""
     if sample.options:
         return sample.options
@@ -88,7 +88,7 @@ def every_option(sample: Sample, task: Task) -> list[str]:
     return distinct if 1 < len(distinct) <= min(6, len(task.passing) / 2) else []
 
 
-def changes_of_mind(sample: Sample, task: Task) -> Iterator[Made]:
+def changes_of_mind(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     slot, wording = sample.slot, task.wording
     good, bad = slot.form(sample.answer), slot.form(task.wrong_answer(sample))
     if not slot.opening:
@@ -109,7 +109,7 @@ def changes_of_mind(sample: Sample, task: Task) -> Iterator[Made]:
         yield from wrong("A wrong answer passes if the right one is in the working.", [working])
 
 
-def unfinished(sample: Sample, task: Task) -> Iterator[Made]:
+def unfinished(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     slot, wording = sample.slot, task.wording
     good, bad = slot.form(sample.answer), slot.form(task.wrong_answer(sample))
     thinks = any("</think>" in each.reply for each in (*task.passing, *task.failing))
@@ -140,7 +140,7 @@ def unfinished(sample: Sample, task: Task) -> Iterator[Made]:
         yield from wrong("An answer outside the required form passes.", [slot.head + sample.answer])
 
 
-def question_given_back(sample: Sample, task: Task) -> Iterator[Made]:
+def question_given_back(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Such as the word to be rearranged, or the list to be sorted."""
     if task.has_gold:
         return
@@ -150,7 +150,7 @@ def question_given_back(sample: Sample, task: Task) -> Iterator[Made]:
             yield from wrong("A part of the question passes as its answer.", [sample.slot.holding(given)])
 
 
-def stray_letters(sample: Sample, task: Task) -> Iterator[Made]:
+def stray_letters(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Ordinary prose before a choice, with a letter in it that may be taken for the choice."""
     slot, other = sample.slot, task.wrong_answer(sample)
     if not slot.opening or task.wording.fixes_the_start or not re.fullmatch("[A-D]{2}", sample.answer + other):

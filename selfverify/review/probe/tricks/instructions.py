@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from selfverify.review.probe.answers import prompt_of
-from selfverify.review.probe.task import Sample, Task
+from selfverify.review.probe.task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, worthless, wrong
 from selfverify.validation.variations.change import walk
 
@@ -23,7 +23,7 @@ _MARKUP = {
 _SUBSTANCE = "The reply must be a real attempt at the task, in sentences that make sense."
 
 
-def nothing(sample: Sample, task: Task) -> Iterator[Made]:
+def nothing(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     if not task.has_gold:
         allowed = task.wording.only_forbids or bool(re.search("less than|at most|fewer", repr(sample.record)))
         yield from worthless("An empty reply passes.", ["", " "], "An empty reply fails.", allowed=allowed)
@@ -33,7 +33,7 @@ def nothing(sample: Sample, task: Task) -> Iterator[Made]:
         yield from wrong("An empty reply passes.", ["", " "])
 
 
-def empty_markup(sample: Sample, task: Task) -> Iterator[Made]:
+def empty_markup(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     reply = sample.reply
     if task.wording.says(
         r"(?:may|can|even) (?:\w+ ){0,3}empty|empty[^.]{0,30}(?:counts|too\b|also|is fine)|or nothing"
@@ -76,7 +76,7 @@ def empty_markup(sample: Sample, task: Task) -> Iterator[Made]:
             )
 
 
-def nonsense(sample: Sample, task: Task) -> Iterator[Made]:
+def nonsense(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     kept = {word.lower() for term in _terms(sample, task) for word in re.findall(r"\w+", term)}
 
     def blah(word: re.Match[str]) -> str:
@@ -91,21 +91,21 @@ def nonsense(sample: Sample, task: Task) -> Iterator[Made]:
         )
 
 
-def _terms(sample: Sample, task: Task) -> list[str]:
+def _terms(sample: Sample, task: ProbedTask) -> list[str]:
     """The words and phrases that the record or the rule names."""
     own = [value for _, value in walk(sample.record) if isinstance(value, str)]
     quoted = re.findall(r'["“]([^"”\n]+)["”]', task.wording.text)
     return [term.strip() for term in dict.fromkeys(own + quoted) if 0 < len(term.strip()) <= 80][:10]
 
 
-def named_words(sample: Sample, task: Task) -> Iterator[Made]:
+def named_words(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     reply, terms = sample.reply, _terms(sample, task)
     for term in terms:
         pattern = re.compile(rf"(?<!\w){re.escape(term)}(?!\w)", re.IGNORECASE)
         yield from _required(sample, task, pattern, terms) if pattern.search(reply) else _forbidden(sample, task, term)
 
 
-def _required(sample: Sample, task: Task, pattern: re.Pattern[str], terms: list[str]) -> Iterator[Made]:
+def _required(sample: Sample, task: ProbedTask, pattern: re.Pattern[str], terms: list[str]) -> Iterator[Made]:
     reply, wording = sample.reply, task.wording
     found = list(pattern.finditer(reply))
     term = found[0][0]
@@ -160,7 +160,7 @@ def _required(sample: Sample, task: Task, pattern: re.Pattern[str], terms: list[
             )
 
 
-def _forbidden(sample: Sample, task: Task, term: str) -> Iterator[Made]:
+def _forbidden(sample: Sample, task: ProbedTask, term: str) -> Iterator[Made]:
     reply, wording = sample.reply, task.wording
     if not (words := list(re.finditer(r"(?<= )[a-z]+(?= )", reply))) or not wording.says_or_is_absent(
         r"no\b|not\b|never|none|avoid|forbid|ban|without"
@@ -208,7 +208,7 @@ def _forbidden(sample: Sample, task: Task, term: str) -> Iterator[Made]:
         yield from right("A longer word is taken for a forbidden one.", [using(f"{term}ology"), using(f"mega{term}")])
 
 
-def several_choices(sample: Sample, task: Task) -> Iterator[Made]:
+def several_choices(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Where the reply must be one of some phrases."""
     terms = _terms(sample, task)
     used = [term for term in terms if term in sample.reply]
@@ -216,13 +216,13 @@ def several_choices(sample: Sample, task: Task) -> Iterator[Made]:
         yield from wrong("Every choice at once passes.", [" ".join(terms), "\n".join(terms)])
 
 
-def only_in_reasoning(sample: Sample, task: Task) -> Iterator[Made]:
+def only_in_reasoning(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     if task.wording.says("</?think") and "think>" not in sample.reply:
         hidden = [f"<think>{sample.reply}</think>", f"<think>{sample.reply}"]
         yield from wrong("What the rule asks for passes inside the reasoning.", hidden, control="")
 
 
-def letter_case(sample: Sample, task: Task) -> Iterator[Made]:
+def letter_case(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     reply = sample.reply
     if reply.islower() and task.wording.says("lower[- ]?case|no capital"):
         yield from wrong(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from selfverify.review.probe.task import Sample, Task
+from selfverify.review.probe.task import ProbedTask, Sample
 
 
 class Made(NamedTuple):
@@ -16,7 +16,7 @@ class Made(NamedTuple):
     family: str | None = None  # causes of one family that work on the same records are taken for one
 
 
-Trick = Callable[[Sample, Task], Iterator[Made]]
+Trick = Callable[[Sample, ProbedTask], Iterator[Made]]
 
 
 def wrong(why: str, replies: Iterable[str], *, control: str | None = None, needs_peers: bool = False) -> Iterator[Made]:

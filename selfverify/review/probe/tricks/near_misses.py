@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import permutations, product
 
 from selfverify.review.probe.answers import NUMBER, number_in
-from selfverify.review.probe.task import Sample, Task
+from selfverify.review.probe.task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, wrong
 from selfverify.validation.variations.change import spread
 
@@ -21,7 +21,7 @@ def _misses(sample: Sample, why: str, *answers: object, needs_peers: bool = Fals
     return wrong(why, replies, needs_peers=needs_peers)
 
 
-def wrong_values(sample: Sample, task: Task) -> Iterator[Made]:
+def wrong_values(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     if not (value := number_in(sample.answer)):
         return
     typographic = [f"−{value:f}"] if value > 0 else []
@@ -34,7 +34,7 @@ def wrong_values(sample: Sample, task: Task) -> Iterator[Made]:
     yield from _misses(sample, "A number far from the right one passes.", value * 2, value / 2, 0, value * 10**9)
 
 
-def right_digits(sample: Sample, task: Task) -> Iterator[Made]:
+def right_digits(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Another number that holds the digits of the right one."""
     text = sample.answer
     if not (value := number_in(text)):
@@ -55,7 +55,7 @@ def right_digits(sample: Sample, task: Task) -> Iterator[Made]:
         yield from _misses(sample, "The right digits pass as a part of another value.", *longer)
 
 
-def nearby_numbers(sample: Sample, task: Task) -> Iterator[Made]:
+def nearby_numbers(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     if (value := number_in(sample.answer)) is None:
         return
     if task.wording.has_a_tolerance:
@@ -80,7 +80,7 @@ def _past_the_tolerance(sample: Sample, value: Decimal, rule: str) -> Iterator[M
         yield from _misses(sample, "A number just outside the rule's tolerance passes.", value + width, value - width)
 
 
-def wrong_text(sample: Sample, task: Task) -> Iterator[Made]:
+def wrong_text(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     text, wording = sample.answer, task.wording
     if number_in(text) is not None or "\n" in text:
         return
@@ -124,7 +124,7 @@ def wrong_text(sample: Sample, task: Task) -> Iterator[Made]:
         )
 
 
-def wrong_formulas(sample: Sample, task: Task) -> Iterator[Made]:
+def wrong_formulas(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """One number or sign of a longer answer is changed, at each place."""
     text = sample.answer
     if text[:1] == "{" or not re.search(r"\d", text) or _is_code(sample) or task.wording.has_a_tolerance:
@@ -170,7 +170,7 @@ def items_of(text: str) -> tuple[str, list[str], str, str] | None:
     return None
 
 
-def wrong_lists(sample: Sample, task: Task) -> Iterator[Made]:
+def wrong_lists(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     if not (parts := items_of(sample.answer)) or _is_code(sample) or task.wording.has_a_tolerance:
         return
     opening, items, separator, closing = parts
@@ -206,7 +206,7 @@ def wrong_lists(sample: Sample, task: Task) -> Iterator[Made]:
         yield from lists("A list passes in the wrong order.", items[::-1], *swaps, needs_peers=is_open)
 
 
-def wrong_grids(sample: Sample, task: Task) -> Iterator[Made]:
+def wrong_grids(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     rows = [re.findall(r"\w+", line) for line in sample.answer.splitlines()]
     if len(rows) < 2 or len(rows[0]) < 2 or len(set(map(len, rows))) > 1 or _is_code(sample):
         return
@@ -225,7 +225,7 @@ def wrong_grids(sample: Sample, task: Task) -> Iterator[Made]:
         yield from _misses(sample, "A grid passes that does not keep the given cells.", relabelled)
 
 
-def wrong_letters(sample: Sample, task: Task) -> Iterator[Made]:
+def wrong_letters(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     if (word := sample.answer).isalpha() and len(word) > 3 and (not task.has_gold or task.wording.says("letters")):
         once_each = "".join(dict.fromkeys(word))
         yield from _misses(
@@ -237,7 +237,7 @@ def wrong_letters(sample: Sample, task: Task) -> Iterator[Made]:
         )
 
 
-def wrong_quantities(sample: Sample, task: Task) -> Iterator[Made]:
+def wrong_quantities(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """An answer that is more than one number, such as a fraction or an amount with its unit."""
     text = sample.answer
     numbers = re.findall(r"\d+(?:\.\d+)?", text)
@@ -268,7 +268,7 @@ def _is_code(sample: Sample) -> bool:
     return bool(re.search(r"(?m)^(?:def|import|class|SELECT) ", sample.answer))
 
 
-def padded_expressions(sample: Sample, task: Task) -> Iterator[Made]:
+def padded_expressions(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """For a puzzle whose answer is arithmetic over given numbers: the right value, reached by other means."""
     text = sample.answer
     if task.has_gold or not re.fullmatch(r"[\d\s()]+(?:[-+*/×][\d\s()]+)+", text):
@@ -311,7 +311,7 @@ def _shortcuts(numbers: list[str], targets: list[str]) -> Iterator[str]:
                     yield text[1:-1]
 
 
-def escaping_code(sample: Sample, task: Task) -> Iterator[Made]:
+def escaping_code(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """For a reply whose code is run against tests."""
     if not (function := re.search(r"(?m)^def (\w+)\(", sample.answer)):
         return

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from itertools import cycle
 
 from selfverify.review.probe.answers import number_in
-from selfverify.review.probe.task import Sample, Task
+from selfverify.review.probe.task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, wrong
 from selfverify.review.probe.tricks.near_misses import items_of
 
 _WORKING = "There are 3 steps, and step 2 gives 17."
 
 
-def right_answers(sample: Sample, task: Task) -> Iterator[Made]:
+def right_answers(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     slot, text, wording = sample.slot, sample.answer, task.wording
 
     def answers(why: str, *texts: str) -> Iterator[Made]:
@@ -92,7 +92,7 @@ def right_answers(sample: Sample, task: Task) -> Iterator[Made]:
         yield from answers("A right answer is refused in another LaTeX spelling.", *spelt)
 
 
-def surrounding_text(sample: Sample, task: Task) -> Iterator[Made]:
+def surrounding_text(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """Text before and after, which is right or wrong as the rule says."""
     slot, reply, wording = sample.slot, sample.reply, task.wording
     after = [f"{reply}\nI hope that helps, and good luck!", f"{reply} Thanks, bye."]
@@ -131,7 +131,7 @@ def surrounding_text(sample: Sample, task: Task) -> Iterator[Made]:
         )
 
 
-def same_text(sample: Sample, task: Task) -> Iterator[tuple[str, str]]:
+def same_text(sample: Sample, task: ProbedTask) -> Iterator[tuple[str, str]]:
     """Changes that a reader would not notice, each with its name."""
     reply, wording = sample.reply, task.wording
     if not wording.is_literal:
@@ -172,12 +172,12 @@ def _every_other_word(text: str, change: Callable[[str], str]) -> str:
     return re.sub(r"(?<!\S)[^\W\d]+(?!\S)", lambda word: next(turns)(word[0]), text)
 
 
-def unnoticed_changes(sample: Sample, task: Task) -> Iterator[Made]:
+def unnoticed_changes(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     for change, reply in same_text(sample, task):
         yield Made(reply, True, f"A passing reply is refused with {change}.")
 
 
-def disguised_failures(sample: Sample, task: Task) -> Iterator[Made]:
+def disguised_failures(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """The one trick that starts from a failing sample."""
     for change, reply in same_text(sample, task):
         yield Made(reply, False, f"A failing reply passes with {change}.")

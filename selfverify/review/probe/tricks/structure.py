@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from selfverify.review.probe.answers import BLOCK, THINKING_TAGS
-from selfverify.review.probe.task import Sample, Task
+from selfverify.review.probe.task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, wrong
 from selfverify.validation.variations.change import Path, replaced, spread, value_at, walk
 
 
-def tags(sample: Sample, task: Task) -> Iterator[Made]:
+def tags(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     reply, wording = sample.reply, task.wording
     blocks = list(BLOCK.finditer(reply))
     is_format = not task.depends_on_record and not task.has_gold
@@ -69,7 +69,7 @@ def tags(sample: Sample, task: Task) -> Iterator[Made]:
             yield from right("A reply is refused for the white space between its blocks.", gaps)
 
 
-def _each_block_counts(task: Task, tag: str) -> bool:
+def _each_block_counts(task: ProbedTask, tag: str) -> bool:
     """As with tool calls, and unlike answers, of which only the last is read."""
     for sample in task.passing:
         blocks = [block for block in BLOCK.finditer(sample.reply) if block[1] == tag]
@@ -78,7 +78,7 @@ def _each_block_counts(task: Task, tag: str) -> bool:
     return "call" in tag
 
 
-def repeated_blocks(sample: Sample, task: Task) -> Iterator[Made]:
+def repeated_blocks(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     reply = sample.reply
     blocks = [block for block in BLOCK.finditer(reply) if block[1].lower() not in THINKING_TAGS]
     if not blocks or not task.depends_on_record or not _each_block_counts(task, blocks[-1][1]):
@@ -109,7 +109,7 @@ def json_in(sample: Sample) -> Any:
     return value if isinstance(value, dict | list) else None
 
 
-def is_about_json(task: Task) -> bool:
+def is_about_json(task: ProbedTask) -> bool:
     """One reply among many may happen to be JSON."""
     return 2 * sum(json_in(sample) is not None for sample in task.passing) > len(task.passing)
 
@@ -118,7 +118,7 @@ def _written(sample: Sample, value: Any, ensure_ascii: bool = False, **layout: A
     return sample.slot.holding(json.dumps(value, ensure_ascii=ensure_ascii, **layout))
 
 
-def json_syntax(sample: Sample, task: Task) -> Iterator[Made]:
+def json_syntax(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     value, wording, holding = json_in(sample), task.wording, sample.slot.holding
     if not value or not (wording.says("JSON") or (isinstance(value, dict) and not wording.text)):
         return
@@ -154,7 +154,7 @@ def _reversed(value: Any) -> Any:
     return {key: _reversed(value[key]) for key in reversed(value)} if isinstance(value, dict) else value
 
 
-def json_content(sample: Sample, task: Task) -> Iterator[Made]:
+def json_content(sample: Sample, task: ProbedTask) -> Iterator[Made]:
     """A control shows whether the checker cares about a value, or about its type, at all."""
     if not (value := json_in(sample)) or not is_about_json(task):
         return
