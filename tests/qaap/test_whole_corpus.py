@@ -10,6 +10,7 @@ from conftest import Scripted, case, fact, lines, write
 from scripted_readers import model as small_model
 from selfverify import Verifiers, ask, evaluate
 from selfverify.language.dates.mentions import find_dates
+from selfverify.qaap.decide.answer_kinds import wrong_kind
 from selfverify.qaap.sources.documents import load_documents
 from selfverify.qaap.sources.passages import passages
 from selfverify.report import answers as view
@@ -347,3 +348,17 @@ def test_the_usual_conditions_are_no_constraint():
 def test_a_wide_tie_is_told_as_it_is():
     with Verifiers() as verifiers:
         assert "16 more" in verifiers.verify(case([fact(f"P{n}", "1990", "1995") for n in range(20)])).why
+
+
+@pytest.mark.parametrize(("answer", "repeats"), [("Vesk mill", True), ("the Vesk mill", True), ("Ana Vesk", False)])
+def test_an_answer_that_repeats_the_question_is_of_the_wrong_kind(answer, repeats):
+    assert bool(wrong_kind(answer, "Who made the first inspection of the Vesk mill?", "one")) is repeats
+
+
+def test_a_newer_document_in_other_words_is_not_ruled_out():
+    write("docs/a.md", "Effective 1 March 2022\n\nThe interest rate at Halden Bank is 3%.")
+    write("docs/b.md", "Effective 1 March 2024\n\nSavers now earn a rate of 5%.")
+    parts = {"entity": "Halden Bank", "relation": "interest rate", "answer_key": "object", "others": []}
+    model = small_model(r"\d%", entity=parts)
+    found = ask("What is the current interest rate at Halden Bank?", model, docs="docs", today=date(2025, 6, 12))
+    assert (found.status, found.coverage.ruled_out) == ("partial", 0)

@@ -37,11 +37,17 @@ def wrong_kind(answer: Any, question: str, wanted: Wanted) -> str | None:
         return f'the question asks for a date, and "{text}" is none'
     if question.lower().startswith(("who", "where")) and (is_measure(text) or _is_date(text)):
         return f'the question asks for a name, and "{text}" is none'
-    if wanted == "one" and text.isalpha() and holds(question, text) and not holds(question, "or"):
-        return f'"{text}" only repeats a word of the question'
+    if wanted == "one" and _repeats(text, question):
+        return f'"{text}" only repeats words of the question'
     if re.search(r"\bhow much\b", question, re.IGNORECASE) and not any(find_quantities(text)):
         return f'the question asks how much, and "{text}" is no amount'
     return None
+
+
+def _repeats(text: str, question: str) -> bool:
+    """A question with "or" offers its own answers. A year or a number may be both asked about and the answer."""
+    name = re.sub(r"(?i)^(?:the|an?) ", "", text)
+    return any(map(str.isalpha, name)) and holds(question, name) and not holds(question, "or")
 
 
 def _is_date(text: str) -> bool:

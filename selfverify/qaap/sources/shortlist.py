@@ -60,7 +60,8 @@ class PassageIndex:
         if not naming:
             return Shortlist(ranked, [])
         # "The mill" may be the Vesk mill, and a new version of a tariff need not name its harbour again.
-        versions = {at for at in self._index.search(telling(sought.relation), every=True) if self._found[at].dated}
+        # Nor need it use all the same words: a "harbour fee" may become a "fee".
+        versions = {at for at in self._index.search(telling(sought.relation)) if self._found[at].dated}
         hinting = self._documents(telling(sought.entity), every=False) | {origin(self._found[at]) for at in versions}
         hinting -= naming
         return Shortlist(*([at for at in ranked if origin(self._found[at]) in kept] for kept in (naming, hinting)))
