@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -14,7 +15,7 @@ import pytest
 from hypothesis import settings
 
 from selfverify._internal.base import cache_folder
-from selfverify.cli import run
+from selfverify.cli import COLLECT_AFTER, run
 from selfverify.llm import Reply
 
 pytest_plugins = ["pages"]
@@ -27,6 +28,7 @@ HYPOTHESIS_HOME = ROOT / ".hypothesis"  # it reads every module of a checkout fo
 DRAWS = 100  # drawing inputs is slow
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the whole package again
+gc.set_threshold(COLLECT_AFTER)  # as the command does
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -308,7 +308,8 @@ def evaluate(
 
 def report(
     path: Annotated[
-        Path, Argument(help="The folder of an eval run or of a winner, a constraint's name, or what score --out wrote.")
+        Path,
+        Argument(help="The folder of an eval run or of a verifier, a constraint's name, or what score --out wrote."),
     ],
     out: Annotated[
         Path | None, Option("--out", "-o", metavar="FILE", help="Where to write. Default: SUBJECT.report.html.")

@@ -48,7 +48,8 @@ ProfileName = Annotated[
 BaseUrl = Annotated[str | None, Option(help="An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL.")]
 Timeout = Annotated[float, Option(min=0.1, help="Seconds to wait for each reply of an endpoint or a command.")]
 VerifierPath = Annotated[
-    str | None, Option("--verifier", help='A Python file, a winner\'s folder or "reference". Default: the winner.')
+    str | None,
+    Option("--verifier", help='A Python file, a folder in generated, or "reference". Default: the locked one.'),
 ]
 
 

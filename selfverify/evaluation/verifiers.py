@@ -122,7 +122,7 @@ class Verifiers:
 
     def check_scheduler(self, scheduler: str | None) -> None:
         if scheduler and self.pool.catalogue.verifier == REFERENCE:
-            raise InputError("A cluster is sent winners and verifier files, never a reference. Drop one option.")
+            raise InputError("A cluster is sent locked verifiers and files, never a reference. Drop one option.")
 
     def close(self) -> None:
         self.pool.close()

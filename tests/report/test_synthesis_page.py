@@ -39,7 +39,8 @@ def test_a_failed_synthesis_shows_its_closest_try(view, budget):
 
 def test_a_real_models_winner_shows_its_laws_edits_and_tries(view):
     page = view("time")
-    assert "def in_order" in page.inner_text(".rule:has-text('the start is not after the end')")
+    english_and_code = page.inner_text(".rule:has-text('the start is not after the end')")
+    assert "def failed_condition" in english_and_code and "def match" in english_and_code
     assert "A fact with exactly the query's period scores one." in page.inner_text("#laws")
     assert "Whether the reference says what the English says" in page.inner_text("#not-tested")
     for edit in page.locator(".survivor").all():

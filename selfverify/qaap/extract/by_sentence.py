@@ -42,7 +42,7 @@ _AFTER_A_NAME = re.compile(
 )
 
 
-class _Answers(Shape):
+class _NamedAnswers(Shape):
     answers: list[str]
 
 
@@ -90,7 +90,7 @@ class SentenceExtractor:
             text = " ".join(texts[at : at + SENTENCES])
             messages = conversation(render("names.j2"), examples, self._task.prompt(text))
             steering = {"opening": '{"answers":', "grammar": _NAMES_GRAMMAR + span_grammar(text)}
-            names += request_data(self._task.model, _Answers, messages, max_tokens=200, **steering).answers
+            names += request_data(self._task.model, _NamedAnswers, messages, max_tokens=200, **steering).answers
         bare = dict.fromkeys(_bare(name) for name in names)
         names = [name for name in bare if len(name.split()) <= NAME_WORDS]
         return [dated_drafts(self._task, _named_in(text, names), text, compete=True) for text in texts]
