@@ -312,6 +312,8 @@ def test_a_very_long_entry_keeps_its_heading_and_date_and_prose_has_no_entries()
         ("Who led it in 1994?", "$120", "unverified"),
         ("How long did it last in 1994?", "Vesk 4", "unverified"),
         ("Who led it in 1994?", "3 May 1990", "unverified"),
+        ("Who led it in 1994?", "3 March 1990", "unverified"),
+        ("Who led it in 1994?", "1860 Munich", "verified"),
         ("Which version was released in 1994?", "Released", "unverified"),
         ("Did Ada or Bo lead it in 1994?", "Ada", "verified"),
         ("How much was it in 1994?", "Ada", "unverified"),

@@ -1,6 +1,5 @@
 """Words in a question that look like a date, and are no part of one that was understood."""
 
-import re
 from collections.abc import Sequence
 
 from selfverify.language.amounts.numbers import WORDS
@@ -49,7 +48,7 @@ _SIGNS = [
     rf"(?:{WEEKDAY}|weekend|{SEASON} months) (?:of|in) (?={UNDERSTOOD})",
     rf"within {COUNT} {UNIT} of (?={UNDERSTOOD})",
 ]
-_STRAY = re.compile(rf"(?:(?<![\w-])|(?<={UNDERSTOOD}))(?:{'|'.join(_SIGNS)})(?!\w)", re.IGNORECASE)
+_STRAY = rf"(?:(?<![\w-])|(?<={UNDERSTOOD}))(?:{'|'.join(_SIGNS)})(?!\w)"
 
 
 # Words that change a date's meaning when they stand beside it, and that no pattern took in.
@@ -83,7 +82,7 @@ def masked(text: str, mentions: Sequence[Mention]) -> str:
 def stray_dates(question: str, mentions: Sequence[Mention]) -> list[str]:
     """Each with the understood date that it touches, if any: "Easter 2020"."""
     text, found = masked(question, mentions), []
-    for stray in _STRAY.finditer(text):
+    for stray in compiled(_STRAY).finditer(text):
         at = len(text[: stray.start()].rstrip(UNDERSTOOD))
         until = len(text) - len(text[stray.end() :].lstrip(UNDERSTOOD))
         found.append(question[at:until].strip())

@@ -7,11 +7,13 @@ from typing import Any
 from selfverify.language.amounts.quantities import find_quantities
 from selfverify.language.amounts.units import is_unit
 from selfverify.language.dates.mentions import find_dates
+from selfverify.language.dates.words import MONTH, compiled
 from selfverify.language.text.asking import Wanted
 from selfverify.language.text.phrases import holds
 
 _ISO_DATE = re.compile(r"\d{4}(?:-\d\d){0,2}")
 _LENGTH_OF_TIME = re.compile(r"\b(?:second|minute|hour|day|night|week|month|year|season|decade|centur)|^\d+$", re.I)
+_CAPITALISED = re.compile(r"\b[A-Z][a-z]{3,}\b")
 _COARSE = re.compile(r"\b(?:which|what) (year|month)s?\b", re.IGNORECASE)
 _ASKS_WHEN = re.compile(
     r"(?:since |until )?when (?:was|were|did|is)\b|.*\b(?:which|what) (?:year|date)\b", re.IGNORECASE
@@ -35,7 +37,7 @@ def wrong_kind(answer: Any, question: str, wanted: Wanted) -> str | None:
         return f'the question asks how long, and "{text}" is no length of time'
     if wanted == "one" and _ASKS_WHEN.match(question) and not (_ISO_DATE.fullmatch(text) or find_dates(text)):
         return f'the question asks for a date, and "{text}" is none'
-    if question.lower().startswith(("who", "where")) and (is_measure(text) or _is_date(text)):
+    if question.lower().startswith(("who", "where")) and _is_figure(text):
         return f'the question asks for a name, and "{text}" is none'
     if wanted == "one" and _repeats(text, question):
         return f'"{text}" only repeats words of the question'
@@ -50,8 +52,11 @@ def _repeats(text: str, question: str) -> bool:
     return any(map(str.isalpha, name)) and holds(question, name) and not holds(question, "or")
 
 
-def _is_date(text: str) -> bool:
-    return any((mention.at, mention.until) == (0, len(text)) for mention in find_dates(text))
+def _is_figure(text: str) -> bool:
+    """An amount or a date. A capitalised word shows a name, such as "1860 Munich", with no need to load the units."""
+    if any(not compiled(MONTH).fullmatch(word) for word in _CAPITALISED.findall(text)):
+        return False
+    return is_measure(text) or any((mention.at, mention.until) == (0, len(text)) for mention in find_dates(text))
 
 
 def is_count(text: str, question: str) -> bool:
