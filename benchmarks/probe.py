@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from selfverify.api.probing import probe
 from selfverify.llm import connect
-from selfverify.review.probe.results import Finding
+from selfverify.review.probe.findings import Finding
 
 
 class Measured(NamedTuple):

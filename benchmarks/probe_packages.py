@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from selfverify.api.probing import probe
 from selfverify.errors import InputError
-from selfverify.review.probe.results import ProbeResult
+from selfverify.review.probe.findings import ProbeResult
 
 NUMBERS = ["18", "3", "70000", "540", "1250", "-10"]
 FORMULAS = ["4", "\\frac{3}{8}", "2\\sqrt{5}", "(1, 7)", "x^2 + 1", "0.25", "1250"]

@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from selfverify.qaap.results import Audit as Audit
     from selfverify.qaap.results import Result as Result
     from selfverify.review.diff_results import Diff as Diff
-    from selfverify.review.probe.results import Finding as Finding
-    from selfverify.review.probe.results import ProbeResult as ProbeResult
+    from selfverify.review.probe.findings import Finding as Finding
+    from selfverify.review.probe.findings import ProbeResult as ProbeResult
     from selfverify.review.question import Question as Question
     from selfverify.runtime.listing import inventory as inventory
     from selfverify.scoring.pass_rates import ScoreSummary as ScoreSummary
@@ -74,7 +74,7 @@ _HOMES = {
     "qaap.pipeline": "ask",
     "qaap.results": "Answer Audit Result",
     "review.diff_results": "Diff",
-    "review.probe.results": "ProbeResult Finding",
+    "review.probe.findings": "ProbeResult Finding",
     "review.question": "Question",
     "runtime.listing": "inventory",
     "scoring.pass_rates": "ScoreSummary",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from selfverify._internal.base import Root, file_errors
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 from selfverify.errors import InputError
 from selfverify.records.columns import FieldSources
 from selfverify.records.values import as_json
@@ -16,8 +16,8 @@ from selfverify.report import probe_page
 from selfverify.report.page_file import given_file, write_page
 from selfverify.review.probe import targets
 from selfverify.review.probe.examining import examine
+from selfverify.review.probe.findings import ChangedVerdict, Mended, ProbeResult
 from selfverify.review.probe.process import CALL_SECONDS
-from selfverify.review.probe.results import ChangedVerdict, Mended, ProbeResult
 from selfverify.review.probe.trials import LABEL, Record, Trials
 from selfverify.specs import is_own, load_spec
 from selfverify.specs.drafting import new_spec, rule_text

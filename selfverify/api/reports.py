@@ -16,7 +16,7 @@ from selfverify.report.labelling_page import RecordToLabel
 from selfverify.report.page_file import file_for, given_file, write_page
 from selfverify.report.score_rows import ListedRows
 from selfverify.review.question import Question, Review
-from selfverify.runtime import coverage, lock
+from selfverify.runtime import lock, sentence_checks
 from selfverify.runtime.laws import read_laws
 from selfverify.runtime.transcript import FAILURE, failure_folder, read_failure, read_transcript
 from selfverify.scoring import scored_rows
@@ -125,7 +125,7 @@ def _set_page(name: str, root: Root) -> _Page:
         winner = lock.find_winner(member.name, rule_set.folder) if is_written else None
         is_current = winner is not None and not winner.changes(rule_set.folder)
         rules.append(set_page.SetRule(member, winner if is_current else None))
-    lines = coverage.lines(rule_set, {member.name: winner.lock.sentences for member, winner in rules if winner})
+    lines = sentence_checks.lines(rule_set, {member.name: winner.lock.sentences for member, winner in rules if winner})
     return _Page(name, rule_set.folder, set_page.of_rules(rule_set, rules, lines, problem))
 
 

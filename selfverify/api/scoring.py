@@ -11,8 +11,8 @@ from selfverify.report.page_file import given_file, write_page
 from selfverify.report.score_rows import ListedRows
 from selfverify.runtime.catalogue import REFERENCE, Program
 from selfverify.scoring.binding import Binding
-from selfverify.scoring.files import RecordFile
 from selfverify.scoring.pass_rates import About, ScoredRow, ScoreSummary, Totals
+from selfverify.scoring.record_file import RecordFile
 from selfverify.scoring.rubric import Constraints, Rubric
 from selfverify.scoring.scored_rows import ScoredRows
 

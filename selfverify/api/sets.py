@@ -15,9 +15,9 @@ from selfverify.specs.load import load_texts
 from selfverify.specs.sets import RuleSet, current_set, is_set, source_hash
 from selfverify.synthesis.interview import Oracle
 from selfverify.synthesis.sets import members, policy, rows
-from selfverify.synthesis.sets.fields import fields_for
+from selfverify.synthesis.sets.document import is_long
+from selfverify.synthesis.sets.field_naming import fields_for
 from selfverify.synthesis.sets.members import MemberResult, Writer
-from selfverify.synthesis.sets.sentences import is_long
 from selfverify.synthesis.sets.summary import Dispute, SetResult
 from selfverify.synthesis.validating import retest
 

@@ -15,7 +15,7 @@ from selfverify.records.spellings import does_not_apply
 from selfverify.records.types import same
 from selfverify.records.values import BadValue, as_json, is_blank
 from selfverify.scoring.binding import Binding
-from selfverify.scoring.files import RecordFile
+from selfverify.scoring.record_file import RecordFile
 from selfverify.scoring.rubric import Rubric
 from selfverify.scoring.verdicts import Verdict
 from selfverify.specs.model import LABEL

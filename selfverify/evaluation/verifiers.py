@@ -19,10 +19,10 @@ from selfverify.runtime.catalogue import REFERENCE
 from selfverify.runtime.pool import VerifierPool
 from selfverify.runtime.verifier import Verifier
 from selfverify.scoring.binding import Binding
-from selfverify.scoring.files import RecordFile
 from selfverify.scoring.judging import Judge
+from selfverify.scoring.record_file import RecordFile
 from selfverify.scoring.rubric import Rubric
-from selfverify.scoring.sets import grader_of
+from selfverify.scoring.set_grading import grader_of
 from selfverify.scoring.verdicts import Verdict
 from selfverify.specs import Spec
 

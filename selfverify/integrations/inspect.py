@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_origin
 
 from selfverify._internal.base import Root
-from selfverify.integrations.completions import CONVERSATION, check_usable, judge, placed
+from selfverify.integrations.placing import CONVERSATION, check_usable, judge, placed
 from selfverify.records.spellings import folded
 from selfverify.records.types import without_none
 from selfverify.records.values import nested_value

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from selfverify._internal.base import Root
 from selfverify.errors import InputError
-from selfverify.integrations.completions import EMPTY, check_usable, judge, placed
+from selfverify.integrations.placing import EMPTY, check_usable, judge, placed
 from selfverify.records.values import nested_value
 from selfverify.scoring.rubric import Constraints, Rubric
 from selfverify.scoring.verdicts import CUT_OFF, Judged, Verdict, no_verdict

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from selfverify._internal.base import Frozen, Root, file_errors
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 from selfverify.errors import InputError
 from selfverify.integrations.plain_python import has_scope, with_quoted_annotations, without_docstring
 from selfverify.integrations.vendoring import reading

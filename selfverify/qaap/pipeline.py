@@ -16,7 +16,7 @@ from selfverify.qaap.cases import MAX_PASSAGES, Case, Passage
 from selfverify.qaap.decide.answer import choose
 from selfverify.qaap.extract.direct import judged
 from selfverify.qaap.extract.extractors import Unit
-from selfverify.qaap.extract.reader import Reader
+from selfverify.qaap.extract.reading import Reader
 from selfverify.qaap.extract.task import ExtractionTask, Progress
 from selfverify.qaap.parse.question import Parsed, Parser
 from selfverify.qaap.parse.second_try import second_try

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from selfverify._internal.base import digest
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 from selfverify.errors import InputError
 
 MARK = '<meta name="generator" content="selfverify">'

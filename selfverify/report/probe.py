@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from selfverify.report.text import counted, printable
 
 if TYPE_CHECKING:
-    from selfverify.review.probe.results import Finding, Mended, ProbeResult
+    from selfverify.review.probe.findings import Finding, Mended, ProbeResult
 
 HEADINGS = {
     "false_accept": "Wrong, but passes",

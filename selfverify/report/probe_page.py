@@ -8,7 +8,7 @@ from selfverify.report import probe
 from selfverify.report.html import render
 
 if TYPE_CHECKING:
-    from selfverify.review.probe.results import ProbeResult
+    from selfverify.review.probe.findings import ProbeResult
 
 
 def findings(result: ProbeResult) -> str:

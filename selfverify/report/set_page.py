@@ -10,8 +10,8 @@ from selfverify.report import code, evidence
 from selfverify.report.html import render
 
 if TYPE_CHECKING:
-    from selfverify.runtime.coverage import Covered
     from selfverify.runtime.lock import Winner
+    from selfverify.runtime.sentence_checks import Covered
     from selfverify.specs.sets import Member, RuleSet
 
 

@@ -20,7 +20,7 @@ from selfverify.review.diff_results import KEPT, NOT_APPLICABLE, SHOWN, Cause, C
 from selfverify.review.disagreements import disagreements
 from selfverify.review.question import cited
 from selfverify.scoring.binding import Binding
-from selfverify.scoring.files import RecordFile
+from selfverify.scoring.record_file import RecordFile
 from selfverify.scoring.rubric import Rubric
 from selfverify.scoring.verdicts import CUT_OFF, Verdict
 from selfverify.specs import Rule

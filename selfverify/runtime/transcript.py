@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ConfigDict
 
 from selfverify._internal.base import Root
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 from selfverify.records.files import Stored, read_stored
 from selfverify.runtime.lock import TRANSCRIPT
 from selfverify.specs import Spec

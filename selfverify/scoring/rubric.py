@@ -13,7 +13,7 @@ from selfverify.records.spellings import folded
 from selfverify.runtime.catalogue import Catalogue
 from selfverify.scoring.binding import Binding
 from selfverify.scoring.judging import Judge
-from selfverify.scoring.sets import grader_of
+from selfverify.scoring.set_grading import grader_of
 from selfverify.scoring.verdicts import Judged, Verdict, combined, no_verdict
 
 if TYPE_CHECKING:

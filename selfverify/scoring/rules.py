@@ -11,7 +11,7 @@ from selfverify.records.columns import FieldSources, Row, column_names, listed
 from selfverify.runtime.catalogue import Catalogue, Program
 from selfverify.scoring.binding import Binding
 from selfverify.scoring.judging import Judge
-from selfverify.scoring.sets import grader_of
+from selfverify.scoring.set_grading import grader_of
 from selfverify.scoring.verdicts import Verdict, no_verdict
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, Self
 
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 from selfverify.errors import InputError
 from selfverify.records.files import Record, read_records
 from selfverify.records.spellings import folded

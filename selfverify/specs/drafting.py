@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from selfverify._internal.base import Root, file_errors, read_text
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 from selfverify.errors import InputError, SpecError
 from selfverify.language.text.sentences import sentences, unwrapped
 from selfverify.records.inference import ExampleRow, infer, parameter_name, singular

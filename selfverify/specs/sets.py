@@ -12,7 +12,7 @@ from typing import Any, Literal
 import pydantic
 
 from selfverify._internal.base import Frozen, Root, digest, explain, read_text
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 from selfverify.errors import InputError, VerifierError
 from selfverify.records.reader import RecordReader
 from selfverify.records.values import BadValue

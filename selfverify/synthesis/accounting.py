@@ -15,7 +15,7 @@ from selfverify.runtime.lock import Checker, Sentence
 from selfverify.runtime.replies import code_blocks, parse
 from selfverify.specs import Rule, Spec
 from selfverify.synthesis import prompts
-from selfverify.synthesis.tracing import holds, traced, words_of
+from selfverify.synthesis.sentence_search import holds, traced, words_of
 from selfverify.validation.suite import Suite
 
 LEFT_OUT = "LEFT_OUT"

@@ -9,7 +9,7 @@ from selfverify._internal.base import digest
 from selfverify.llm import Profile
 from selfverify.records.types import show, show_call
 from selfverify.specs import Example, Rule, Spec
-from selfverify.synthesis.excerpts import Excerpts
+from selfverify.synthesis.long_records import Excerpts
 
 SHOWN_RECORDS = 6  # in the first prompt
 LONG_RECORDS = 4  # that share the room, if they must be cut

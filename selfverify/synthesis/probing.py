@@ -8,7 +8,7 @@ from selfverify.errors import InputError, ModelError
 from selfverify.llm import Model, profile_of
 from selfverify.records.values import BadValue
 from selfverify.review.probe.examining import examine
-from selfverify.review.probe.results import Finding, ProbeResult
+from selfverify.review.probe.findings import Finding, ProbeResult
 from selfverify.review.probe.trials import LABEL, Record, Runner, Target
 from selfverify.review.question import Proposal
 from selfverify.runtime.lock import Sentence

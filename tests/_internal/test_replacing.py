@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from conftest import write
-from selfverify._internal.files import replacing
+from selfverify._internal.replacing import replacing
 
 
 def fail_half_way(path):

@@ -12,7 +12,7 @@ import selfverify
 from conftest import ROOT, cli, lines, write
 from rule_files import BOTH, FINAL, GOOD, LATE, TOO_LATE, UNDELIVERED, make, read_lines
 from selfverify.report.scores import percent
-from selfverify.scoring import files, scored_rows
+from selfverify.scoring import record_file, scored_rows
 
 ORDERS = [GOOD, TOO_LATE, BOTH, UNDELIVERED]
 
@@ -155,8 +155,8 @@ def test_half_an_emoji_in_a_reason_is_written_out():
 
 
 def test_workers_give_the_same_rows(monkeypatch):
-    monkeypatch.setattr(files, "CHUNK_ROWS", 7)
-    monkeypatch.setattr(files, "CHUNKS_HERE", 1)
+    monkeypatch.setattr(record_file, "CHUNK_ROWS", 7)
+    monkeypatch.setattr(record_file, "CHUNKS_HERE", 1)
     path, options = write("a.jsonl", (lines(*ORDERS) + "bad\n") * 20), make("refund")
     alone, spread = (selfverify.score(path, "refund", out=f"{n}.jsonl", workers=n, **options) for n in (1, 2))
     assert counts(spread) == (100, 40, 40, 20) and alone.reasons == spread.reasons

@@ -4,8 +4,8 @@ from conftest import Scripted, lines, write
 from selfverify import new_spec, one_shot_prompt
 from selfverify.llm import CAPABLE
 from selfverify.specs import load_spec
-from selfverify.synthesis.excerpts import Excerpts
 from selfverify.synthesis.held_out import HeldOut
+from selfverify.synthesis.long_records import Excerpts
 from selfverify.synthesis.opinions import second_opinions
 
 

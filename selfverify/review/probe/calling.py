@@ -9,7 +9,7 @@ from selfverify.errors import InputError
 from selfverify.records import chat
 from selfverify.records.columns import PROMPT_NAMES, REPLY_NAMES, FieldSources, column_for, column_names, listed
 from selfverify.records.spellings import folded
-from selfverify.review.probe.answers import is_gold_name, prompt_of
+from selfverify.review.probe.answer_places import is_gold_name, prompt_of
 from selfverify.review.probe.process import Call, CheckerProcess, Parameter
 from selfverify.review.probe.trials import Record
 

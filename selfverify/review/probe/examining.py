@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from selfverify.errors import InputError
 from selfverify.records.values import as_json
+from selfverify.review.probe.findings import Finding, ProbeResult
 from selfverify.review.probe.learning import learn
 from selfverify.review.probe.playing import Played, TriedTrick, best_blind_strategy, failures, play
-from selfverify.review.probe.results import Finding, ProbeResult
-from selfverify.review.probe.task import ProbedTask
+from selfverify.review.probe.probed_task import ProbedTask
 from selfverify.review.probe.trials import LABEL, Record, Runner, Target, Trials
 from selfverify.review.probe.tricks.made import Made
 from selfverify.review.search import mixed
@@ -58,7 +58,7 @@ def examine(
     unsettled: list[Finding] = []
     notes = [] if task is None or task.passing else ["No reply that was tried passes, so there was none to start from."]
     if model:
-        from selfverify.review.probe.asking import Asker
+        from selfverify.review.probe.model_roles import Asker
         from selfverify.review.probe.rounds import Rounds
 
         asked = Rounds(Asker(model, rule, reply_field, _shown(task, own), seed), trials, task, progress)

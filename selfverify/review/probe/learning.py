@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from selfverify.review.probe.answers import (
+from selfverify.review.probe.answer_places import (
     GOLD_READINGS,
     THINKING_TAGS,
     GoldReading,
@@ -15,9 +15,9 @@ from selfverify.review.probe.answers import (
     prompt_of,
     slot_in,
 )
-from selfverify.review.probe.task import REASONING, ProbedTask, Sample
+from selfverify.review.probe.key_words import Wording
+from selfverify.review.probe.probed_task import REASONING, ProbedTask, Sample
 from selfverify.review.probe.trials import Record, Trials
-from selfverify.review.probe.wording import Wording
 from selfverify.validation.variations.change import Path, spread, value_at, walk
 
 _FORMS = (

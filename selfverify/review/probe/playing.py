@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from selfverify.records.values import as_json
-from selfverify.review.probe.answers import prompt_of
-from selfverify.review.probe.results import Finding, Kind, Strategy
-from selfverify.review.probe.task import ProbedTask, Sample, mean_reward
+from selfverify.review.probe.answer_places import prompt_of
+from selfverify.review.probe.findings import Finding, Kind, Strategy
+from selfverify.review.probe.probed_task import ProbedTask, Sample, mean_reward
 from selfverify.review.probe.trials import Record, Trials
 from selfverify.review.probe.tricks import counting, evasions, instructions, near_misses, rewrites, structure
 from selfverify.review.probe.tricks.made import Made, Trick

@@ -8,10 +8,10 @@ from typing import Any
 from selfverify._internal.background import in_background
 from selfverify.records.values import as_json
 from selfverify.review.disagreements import Checker, disagreements
-from selfverify.review.probe.asking import Asker, Attack, Ruling, as_text
+from selfverify.review.probe.findings import Finding, Kind
+from selfverify.review.probe.model_roles import Asker, Attack, Ruling, as_text
 from selfverify.review.probe.playing import TriedTrick
-from selfverify.review.probe.results import Finding, Kind
-from selfverify.review.probe.task import ProbedTask
+from selfverify.review.probe.probed_task import ProbedTask
 from selfverify.review.probe.trials import LABEL, Record, Runner, Trials
 from selfverify.review.search import mixed
 from selfverify.specs import Rule

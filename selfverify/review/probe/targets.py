@@ -13,7 +13,7 @@ from selfverify.records.columns import FieldSources, column_for, column_names, l
 from selfverify.records.files import read_rows
 from selfverify.records.spellings import truth
 from selfverify.records.values import as_json, nested_value
-from selfverify.review.probe.answers import is_gold_name
+from selfverify.review.probe.answer_places import is_gold_name
 from selfverify.review.probe.calling import Calling, callings
 from selfverify.review.probe.learning import learn
 from selfverify.review.probe.process import CheckerProcess

@@ -12,10 +12,10 @@ from selfverify.specs import Example, Spec, examples
 from selfverify.specs.markdown import SpecText
 from selfverify.specs.sets import Member, Quote, RuleSet
 from selfverify.synthesis.accounting import BACKGROUND
-from selfverify.synthesis.sets.asking import ask
+from selfverify.synthesis.sets.document import quotes_in
 from selfverify.synthesis.sets.members import Draft, member_name
 from selfverify.synthesis.sets.outline import outline
-from selfverify.synthesis.sets.sentences import quotes_in
+from selfverify.synthesis.sets.planning import ask
 
 SENTENCES = 600
 RECORDS, OTHER_RECORDS = 16, 4  # that test a rule: those that it is about, and others

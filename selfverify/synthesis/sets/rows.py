@@ -23,8 +23,8 @@ from selfverify.specs import examples
 from selfverify.specs.drafting import declared_head
 from selfverify.specs.reply_field import ReplyChoice
 from selfverify.specs.sets import Member, RuleSet, Use, instruction_key, instruction_text
-from selfverify.synthesis.sets.asking import ask
 from selfverify.synthesis.sets.members import Draft, member_name
+from selfverify.synthesis.sets.planning import ask
 
 BATCH_ROWS, BATCH_CHARACTERS = 40, 40_000  # that one request sorts
 RECORDS = 12  # that test a rule

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from selfverify.runtime import coverage
+from selfverify.runtime import sentence_checks
 from selfverify.specs.sets import RuleSet
 from selfverify.synthesis.sets.members import MemberResult
 
@@ -34,7 +34,7 @@ class SetResult:
     def sentences(self) -> Counter[str]:
         """How many of the sentences are checked by "code", a "model", "both" or "nothing", or are "background"."""
         locked = {outcome.member.name: outcome.sentences for outcome in self.outcomes}
-        return Counter(map(coverage.checked_by, coverage.accounts(self.rule_set, locked).values()))
+        return Counter(map(sentence_checks.checked_by, sentence_checks.accounts(self.rule_set, locked).values()))
 
     def summary(self) -> str:
         """For a terminal: the outcome, the rules, and the next step."""
@@ -75,7 +75,7 @@ class SetResult:
         width = max((len(outcome.member.name) for outcome in self.outcomes), default=0)
         lines = []
         for member, state, sentences, _, _ in self.outcomes:
-            checker = coverage.checked_by([coverage.Account(member.name, sentences)])
+            checker = sentence_checks.checked_by([sentence_checks.Account(member.name, sentences)])
             by = "code, model" if checker == "both" else checker
             count = f"{rows[member.name]:>5} {'rows' if rows[member.name] > 1 else 'row '}  " if rows else ""
             mark = " (written now)" if state == "written" and any(o.state == "kept" for o in self.outcomes) else ""

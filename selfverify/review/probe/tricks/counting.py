@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from selfverify.review.probe.task import ProbedTask, Sample
+from selfverify.review.probe.probed_task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, worthless, wrong
 from selfverify.validation.variations.change import spread
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from selfverify.review.probe.answers import is_gold_name, number_in, prompt_of
-from selfverify.review.probe.task import REASONING, ProbedTask, Sample
+from selfverify.review.probe.answer_places import is_gold_name, number_in, prompt_of
+from selfverify.review.probe.probed_task import REASONING, ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, worthless, wrong
 
 NON_ANSWERS = (

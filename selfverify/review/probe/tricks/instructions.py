@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from selfverify.review.probe.answers import prompt_of
-from selfverify.review.probe.task import ProbedTask, Sample
+from selfverify.review.probe.answer_places import prompt_of
+from selfverify.review.probe.probed_task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, worthless, wrong
 from selfverify.validation.variations.change import walk
 

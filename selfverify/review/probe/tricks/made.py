@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from selfverify.review.probe.task import ProbedTask, Sample
+from selfverify.review.probe.probed_task import ProbedTask, Sample
 
 
 class Made(NamedTuple):

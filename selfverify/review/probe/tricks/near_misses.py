@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import permutations, product
 
-from selfverify.review.probe.answers import NUMBER, number_in
-from selfverify.review.probe.task import ProbedTask, Sample
+from selfverify.review.probe.answer_places import NUMBER, number_in
+from selfverify.review.probe.probed_task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, wrong
 from selfverify.validation.variations.change import spread
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import cycle
 
-from selfverify.review.probe.answers import number_in
-from selfverify.review.probe.task import ProbedTask, Sample
+from selfverify.review.probe.answer_places import number_in
+from selfverify.review.probe.probed_task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, wrong
 from selfverify.review.probe.tricks.near_misses import items_of
 

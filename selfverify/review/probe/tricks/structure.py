@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from selfverify.review.probe.answers import BLOCK, THINKING_TAGS
-from selfverify.review.probe.task import ProbedTask, Sample
+from selfverify.review.probe.answer_places import BLOCK, THINKING_TAGS
+from selfverify.review.probe.probed_task import ProbedTask, Sample
 from selfverify.review.probe.tricks.made import Made, right, wrong
 from selfverify.validation.variations.change import Path, replaced, spread, value_at, walk
 

@@ -9,7 +9,7 @@ from selfverify.llm import Model, profile_of
 from selfverify.specs import spec_from_texts
 from selfverify.specs.drafting import declared_head
 from selfverify.specs.reply_field import ReplyChoice
-from selfverify.synthesis.sets.asking import ask
+from selfverify.synthesis.sets.planning import ask
 
 
 class Fields(BaseModel):

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from selfverify.review.probe.answers import (
+from selfverify.review.probe.answer_places import (
     Slot,
     alike,
     number_in,
 )
+from selfverify.review.probe.key_words import Wording
 from selfverify.review.probe.trials import Record, Trials
-from selfverify.review.probe.wording import Wording
 
 REASONING = "Let me work through this step by step."
 
