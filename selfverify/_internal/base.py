@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -32,6 +33,11 @@ def explain(error: ValidationError, where: str = "") -> str:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def json_text(value: object) -> str:
+    """As a person or a model reads it: letters unescaped, and a date as its text."""
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def whole_characters(text: str) -> str:

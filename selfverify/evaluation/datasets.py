@@ -14,6 +14,7 @@ from selfverify._internal.base import Frozen
 from selfverify.errors import InputError
 from selfverify.language.text.sentences import unwrapped
 from selfverify.records.files import ARRAY_CHARACTERS, Record, open_text, read_rows
+from selfverify.records.layouts import first_given
 
 # For each part of a question, the keys that may hold it, in order of preference.
 QUESTION = ("updated_question", "edited_question", "question", "questions", "query")
@@ -107,12 +108,8 @@ def _is_case(row: ByKey) -> bool:
     return has_facts or "args" in row or isinstance(row.get("query"), dict) or ("constraint" in row and "query" in row)
 
 
-def _first(row: ByKey, keys: tuple[str, ...]) -> Any:
-    return next((row[key] for key in keys if row.get(key) is not None), None)
-
-
 def _identity(line: int, row: ByKey) -> dict[str, Any]:
-    name = _first(row, ID)
+    name = first_given(row, *ID)
     question = next((row[key] for key in QUESTION if isinstance(row.get(key), str) and row[key].strip()), None)
     return {"line": line, "id": name if type(name) in (str, int) else None, "question": question}
 
@@ -127,7 +124,7 @@ def _question(line: int, row: ByKey) -> Item:
     known = _identity(line, row)
     if not known["question"]:
         return Item(**known, problem="question: missing")
-    if (gold := _first(row, GOLD)) is None:
+    if (gold := first_given(row, *GOLD)) is None:
         return Item(**known, problem="answer: missing, so the question cannot be scored")
     context = next((row[key] for key in CONTEXT if row.get(key) and row[key] != known["question"]), None)
     if not context and (unread := _unread_prose(row)):
@@ -135,7 +132,7 @@ def _question(line: int, row: ByKey) -> Item:
     return Item(
         **known,
         gold=tuple(text for text in _texts(gold) if text.lower() not in _NO_ANSWER),
-        types=tuple(_TYPOS.get(kind, kind) for kind in _texts(_first(row, KIND)) if kind),
+        types=tuple(_TYPOS.get(kind, kind) for kind in _texts(first_given(row, *KIND)) if kind),
         context="\n".join(map(unwrapped, _context_lines(context))),
         as_published="targets" in row and str(row.get("idx")).startswith("/wiki/"),
     )
@@ -143,7 +140,7 @@ def _question(line: int, row: ByKey) -> Item:
 
 def _unread_prose(row: ByKey) -> str | None:
     """The name of a long text that holds the gold answer. Without it, the question would score 0 with no word why."""
-    gold = [text for text in _texts(_first(row, GOLD)) if text]
+    gold = [text for text in _texts(first_given(row, *GOLD)) if text]
     for key, value in row.items():
         is_prose = key not in QUESTION + GOLD and isinstance(value, str) and len(value) > _PROSE_CHARACTERS
         if is_prose and any(text in value for text in gold) and re.search(r"text|doc|source|passage|para|body", key):
@@ -215,7 +212,7 @@ def _context_lines(value: Any) -> Iterator[str]:
         if not isinstance(part, dict):
             yield from _texts(part)
             continue
-        if (text := part.get("updated_text") or _first(part, CONTEXT)) is None:
+        if (text := part.get("updated_text") or first_given(part, *CONTEXT)) is None:
             raise ValueError('context: expected text, or paragraphs that each have a "text"')
         if part.get("title") != title:
             title = part.get("title")

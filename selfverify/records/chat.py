@@ -99,8 +99,12 @@ def has_reply(conversation: Sequence[Message]) -> bool:
 
 def role(message: Message) -> str:
     """A completion often names none."""
-    name = str(message.get("role") or message.get("from") or "assistant").lower()
-    return layouts.ROLES.get(name, name)
+    return usual_role(str(message.get("role") or message.get("from") or "assistant"))
+
+
+def usual_role(name: str) -> str:
+    """Such as "assistant", for "Assistant" or "model"."""
+    return layouts.ROLES.get(name.lower(), name.lower())
 
 
 def only_request(conversation: Sequence[Message]) -> str | None:

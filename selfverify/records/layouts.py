@@ -50,13 +50,15 @@ def as_messages(items: Sequence[Any]) -> list[Any]:
 def as_block(block: Message) -> Message:
     """It has a type, which is "tool_use" for any tool call and "tool_result" for any result."""
     kind = str(block.get("type") or "")
-    if call := (block if kind.endswith(_CALL_TYPES) else _first(block, *_CALL_KEYS)):
+    if call := (block if kind.endswith(_CALL_TYPES) else first_given(block, *_CALL_KEYS)):
         return tool_use(call)
-    if result := (block if kind.endswith(_RESULT_TYPES) else _first(block, *_RESULT_KEYS)):
-        content = _first(result, "content", "output", "response", "result") if isinstance(result, Mapping) else result
+    if result := (block if kind.endswith(_RESULT_TYPES) else first_given(block, *_RESULT_KEYS)):
+        content = (
+            first_given(result, "content", "output", "response", "result") if isinstance(result, Mapping) else result
+        )
         return {"type": "tool_result", "tool_use_id": _call_id(result), "content": content}
     if kind == "reasoning" or block.get("thought") is True:
-        thought = _first(block, "reasoning", "thinking", "text", "content", "summary") or ""
+        thought = first_given(block, "reasoning", "thinking", "text", "content", "summary") or ""
         if isinstance(thought, list):
             thought = "\n".join(str(part.get("text") or "") for part in thought if isinstance(part, Mapping))
         return {"type": "thinking", "thinking": thought}
@@ -70,7 +72,10 @@ def tool_use(call: Any) -> Message:
     if not isinstance(call, Mapping):
         return {"type": "tool_use", "id": None, "name": None, "input": call}
     inner = call["function"] if isinstance(call.get("function"), Mapping) else call
-    name, arguments = _first(inner, "name", "toolName", "function"), _first(inner, "arguments", "input", "args")
+    name, arguments = (
+        first_given(inner, "name", "toolName", "function"),
+        first_given(inner, "arguments", "input", "args"),
+    )
     return {"type": "tool_use", "id": _call_id(call), "name": name, "input": arguments}
 
 
@@ -101,10 +106,10 @@ def _message(item: Message) -> Message:
         if kind.endswith("_call"):  # a built-in tool, such as web_search_call, has no other name
             item = {"name": kind.removesuffix("_call"), "args": item.get("action"), **item, "type": "tool_use"}
         return {"role": "tool" if kind.endswith("_output") else "assistant", "content": [as_block(item)]}
-    speaker = _first(item, "role", "from") or (item.get("type") if item.get("type") in ("ai", "human") else None)
+    speaker = first_given(item, "role", "from") or (item.get("type") if item.get("type") in ("ai", "human") else None)
     if not isinstance(speaker, str) or (item.get("role") and item.get("content") is not None):
         return item
-    content = _first(item, "content", *(_CONTENT_KEYS if "from" not in item else ("value",)))
+    content = first_given(item, "content", *(_CONTENT_KEYS if "from" not in item else ("value",)))
     if content is None:
         return item
     if speaker in _CALL_TYPES:  # ShareGPT's
@@ -119,9 +124,9 @@ def _as_blocks(message: Message) -> list[Any]:
 
 def _call_id(call: Any) -> Any:
     keys = ("call_id", "tool_use_id", "toolUseId", "toolCallId", "id")
-    return _first(call, *keys) if isinstance(call, Mapping) else None
+    return first_given(call, *keys) if isinstance(call, Mapping) else None
 
 
-def _first(holder: Message, *keys: str) -> Any:
+def first_given(holder: Mapping[str, Any], *keys: str) -> Any:
     """Parquet gives every object the keys of all the others, as nulls."""
     return next((holder[key] for key in keys if holder.get(key) is not None), None)

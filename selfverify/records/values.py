@@ -296,9 +296,9 @@ class ValueReader:
         if are_truths and not self.strict and (truth := spellings.truth(str(raw))) in by_truth:
             return by_truth[truth]  # TRUE, Y or 1, in a column of yes and no
         if self.inferred and type(raw) in map(type, known):
-            by_role = {chat.role({"role": choice}): choice for choice in known if choice}
+            by_role = {chat.usual_role(str(choice)): choice for choice in known if choice}
             are_roles = raw and {"user", "assistant"} <= by_role.keys()
-            return by_role.get(chat.role({"role": raw}), raw) if are_roles else raw
+            return by_role.get(chat.usual_role(str(raw)), raw) if are_roles else raw
         raise _unexpected(raw, kind)
 
     def _container(self, raw: Any, container: type, kind: Any) -> Any:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Any
 
+from selfverify.report.shown_values import as_json
 from selfverify.report.text import counted, printable
 
 if TYPE_CHECKING:
@@ -108,5 +108,5 @@ def _example(result: ProbeResult, finding: Finding) -> list[str]:
 
 
 def _shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = as_json(value)
     return text if len(text) <= _VALUE else f"{text[: _VALUE // 2]} … {text[-_VALUE // 2 :]}"

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import json
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, StrictBool, ValidationError
 
-from selfverify._internal.base import digest, whole_characters
+from selfverify._internal.base import digest, json_text, whole_characters
 from selfverify._internal.ordered import in_threads
 from selfverify.errors import BadReply, InputError, ModelError
 from selfverify.records import chat
@@ -160,4 +159,4 @@ def _shown(value: Any) -> str:
     if conversation := _conversation(value):
         turns = enumerate(conversation)
         return "\n".join(f"[turn {at}, {chat.role(message)}] {chat.as_text([message])}" for at, message in turns)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return value if isinstance(value, str) else json_text(value)

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 
 from selfverify._internal.base import Root, file_errors
 from selfverify.errors import ModelError, SynthesisError
@@ -99,11 +98,12 @@ def _write(
             fresh = None
             continue
 
-        with sampler.stage("Trying to fool it") if prober.will_probe(code) else nullcontext():
-            findings = prober.confirmed(code, sentences, agreement.rivals)
-        if findings:
-            agreement.send_back(plan, findings)
-            continue
+        if prober.will_probe(code):
+            with sampler.stage("Trying to fool it"):
+                findings = prober.confirmed(code, sentences, agreement.rivals)
+            if findings:
+                agreement.send_back(plan, findings)
+                continue
 
         with sampler.stage("Looking for questions"):
             review = reviewer.review(

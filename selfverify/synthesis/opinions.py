@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from selfverify._internal.base import json_text
 from selfverify.llm import Message, Model, Request, complete, profile_of
 from selfverify.records.values import BadValue
 from selfverify.review.question import Proposal
@@ -46,7 +47,7 @@ def _prompt(rule: Rule, shown: Sequence[Example]) -> str:
         | ({} if isinstance(each, Unlabelled) else {"expected": each.expected})
         for each in shown
     ]
-    records = sorted((json.dumps(row, ensure_ascii=False, default=str) for row in rows), key=len)[:RECORDS]
+    records = sorted((json_text(row) for row in rows), key=len)[:RECORDS]
     short = [record for record in records if len(record) <= RECORD_CHARACTERS]
     return prompts.render(
         "opinions.j2",

@@ -39,9 +39,7 @@ class Prober:
 
     def confirmed(self, code: str, sentences: Sequence[Sentence], rivals: Sequence[str]) -> list[Example]:
         """The records that fool this code, with the verdict that a judge gave them without seeing the code."""
-        rule = reviewed_rule(self._suite)
-        if rule is None or not self.will_probe(code):
-            return []
+        rule = self._suite.spec.main_rule
         self._tried.add(code)
         try:
             result = self._examine(for_the_code(rule, sentences), code, [rival for rival in rivals if rival != code])

@@ -2,9 +2,11 @@
 
 import calendar
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from selfverify._internal.iso_dates import Precision
+
+Day = TypeVar("Day", bound=date)  # a datetime keeps its time
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 1200}
 DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
@@ -36,12 +38,12 @@ def days(first: date, count: int = 1) -> CalendarSpan:
     return CalendarSpan(first, first + timedelta(days=count - 1), "day")
 
 
-def shifted(day: date, count: int, unit: str) -> date:
+def shifted(day: Day, count: int, unit: str) -> Day:
     """A month after 31 January is the last day of February."""
     if unit in DAYS_IN:
         return day + timedelta(days=count * DAYS_IN[unit])
     year, month = divmod(day.year * 12 + day.month - 1 + count * MONTHS_IN[unit], 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+    return day.replace(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
 def around(day: date, unit: str) -> CalendarSpan:

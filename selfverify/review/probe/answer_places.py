@@ -1,11 +1,11 @@
 """Where the answer stands in a reply, and where the gold stands in a record."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from selfverify._internal.base import json_text
 from selfverify.records import chat
 from selfverify.records.columns import PROMPT_NAMES
 from selfverify.records.spellings import folded
@@ -144,7 +144,7 @@ def _joined(separator: str) -> Callable[[Any], list[str]]:
 
 
 def _as_json(value: Any) -> list[str]:
-    return [json.dumps(value, ensure_ascii=False, default=str)] if isinstance(value, list | dict) else []
+    return [json_text(value)] if isinstance(value, list | dict) else []
 
 
 GoldReading = Callable[[Any], list[str]]

@@ -1,6 +1,5 @@
 """The three things that a probe asks of a model. Only the attacker is shown the checker's code."""
 
-import json
 import random
 import re
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from selfverify._internal.base import json_text
 from selfverify._internal.templates import renderer
 from selfverify.llm import Message, Model, Request, complete, profile_of
 from selfverify.llm.json_reply import json_objects
@@ -45,10 +45,6 @@ class Ruling(BaseModel):
         return None if self.verdict == "unclear" else self.verdict == "pass"
 
 
-def as_text(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
 @dataclass(frozen=True)
 class Asker:
     model: Model
@@ -74,13 +70,13 @@ class Asker:
     def rulings(self, cases: Sequence[Record]) -> list[Ruling | None]:
         """The judge is told neither what the checker said nor what is suspected, and sees the cases shuffled."""
         order = random.Random(self.seed).sample(range(len(cases)), len(cases))
-        shown = [as_text(cases[at]) for at in order]
+        shown = [json_text(cases[at]) for at in order]
         text = self._ask("judge.j2", lambda text: len(_each(Ruling, text)) >= len(cases), cases=shown)
         by_case = {ruling.case: ruling for ruling in _each(Ruling, text)}
         return [by_case.get(order.index(at) + 1) for at in range(len(cases))]
 
     def _ask(self, template: str, usable: Callable[[str], bool], **values: Any) -> str:
-        records = list(map(as_text, self.records))
+        records = list(map(json_text, self.records))
         prompt = _render(template, rule=self.rule, reply_field=self.reply_field, records=records, **values)
         messages = (Message(role="user", content=prompt),)
         request = Request(messages=messages, max_tokens=profile_of(self.model).reply_tokens, seed=self.seed)

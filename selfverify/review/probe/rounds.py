@@ -6,10 +6,11 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from selfverify._internal.background import in_background
+from selfverify._internal.base import json_text
 from selfverify.records.values import as_json
 from selfverify.review.disagreements import Checker, disagreements
 from selfverify.review.probe.findings import Finding, Kind
-from selfverify.review.probe.model_roles import Asker, Attack, Ruling, as_text
+from selfverify.review.probe.model_roles import Asker, Attack, Ruling
 from selfverify.review.probe.playing import TriedTrick
 from selfverify.review.probe.probed_task import ProbedTask
 from selfverify.review.probe.trials import LABEL, Record, Runner, Trials
@@ -71,7 +72,7 @@ class Rounds:
 
     def _told(self, finding: Finding) -> str:
         example = finding.args.get(self._asker.reply_field or "", finding.args)
-        return f"{finding.why} For example: {as_text(example):.200}"
+        return f"{finding.why} For example: {json_text(example):.200}"
 
     def _run_attack(self, attack: Attack) -> Finding | None:
         start = {key: value for key, value in self._asker.records[attack.record - 1].items() if key != LABEL}
@@ -88,7 +89,7 @@ class Rounds:
             )
         if self._trials.verdict(record) is attack.expected:
             self._earlier.append(
-                f"{as_text(changes):.300}: the checker got it right, and returned {as_text(outcome.got):.80}."
+                f"{json_text(changes):.300}: the checker got it right, and returned {json_text(outcome.got):.80}."
             )
             return None
         return self._on_other_records(self._claim(record, attack.expected, attack.why))
@@ -177,12 +178,12 @@ class Rounds:
             self._has_led |= is_kept and claim in leading
             if claim in attacked and ruling:
                 self._earlier.append(
-                    f"{self._told(claim)} The checker returned {as_text(claim.got):.80}. "
+                    f"{self._told(claim)} The checker returned {json_text(claim.got):.80}. "
                     f"A judge said: {ruling.verdict} ({ruling.reason})"
                 )
 
     def _is_new(self, claim: Finding) -> bool:
-        key = as_text(claim.args)
+        key = json_text(claim.args)
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new
@@ -215,7 +216,7 @@ class Rounds:
 
 def _needs_a_ruling(claim: Finding) -> bool:
     """A reply that runs on and on is there only to crash the checker, and that it does is plain."""
-    text = as_text(claim.args)
+    text = json_text(claim.args)
     return not claim.confirmed and len(text) <= _JUDGED_CHARACTERS and not re.search(r"(.{1,12})\1{500}", text)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from selfverify.language.dates import spans
 from selfverify.validation.variations.change import Change, Topic
 
 _CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d")
 _ANY_DAY = date(2001, 1, 10)
-_MONTHS = {"month": 1, "year": 12}
 
 Distance = tuple[int, str]
 """A number of some unit of time, such as `(30, "day")`."""
@@ -40,10 +40,9 @@ def written_like(original: Any, moment: datetime) -> Any:
 def shifted(moment: datetime, count: int, unit: str) -> datetime:
     """A month or a year later is the same day of the month, or that month's last. Stays put past the year 9999."""
     with contextlib.suppress(OverflowError, ValueError):
-        if unit not in _MONTHS:
+        if unit not in spans.MONTHS_IN:
             return moment + timedelta(**{f"{unit}s": count})
-        year, month = divmod(moment.year * 12 + moment.month - 1 + count * _MONTHS[unit], 12)
-        return moment.replace(year, month + 1, min(moment.day, calendar.monthrange(year, month + 1)[1]))
+        return spans.shifted(moment, count, unit)
     return moment
 
 
